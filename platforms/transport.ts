@@ -1,0 +1,165 @@
+import pLimit from "p-limit";
+import { HostError, type Network, type Variables } from "../src/platform.ts";
+
+const TIMEOUT_MS = 60_000;
+const ATTEMPTS = 3;
+/** A longer `Retry-After` goes back to the caller, which can wait without holding a Worker. */
+const LONGEST_PAUSE_MS = 5_000;
+/** Cloudflare queues a seventh request itself, but its timeout would run meanwhile. */
+const CONNECTIONS = 6;
+const MAX_REPLY_BYTES = 24 * 1024 * 1024;
+
+export interface HostRequest {
+  method: string;
+  url: string;
+  headers?: Record<string, string>;
+  body?: string;
+  /** Whether sending it twice is harmless. By default, everything but a POST is. */
+  repeatable?: boolean;
+  maxBytes?: number;
+}
+
+export interface HostReply {
+  status: number;
+  headers: Headers;
+  /** Null when the body is longer than `maxBytes`. */
+  bytes: Uint8Array | null;
+}
+
+/** Both methods throw for a redirect, a 429, a 5xx and a lost connection. Any other status is the adapter's to read. */
+export interface Transport {
+  send(request: HostRequest): Promise<HostReply>;
+  /** Leaves the body unread, for archives. */
+  stream(request: HostRequest): Promise<Response>;
+}
+
+export interface TransportOptions {
+  /** The host's name in messages. */
+  label: string;
+  /** Credentials go to this URL's origin and nowhere else. */
+  baseUrl: string;
+  headers: () => Record<string, string> | Promise<Record<string, string>>;
+  explainRedirect: (location: string) => HostError;
+  network: Network;
+}
+
+export function createTransport(options: TransportOptions): Transport {
+  const { label, network } = options;
+  const origin = new URL(options.baseUrl).origin;
+  const limit = pLimit(CONNECTIONS);
+  let pause: Promise<void> | undefined;
+
+  async function attempt<T>(request: HostRequest, read: (response: Response) => Promise<T>): Promise<T> {
+    const headers = { ...(await options.headers()), ...request.headers };
+    const trouble = (request.repeatable ?? request.method !== "POST") ? "unavailable" : "uncertain";
+    await pause;
+    try {
+      const response = await limit(() => {
+        const signals = [AbortSignal.timeout(TIMEOUT_MS), ...(network.signal ? [network.signal] : [])];
+        const { method, body } = request;
+        return network.fetch(request.url, {
+          method,
+          headers,
+          body,
+          redirect: "manual",
+          signal: AbortSignal.any(signals),
+        });
+      });
+      const retryAfterMs = retryAfter(response.headers);
+      const failure = failureOf(response, trouble, retryAfterMs);
+      if (failure) {
+        await response.body?.cancel();
+        throw failure;
+      }
+      // Azure DevOps asks for a pause on a reply that succeeded.
+      if (retryAfterMs) pause = network.sleep(Math.min(retryAfterMs, LONGEST_PAUSE_MS));
+      return await read(response);
+    } catch (error) {
+      network.signal?.throwIfAborted();
+      if (error instanceof HostError) throw error;
+      const cause = error instanceof Error ? error.message : String(error);
+      throw new HostError(
+        trouble,
+        `${label} at ${origin} did not answer (${cause}). Check its URL and that it can be reached.`,
+      );
+    }
+  }
+
+  function failureOf(
+    response: Response,
+    trouble: "unavailable" | "uncertain",
+    retryAfterMs: number | null,
+  ): HostError | null {
+    const { status } = response;
+    if (status === 429)
+      return new HostError("throttled", `${label} is limiting requests (429).`, retryAfterMs ?? 60_000);
+    if (status >= 500 || status === 408) return new HostError(trouble, `${label} answered ${status}.`, retryAfterMs);
+    if (status >= 300 && status < 400) return options.explainRedirect(response.headers.get("location") ?? "");
+    return null;
+  }
+
+  async function withRetries<T>(request: HostRequest, read: (response: Response) => Promise<T>): Promise<T> {
+    if (new URL(request.url).origin !== origin) {
+      throw new HostError(
+        "misconfigured",
+        `${label} pointed away from ${origin}, and the token goes nowhere else. Configure the server's own URL.`,
+      );
+    }
+    for (let tried = 1; ; tried++) {
+      try {
+        return await attempt(request, read);
+      } catch (error) {
+        if (!(error instanceof HostError) || !["throttled", "unavailable"].includes(error.failure)) throw error;
+        const wait = error.retryAfterMs ?? 250 * tried;
+        if (tried === ATTEMPTS || wait > LONGEST_PAUSE_MS) throw error;
+        await network.sleep(wait);
+      }
+    }
+  }
+
+  return {
+    stream: (request) => withRetries(request, async (response) => response),
+    send: (request) =>
+      withRetries(request, async (response) => ({
+        status: response.status,
+        headers: response.headers,
+        bytes: await readBounded(response, request.maxBytes ?? MAX_REPLY_BYTES),
+      })),
+  };
+}
+
+/** Reads a variable that holds extra headers, as a JSON object or as `Name: value` lines. */
+export function extraHeaders(variables: Variables, name: string): Record<string, string> {
+  const text = variables[name]?.trim();
+  if (!text) return {};
+  try {
+    const pairs = text.startsWith("{") ? JSON.parse(text) : text.split(/[\r\n]+/).map((row) => row.split(/:(.*)/, 2));
+    return Object.fromEntries(new Headers(pairs));
+  } catch {
+    throw new HostError("misconfigured", `${name} is not a set of headers. Write it as {"Header-Name": "value"}.`);
+  }
+}
+
+function retryAfter(headers: Headers): number | null {
+  const value = headers.get("retry-after");
+  if (!value) return null;
+  const milliseconds = Number.isNaN(Number(value)) ? Date.parse(value) - Date.now() : Number(value) * 1000;
+  return Number.isNaN(milliseconds) ? null : Math.max(0, milliseconds);
+}
+
+async function readBounded(response: Response, maxBytes: number): Promise<Uint8Array | null> {
+  const chunks: Uint8Array[] = [];
+  let length = 0;
+  for await (const chunk of response.body ?? []) {
+    length += chunk.length;
+    if (length > maxBytes) return null;
+    chunks.push(chunk);
+  }
+  const bytes = new Uint8Array(length);
+  let offset = 0;
+  for (const chunk of chunks) {
+    bytes.set(chunk, offset);
+    offset += chunk.length;
+  }
+  return bytes;
+}
