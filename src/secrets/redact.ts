@@ -1,0 +1,77 @@
+import { type DiffLine, type FileChange, type Hunk, isOnSide } from "../change/change.ts";
+import { KEY_FORMATS, type KeyFormat } from "./formats.ts";
+import { findKnown } from "./known.ts";
+import { isPlaceholder } from "./placeholders.ts";
+import { findKeyBodies, type Span } from "./private-keys.ts";
+
+export const REDACTED = "[redacted]";
+
+export interface Secret extends Span {
+  kind: string;
+}
+
+/** The recognisable keys in a text, in order. A private key is one entry for each line of its body. */
+export function findSecrets(text: string): Secret[] {
+  const keyLines = findKeyBodies(text)
+    .filter((body) => body.certain)
+    .flatMap((body) => body.lines.map((line) => ({ ...line, kind: "private key" })));
+  return merged([...keyLines, ...findTokens(text)]);
+}
+
+/** Hides keys, what may be the middle of a private key, and the given secrets. No line is added or lost. */
+export function redact(text: string, knownSecrets: readonly string[] = []): string {
+  const keyLines = findKeyBodies(text).flatMap((body) => body.lines);
+  let result = "";
+  let position = 0;
+  for (const { start, end } of merged([...keyLines, ...findTokens(text), ...findKnown(text, knownSecrets)])) {
+    result += text.slice(position, start) + text.slice(start, end).replace(/[^\r\n]+/g, REDACTED);
+    position = end;
+  }
+  return result + text.slice(position);
+}
+
+/** Hides keys on added, removed and unchanged lines. Returns the same object when there are none. */
+export function redactFile(file: FileChange): FileChange {
+  const lines = file.hunks.flatMap((hunk) => hunk.lines);
+  const hidden = new Map<DiffLine, string>();
+  for (const side of ["old", "new"] as const) {
+    const shown = lines.filter((line) => isOnSide(line, side));
+    const text = shown.map((line) => line.text).join("\n");
+    const safe = redact(text);
+    if (safe === text) continue;
+    safe.split("\n").forEach((row, index) => {
+      const line = shown[index];
+      if (line && row !== line.text) hidden.set(line, row);
+    });
+  }
+  if (hidden.size === 0) return file;
+  const hide = (hunk: Hunk): Hunk => ({
+    lines: hunk.lines.map((line) => ({ ...line, text: hidden.get(line) ?? line.text })),
+  });
+  return { ...file, hunks: file.hunks.map(hide) };
+}
+
+function findTokens(text: string): Secret[] {
+  // `search` is much cheaper than `matchAll` on the many short texts that hold nothing.
+  return KEY_FORMATS.flatMap((format) => (text.search(format.pattern) < 0 ? [] : matchesOf(format, text)));
+}
+
+function matchesOf({ kind, pattern, accepts }: KeyFormat, text: string): Secret[] {
+  const secrets: Secret[] = [];
+  for (const match of text.matchAll(pattern)) {
+    const [start, end] = match.indices?.groups?.value ?? [match.index, match.index + match[0].length];
+    if (isPlaceholder(text.slice(start, end)) || accepts?.(match.groups ?? {}) === false) continue;
+    secrets.push({ start, end, kind });
+  }
+  return secrets;
+}
+
+function merged<T extends Span>(spans: T[]): T[] {
+  const result: T[] = [];
+  for (const span of spans.sort((a, b) => a.start - b.start)) {
+    const last = result.at(-1);
+    if (last && span.start < last.end) last.end = Math.max(last.end, span.end);
+    else result.push(span);
+  }
+  return result;
+}
