@@ -1,0 +1,99 @@
+import type { Gate, Result, ReviewerRun, Route } from "../review/result.ts";
+import { blocks, bullets, count, dotted, labelled, type Sheet, some, titled } from "./layout.ts";
+import { shortCommit } from "./links.ts";
+import { code, line, prose } from "./text.ts";
+
+export const GATE_SIGNS: Record<Gate, string> = { BLOCK: "🚫", "NEEDS DISCUSSION": "⚠️", CLEAR: "✅" };
+
+// More than this would push the verdict off the first screen.
+const MAX_CAUSES = 5;
+
+export interface Progress {
+  route: Route;
+  head: string;
+  reviewers: ReviewerRun[];
+}
+
+/** What a reader decides from. */
+export function header(sheet: Sheet): string {
+  const { result, limits } = sheet;
+  const verdict = dotted(`**Verdict: ${result.verdict}**`, line(result.verdictReason, limits.text));
+  return blocks(
+    heading(result),
+    result.route.depth !== "SCAN" && blocks(gateCauses(sheet), verdict),
+    completeness(sheet),
+    prose(result.summary, limits.text),
+    facts(sheet),
+    configurationWarnings(sheet),
+  );
+}
+
+export function heading({ route, gate }: Result): string {
+  return route.depth === "SCAN" ? "## Repository scan" : `## Merge gate: ${GATE_SIGNS[gate]} ${gate}`;
+}
+
+export function renderProgress({ route, head, reviewers }: Progress, hasEarlierResult: boolean): string {
+  const inState = (...states: ReviewerRun["state"][]) => {
+    const runs = reviewers.filter(({ state }) => states.includes(state));
+    return some(runs, 40, ({ id }) => code(id, 60)).join(", ");
+  };
+  return blocks(
+    route.depth === "SCAN" ? "## ⏳ Repository scan in progress" : "## ⏳ Review in progress",
+    dotted(`Head ${shortCommit(head)}`, routeText(route, 300)),
+    bullets([
+      labelled("Running", inState("running")),
+      labelled("Done", inState("reported")),
+      labelled("Did not report", inState("failed", "not-run")),
+    ]),
+    hasEarlierResult && "The earlier findings stand in their threads.",
+  );
+}
+
+function gateCauses({ result, limits }: Sheet): string {
+  const causes = some(result.gateCauses, Math.min(limits.items, MAX_CAUSES), (cause) => line(cause, limits.text));
+  const list = causes.length > 1 ? bullets(causes) : (causes[0] ?? "");
+  if (!result.override) return list;
+  const { by, head, reason } = result.override;
+  const who = `**Override** by ${code(by, 100)} for ${shortCommit(head)}: ${line(reason, limits.text)}`;
+  return blocks(who, list && "It lifts:", bullets(causes));
+}
+
+function completeness({ result, limits }: Sheet): string {
+  if (result.complete) return "";
+  const gaps = some(result.gaps, Math.min(limits.items, 2 * MAX_CAUSES), (gap) => line(gap, limits.text));
+  return blocks("**⚠️ This review is not complete.**", bullets(gaps));
+}
+
+function facts({ result, limits }: Sheet): string {
+  const { size, revision, route, draft, since, narrowed, complete } = result;
+  return blocks(
+    dotted(
+      draft && "**Draft**",
+      count(size.files, "file"),
+      route.depth === "SCAN" ? count(size.added, "line") : `+${size.added} −${size.removed} lines`,
+      `head ${shortCommit(revision.head)}`,
+      complete && "review complete",
+      since !== null && `reviewed what is new since ${shortCommit(since)}`,
+      routeText(route, limits.text),
+    ),
+    narrowed !== null &&
+      labelled("Narrowed", `${line(narrowed, limits.text)}. Such a review adds findings but cannot improve the gate.`),
+  );
+}
+
+function routeText({ depth, reason }: Route, maxLength: number): string {
+  return reason ? `route ${depth}: ${line(reason, maxLength)}` : `route ${depth}`;
+}
+
+function configurationWarnings(sheet: Sheet): string {
+  return titled("⚠️ Configuration", warningList(sheet, true));
+}
+
+export function warningList({ result, limits }: Sheet, configuration: boolean): string {
+  const warnings = result.warnings.filter((warning) => Boolean(warning.configuration) === configuration);
+  return bullets(
+    some(warnings, limits.items, ({ file, message }) =>
+      file === null ? line(message, limits.text) : `${code(file, limits.text)}: ${line(message, limits.text)}`,
+    ),
+  );
+}

@@ -1,0 +1,87 @@
+import type { Result } from "../review/result.ts";
+import { advice, projectSummary, statistics } from "./appendix.ts";
+import { dismissedFindings, fixedFindings } from "./closed-findings.ts";
+import { fixList, renderCutFixList, renderFixList } from "./fix-list.ts";
+import { header, heading, type Progress, renderProgress } from "./header.ts";
+import { blocks, folded, type Limits, type Sheet } from "./layout.ts";
+import type { Page } from "./links.ts";
+import { disputedFindings, openFindings, questions } from "./open-findings.ts";
+import { riskProfile } from "./risk.ts";
+import { makeSafe } from "./safe.ts";
+
+export interface ReportView {
+  result: Result | null;
+  /** Trusted Markdown, shown first. */
+  notice: string | null;
+  progress: Progress | null;
+}
+
+const WHOLE: Limits = { items: Infinity, findings: Infinity, text: Infinity };
+
+// A fixed number of steps keeps fitting linear in the size of the result.
+const SHORTER: Limits[] = [
+  { items: 1000, findings: Infinity, text: 4000 },
+  { items: 300, findings: 300, text: 2000 },
+  { items: 100, findings: 100, text: 2000 },
+  { items: 30, findings: 40, text: 1000 },
+  { items: 10, findings: 20, text: 600 },
+  { items: 5, findings: 10, text: 300 },
+  { items: 2, findings: 3, text: 120 },
+];
+
+const SHORTENED =
+  "_Shortened to fit this comment: long lists and texts are cut, and each list counts what it left out._";
+const ONLY_THE_DECISION = "_All details are left out to fit this comment._";
+const MAX_UNFOLDED_FIXES = 5;
+
+/** A short secret of the deployment's grows when it is redacted, and only the caller knows those. */
+const REDACTION_MARGIN = 0.01;
+
+/** `room` is in the page's `lengthUnit`, and still holds after `makeSafe`. It defaults to the host's limit. */
+export function renderReport(view: ReportView, page: Page, room = page?.traits.maxCommentLength ?? Infinity): string {
+  const { result, notice, progress } = view;
+  if (progress) return blocks(notice, renderProgress(progress, result !== null));
+  if (!result) return blocks(notice);
+  if (result.size.files === 0 && result.complete) return blocks(notice, "No changes to review.");
+  return fit(result, notice, page, room * (1 - REDACTION_MARGIN));
+}
+
+function fit(result: Result, notice: string | null, page: Page, room: number): string {
+  const sizeOf = (text: string) => postedSize(text, page);
+  const isLong = fixList(result).length > MAX_UNFOLDED_FIXES;
+  const wrap = (list: string) => (isLong ? folded("The list of fixes, for a coding agent", list) : list);
+  const wholeList = wrap(renderFixList(result));
+  const roomBesideList = room - sizeOf(wholeList) - 2;
+  let body = "";
+  for (const limits of [WHOLE, ...SHORTER]) {
+    body = blocks(notice, sections({ result, page, limits }), limits !== WHOLE && SHORTENED);
+    if (body.length <= roomBesideList && sizeOf(body) <= roomBesideList) return blocks(body, wholeList);
+  }
+  if (sizeOf(body) > room / 2) {
+    const verdict = result.route.depth !== "SCAN" && `**Verdict: ${result.verdict}**`;
+    body = blocks(notice, heading(result), verdict, ONLY_THE_DECISION);
+    if (sizeOf(body) <= roomBesideList) return blocks(body, wholeList);
+  }
+  return blocks(body, wrap(renderCutFixList(result, room - sizeOf(blocks(body, wrap("list"))), sizeOf)));
+}
+
+function sections(sheet: Sheet): string {
+  const parts = [
+    header,
+    projectSummary,
+    riskProfile,
+    openFindings,
+    questions,
+    advice,
+    fixedFindings,
+    disputedFindings,
+    dismissedFindings,
+    statistics,
+  ];
+  return blocks(...parts.map((part) => part(sheet)));
+}
+
+function postedSize(text: string, page: Page): number {
+  const posted = makeSafe(text, []);
+  return page?.traits.lengthUnit === "bytes" ? new TextEncoder().encode(posted).length : posted.length;
+}

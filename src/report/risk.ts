@@ -1,0 +1,79 @@
+import type { CheckHit, ReviewerRun } from "../review/result.ts";
+import { blocks, bullets, count, dotted, folded, labelled, type Sheet, section, some, titled } from "./layout.ts";
+import { spotLink } from "./links.ts";
+import { code, line } from "./text.ts";
+
+const CHECK_LABELS: Record<CheckHit["level"], string> = { block: "🚫 Blocker", flag: "⚠️ Flag", note: "Note" };
+const MAX_PLACES = 5;
+
+/** What needs attention stays unfolded; the rest of the profile is one click away. */
+export function riskProfile(sheet: Sheet): string {
+  const { reviewers, size, criticalPaths, scopeCheck, revision, route } = sheet.result;
+  const { page, limits } = sheet;
+  const dispatched = reviewers.filter(({ state }) => state !== "skipped");
+  const returned = dispatched.filter(({ state }) => state === "reported");
+  const tally = `Dispatched: ${returned.length} of ${dispatched.length} returned`;
+  const paths = some(criticalPaths, limits.items, (path) => spotLink({ path, line: null }, revision.head, page));
+  const drifted = scopeCheck !== null && scopeCheck.outcome !== "CLEAN";
+  const rest = blocks(
+    bullets([
+      ...some(dispatched, Math.max(limits.items, 20), (run) => reviewerState(run, limits.text)),
+      route.depth !== "SCAN" && `Tests touched: ${size.testFiles === 0 ? "none" : count(size.testFiles, "file")}`,
+      paths.length > 0 && `Critical-path files: ${paths.join(", ")}`,
+      ...checkItems(sheet, "note"),
+    ]),
+    !drifted && scope(sheet),
+  );
+  const alarms = bullets([...checkItems(sheet, "block"), ...checkItems(sheet, "flag")]);
+  return blocks(
+    section("Risk profile", alarms),
+    folded(dotted(!alarms && "Risk profile", tally), rest || "No reviewer was needed."),
+    drifted && scope(sheet),
+    notReviewed(sheet),
+  );
+}
+
+function reviewerState({ id, state, reason }: ReviewerRun, maxLength: number): string {
+  const why = reason ? `. ${line(reason, maxLength)}` : "";
+  if (state === "failed") return `${code(id, 60)}: **did not report**${why}`;
+  if (state === "not-run") return `${code(id, 60)}: **did not report** (not run)${why}`;
+  return `${code(id, 60)}: ${state}`;
+}
+
+function checkItems({ result, page, limits }: Sheet, level: CheckHit["level"]): string[] {
+  const hits = result.checks.filter((hit) => hit.level === level);
+  return some(hits, limits.items, ({ id, message, fix, spots }) => {
+    const places = some(spots, Math.min(limits.items, MAX_PLACES), (at) => spotLink(at, result.revision.head, page));
+    const text = dotted(code(id), line(message, limits.text), places.join(", "), line(fix, limits.text));
+    return labelled(CHECK_LABELS[level], text);
+  });
+}
+
+function scope({ result: { scopeCheck }, limits }: Sheet): string {
+  if (!scopeCheck) return "";
+  const { outcome, intent, source, delivered, deviations } = scopeCheck;
+  return blocks(
+    `**Scope check: ${outcome}**`,
+    bullets([
+      `Intent, from the ${source}: ${line(intent, limits.text)}`,
+      `Delivered: ${line(delivered, limits.text)}`,
+      ...some(deviations, limits.items, (deviation) => `Deviation: ${line(deviation, limits.text)}`),
+    ]),
+  );
+}
+
+function notReviewed({ result: { coverage }, limits }: Sheet): string {
+  const skipped = coverage.skipped.toSorted((a, b) => Number(b.gap) - Number(a.gap));
+  const skippedItems = some(skipped, limits.items, ({ path, reason, gap }) =>
+    dotted(`${code(path, limits.text)}: ${line(reason, limits.text)}`, gap && "**needs a review**"),
+  );
+  const shortenedItems = some(coverage.shortened, limits.items, (path) => code(path, limits.text));
+  const summary = dotted(
+    skipped.length > 0 && `Not reviewed: ${count(skipped.length, "file")}`,
+    shortenedItems.length > 0 && `Shortened: ${count(coverage.shortened.length, "file")}`,
+  );
+  return folded(
+    summary,
+    blocks(bullets(skippedItems), titled("Shown to the reviewers shortened", bullets(shortenedItems))),
+  );
+}
