@@ -1,0 +1,48 @@
+import type { FileChange } from "../../change/change.ts";
+import type { CommitView } from "../../change/view.ts";
+import type { Settings } from "../../config/settings.ts";
+import type { Spot } from "../finding.ts";
+import type { CheckHit } from "../result.ts";
+
+export const MAX_SPOTS = 50;
+const MAX_NAMED = 5;
+
+export interface CheckInput {
+  /** The whole change, not redacted. */
+  files: FileChange[];
+  /** Those that selection did not skip. */
+  reviewed: FileChange[];
+  settings: Settings;
+  head: CommitView;
+  base: CommitView;
+  target: CommitView;
+}
+
+export interface CheckContext extends CheckInput {
+  /** The changed files that are neither ignored nor vendored. */
+  own: FileChange[];
+}
+
+export type Hit = Omit<CheckHit, "id">;
+
+export interface Check {
+  /** The level that settings replace. A hit below it, such as a key in a test, is never raised. */
+  level: CheckHit["level"];
+  run(context: CheckContext): Hit[] | Promise<Hit[]>;
+}
+
+/** No spots, no hit. */
+export function hitAt(spots: Spot[], hit: Omit<Hit, "spots">): Hit[] {
+  return spots.length > 0 ? [{ ...hit, spots }] : [];
+}
+
+export function wholeFile({ path }: FileChange): Spot {
+  return { path, line: null };
+}
+
+/** "a, b, c, d, e and 2 more" */
+export function listed(names: Iterable<string>): string {
+  const unique = [...new Set(names)];
+  const rest = unique.length - MAX_NAMED;
+  return unique.slice(0, MAX_NAMED).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+}

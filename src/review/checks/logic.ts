@@ -1,0 +1,40 @@
+import { type DiffLine, diffLines, type FileChange } from "../../change/change.ts";
+import { isConfiguration, isExample, isMigration, isSource } from "../../change/kinds.ts";
+import { addedCode } from "./code-lines.ts";
+
+const SUPPORTING_FOLDER =
+  /(^|\/)(docs?|documentation|bench(es|marks?|marking)?|[^/]*\.benchmarks?|fuzz|scripts?)\/|^(\.[^/]+|bin|tools|hack|ci|configs?)\//i;
+const SCRIPT_OR_DECLARATION =
+  /\.(sh|bash|zsh|fish|ps1|psm1|bat|cmd|sql|proto|graphql|gql|pyi|d\.[cm]?ts)$|[._](bench|stories)\.\w+$|(^|\/)(build\.rs|noxfile\.py|gulpfile\.\w+)$/i;
+const IMPORT = /^(import\s|from \S+ import\s|(pub )?use \S|using [\w.]+;|package \S|namespace \S|#include\s|<\?php$)/;
+
+export interface Logic {
+  file: FileChange;
+  lines: DiffLine[];
+}
+
+/** The lines of logic that a change adds. One that it also removes somewhere was only moved or indented. */
+export function addedLogic(reviewed: FileChange[]): Logic[] {
+  const files = reviewed.filter((file) => holdsLogic(file.path));
+  const removed = new Map<string, number>();
+  for (const line of files.flatMap(diffLines)) {
+    if (line.kind === "removed") removed.set(squeezed(line), (removed.get(squeezed(line)) ?? 0) + 1);
+  }
+  const isNew = (line: DiffLine): boolean => {
+    const left = removed.get(squeezed(line)) ?? 0;
+    if (left > 0) removed.set(squeezed(line), left - 1);
+    return left === 0;
+  };
+  return files
+    .map((file) => ({ file, lines: addedCode(file).filter((line) => !IMPORT.test(line.text.trim()) && isNew(line)) }))
+    .filter(({ lines }) => lines.length > 0);
+}
+
+function holdsLogic(path: string): boolean {
+  if (!isSource(path) || isConfiguration(path) || isExample(path) || isMigration(path)) return false;
+  return !SUPPORTING_FOLDER.test(path) && !SCRIPT_OR_DECLARATION.test(path);
+}
+
+function squeezed(line: DiffLine): string {
+  return line.text.replace(/\s+/g, "");
+}

@@ -1,0 +1,62 @@
+import { diffLines, type FileChange, isOnSide } from "../../change/change.ts";
+import { fileName, isExample, isSecretFile, isTest } from "../../change/kinds.ts";
+import { WEB_TOKEN } from "../../secrets/formats.ts";
+import { findSecrets } from "../../secrets/redact.ts";
+import { looksSecret } from "../../secrets/secret-like.ts";
+import type { Spot } from "../finding.ts";
+import { type Check, hitAt, listed } from "./check.ts";
+
+interface Sighting extends Spot {
+  kind: string;
+  doubtful: boolean;
+}
+
+export const secrets: Check = {
+  level: "block",
+  run({ files }) {
+    const sightings = files.filter((file) => file.status !== "deleted").flatMap(sightingsIn);
+    const sure = sightings.filter((sighting) => !sighting.doubtful);
+    const doubtful = sightings.filter((sighting) => sighting.doubtful);
+    const spots = (group: Sighting[]): Spot[] => group.map(({ path, line }) => ({ path, line }));
+    return [
+      ...hitAt(spots(sure), {
+        level: "block",
+        message: `A secret is committed: ${listed(sure.map(({ kind }) => kind))}`,
+        fix: "Revoke it, take it out of the branch's history, and load it from the environment or a secret store.",
+      }),
+      ...hitAt(spots(doubtful), {
+        level: "flag",
+        message: `A secret may be committed: ${listed(doubtful.map(({ kind }) => kind))}`,
+        fix: "Confirm that nothing here is a live secret.",
+      }),
+    ];
+  },
+};
+
+function sightingsIn(file: FileChange): Sighting[] {
+  const { path } = file;
+  const lines = diffLines(file).filter((line) => isOnSide(line, "new"));
+  const text = lines.map((line) => line.text).join("\n");
+  const forShow = isTest(path) || isExample(path) || /\.(example|sample|template|test)(\.|$)/i.test(fileName(path));
+
+  const sightings: Sighting[] = [];
+  let [index, lineStart] = [0, 0];
+  for (const { start, kind } of findSecrets(text)) {
+    while (start > lineStart + (lines[index]?.text.length ?? Infinity))
+      lineStart += (lines[index++]?.text.length ?? 0) + 1;
+    const line = lines[index];
+    const last = sightings.at(-1);
+    const repeats = last?.kind === kind && (kind === "private key" || last.line === line?.newLine);
+    if (line?.kind !== "added" || repeats) continue;
+    sightings.push({
+      path,
+      line: line.newLine,
+      kind,
+      doubtful: forShow || (kind === WEB_TOKEN && !isSecretFile(path)),
+    });
+  }
+  if (sightings.length > 0 || !isSecretFile(path)) return sightings;
+  return looksSecret(text)
+    ? [{ path, line: null, kind: "a secret file", doubtful: forShow }]
+    : [{ path, line: null, kind: "a file named like a secret file", doubtful: true }];
+}

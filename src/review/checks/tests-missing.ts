@@ -1,0 +1,59 @@
+import { changedLines, type FileChange } from "../../change/change.ts";
+import { splitLines } from "../../change/content.ts";
+import { extensionOf, isSource, isTest, isVendored } from "../../change/kinds.ts";
+import type { CommitView } from "../../change/view.ts";
+import type { Check } from "./check.ts";
+import { addedLogic } from "./logic.ts";
+
+const MIN_LOGIC_LINES = 20;
+const MAX_INLINE_READS = 8;
+const INLINE_TEST =
+  /^(#\[(\w+::)?(rs)?test\b|#\[cfg\(test\)\]|\/\/[/!] assert(_eq|_ne)?!|>>> |iex> |test "|if \(import\.meta\.vitest)/;
+const RUST_TEST_MODULE = /^\s*(pub )?mod tests? \{/;
+
+export const testsMissing: Check = {
+  level: "block",
+  async run({ files, reviewed, head, target }) {
+    if (files.some(changesTest)) return [];
+    const logic = addedLogic(reviewed);
+    const count = logic.reduce((sum, { lines }) => sum + lines.length, 0);
+    if (count < MIN_LOGIC_LINES) return [];
+
+    const [modules, hasTestFiles] = await Promise.all([rustTestModules(reviewed, head), listsTests(target)]);
+    if (modules.some(({ file, line }) => changedLines(file).some(({ newLine }) => newLine > line))) return [];
+    if (!hasTestFiles && modules.length === 0) return [];
+    return [
+      {
+        level: "block",
+        message: `${count} lines of logic were added and no test changed`,
+        fix: "Add or extend a test that runs the new code.",
+        spots: logic.map(({ file, lines }) => ({ path: file.path, line: lines[0]?.newLine ?? null })),
+      },
+    ];
+  },
+};
+
+function changesTest(file: FileChange): boolean {
+  if (isVendored(file.path)) return false;
+  return (
+    isTest(file.path) || (isSource(file.path) && changedLines(file).some(({ text }) => INLINE_TEST.test(text.trim())))
+  );
+}
+
+/** Rust keeps tests at the end of the file that they test, where a hunk may not show the module's first line. */
+async function rustTestModules(files: FileChange[], head: CommitView): Promise<{ file: FileChange; line: number }[]> {
+  const rust = files.filter((file) => extensionOf(file.path) === "rs" && file.status !== "deleted");
+  const texts = await head.texts(rust.slice(0, MAX_INLINE_READS).map((file) => file.path));
+  return rust.flatMap((file) => {
+    const line = splitLines(texts.get(file.path) ?? "").findIndex((text) => RUST_TEST_MODULE.test(text)) + 1;
+    return line > 0 ? [{ file, line }] : [];
+  });
+}
+
+async function listsTests(target: CommitView): Promise<boolean> {
+  const { paths, partial } = await target.list();
+  if (paths.some((path) => isTest(path) && !isVendored(path))) return true;
+  if (!partial) return false;
+  const usual = await Promise.all(["test", "tests"].map((folder) => target.list(folder)));
+  return usual.some((listing) => listing.paths.length > 0);
+}
