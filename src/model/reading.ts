@@ -1,0 +1,56 @@
+import type Anthropic from "@anthropic-ai/sdk";
+import type { z } from "zod";
+import type { Turn } from "./stream.ts";
+
+export type Reading<Reply> =
+  | { kind: "reply"; reply: Reply; json: unknown }
+  | { kind: "tools"; calls: Anthropic.ToolUseBlock[] }
+  /** To be discarded whole: it stays out of the history, and none of its tool calls is run. */
+  | { kind: "unusable"; reason: string; retry: boolean };
+
+/** What a finished turn amounts to, by its stop reason. */
+export function readTurn<Reply>(
+  turn: Turn,
+  schema: z.ZodType<Reply>,
+  { toolsAllowed, jsonByPrompt }: { toolsAllowed: boolean; jsonByPrompt: boolean },
+): Reading<Reply> {
+  const calls = turn.content.filter((block) => block.type === "tool_use");
+  switch (turn.stopReason) {
+    case "end_turn":
+      return calls.length > 0
+        ? unusable("The model ended its turn inside a tool call.")
+        : parse(turn, schema, jsonByPrompt);
+    case "tool_use":
+      if (toolsAllowed && calls.length > 0) return { kind: "tools", calls };
+      return unusable("The model kept calling tools instead of answering.");
+    case "max_tokens":
+      return unusable("The model's reply was cut off at its length limit (max_tokens). Review fewer files at once.");
+    case "refusal":
+      return unusable(`The model refused to answer${turn.refusalCategory ? ` (${turn.refusalCategory})` : ""}.`);
+    case "schema_enforcement_failed":
+      return unusable("The model's reply was invalid: it did not keep to the schema.");
+    case "model_context_window_exceeded":
+      return unusable("The input filled the model's context window. Review fewer files at once.", false);
+    default:
+      // Also `pause_turn`, which only server tools can resume, and none is offered.
+      return unusable(`The model stopped before its reply was complete (${turn.stopReason.slice(0, 40)}).`);
+  }
+}
+
+function parse<Reply>(turn: Turn, schema: z.ZodType<Reply>, jsonByPrompt: boolean): Reading<Reply> {
+  const text = turn.content.filter((block) => block.type === "text").findLast((block) => block.text.trim())?.text ?? "";
+  let json: unknown;
+  try {
+    json = JSON.parse(jsonByPrompt ? text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1) : text);
+  } catch {
+    return unusable("The model's reply was invalid: it was not JSON.");
+  }
+  const parsed = schema.safeParse(json);
+  if (parsed.success) return { kind: "reply", reply: parsed.data, json };
+  const place = parsed.error.issues[0]?.path.join(".") || "its top level";
+  return unusable(`The model's reply was invalid: it did not fit the schema at ${place}.`);
+}
+
+function unusable(reason: string, retry = true): Reading<never> {
+  return { kind: "unusable", reason, retry };
+}
