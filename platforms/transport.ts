@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { HostError, type Network, type Variables } from "../src/platform.ts";
+import { createDeadline, withBodyDeadline } from "./deadline.ts";
 
-const TIMEOUT_MS = 60_000;
 const ATTEMPTS = 3;
 /** A longer `Retry-After` goes back to the caller, which can wait without holding a Worker. */
 const LONGEST_PAUSE_MS = 5_000;
@@ -17,6 +17,8 @@ export interface HostRequest {
   /** Whether sending it twice is harmless. By default, everything but a POST is. */
   repeatable?: boolean;
   maxBytes?: number;
+  /** Node's `fetch` sends its mode as `Sec-Fetch-Mode`, which no header can override. */
+  mode?: "same-origin";
 }
 
 export interface HostReply {
@@ -53,22 +55,17 @@ export function createTransport(options: TransportOptions): Transport {
     const headers = { ...(await options.headers()), ...request.headers };
     const trouble = (request.repeatable ?? request.method !== "POST") ? "unavailable" : "uncertain";
     await pause;
+    const deadline = createDeadline(network.signal);
     try {
       const response = await limit(() => {
-        const signals = [AbortSignal.timeout(TIMEOUT_MS), ...(network.signal ? [network.signal] : [])];
-        const { method, body } = request;
-        return network.fetch(request.url, {
-          method,
-          headers,
-          body,
-          redirect: "manual",
-          signal: AbortSignal.any(signals),
-        });
+        const { url, method, body, mode } = request;
+        const signal = deadline.start();
+        return network.fetch(url, { method, headers, body, redirect: "manual", signal, ...(mode && { mode }) });
       });
       const retryAfterMs = retryAfter(response.headers);
       const failure = failureOf(response, trouble, retryAfterMs);
       if (failure) {
-        await response.body?.cancel();
+        response.body?.cancel().catch(() => undefined);
         throw failure;
       }
       // Azure DevOps asks for a pause on a reply that succeeded.
@@ -82,6 +79,8 @@ export function createTransport(options: TransportOptions): Transport {
         trouble,
         `${label} at ${origin} did not answer (${cause}). Check its URL and that it can be reached.`,
       );
+    } finally {
+      deadline.end();
     }
   }
 
@@ -118,7 +117,7 @@ export function createTransport(options: TransportOptions): Transport {
   }
 
   return {
-    stream: (request) => withRetries(request, async (response) => response),
+    stream: (request) => withRetries(request, async (response) => withBodyDeadline(response, network.signal)),
     send: (request) =>
       withRetries(request, async (response) => ({
         status: response.status,
@@ -150,10 +149,15 @@ function retryAfter(headers: Headers): number | null {
 async function readBounded(response: Response, maxBytes: number): Promise<Uint8Array | null> {
   const chunks: Uint8Array[] = [];
   let length = 0;
-  for await (const chunk of response.body ?? []) {
-    length += chunk.length;
-    if (length > maxBytes) return null;
-    chunks.push(chunk);
+  const reader = response.body?.getReader();
+  for (let part = await reader?.read(); part && !part.done; part = await reader?.read()) {
+    length += part.value.length;
+    if (length > maxBytes) {
+      // Not awaited: cancelling one branch of a cloned response waits for the other.
+      reader?.cancel().catch(() => undefined);
+      return null;
+    }
+    chunks.push(part.value);
   }
   const bytes = new Uint8Array(length);
   let offset = 0;

@@ -1,0 +1,95 @@
+import { type FileChange, type Hunk, isOnSide, lineNumber, type Revision } from "../../src/change/change.ts";
+import { contentOf, type FileContent, MAX_CHANGE_BYTES, MAX_FILE_BYTES } from "../../src/change/content.ts";
+import { diffContents, parseHunks } from "../../src/change/hunks.ts";
+import type { Repository } from "../../src/platform.ts";
+import { hasBinaryName } from "./blobs.ts";
+import type { DiffEntry } from "./schema.ts";
+
+const SUBMODULE_MODE = "160000";
+const BINARY_NOTICE = /^(?:--- .*\n\+\+\+ .*\n)?Binary files /;
+/** Bounds the blobs that are held at one time. */
+const REBUILT_AT_ONCE = 100;
+
+type Body = Pick<FileChange, "hunks" | "opaque">;
+const tooLarge = (): Body => ({ hunks: [], opaque: "too-large" });
+
+/** A changed file. `withheld` when its body has yet to be made from the two blobs. */
+export interface ListedFile {
+  file: FileChange;
+  withheld: boolean;
+}
+
+export function listChangedFiles(entries: DiffEntry[]): ListedFile[] {
+  const admit = budget(0);
+  return entries.map((entry) => {
+    const body = bodyOf(entry);
+    const file = { path: entry.new_path, oldPath: entry.old_path, status: statusOf(entry) };
+    return { file: { ...file, ...admit(body ?? { hunks: [] }) }, withheld: !body };
+  });
+}
+
+/** Fills in the diffs that GitLab collapsed, cut, or took for binary. */
+export async function rebuild(listed: ListedFile[], revision: Revision, repository: Repository): Promise<FileChange[]> {
+  const admit = budget(listed.reduce((sum, { file }) => sum + sizeOf(file.hunks), 0));
+  const withheld = listed.filter((entry) => entry.withheld).map(({ file }) => file);
+  const bodies = new Map<FileChange, Body>();
+  for (let start = 0; start < withheld.length; start += REBUILT_AT_ONCE) {
+    const files = withheld.slice(start, start + REBUILT_AT_ONCE);
+    const oldPaths = files.filter(({ status }) => status !== "added").map(({ oldPath }) => oldPath);
+    const newPaths = files.filter(({ status }) => status !== "deleted").map(({ path }) => path);
+    const [before, after] = await Promise.all([
+      repository.readFiles(revision.base, oldPaths),
+      repository.readFiles(revision.head, newPaths),
+    ]);
+    for (const file of files) bodies.set(file, admit(bodyFromBlobs(file, before, after)));
+  }
+  return listed.map(({ file }) => ({ ...file, ...bodies.get(file) }));
+}
+
+function statusOf(entry: DiffEntry): FileChange["status"] {
+  if (entry.new_file) return "added";
+  if (entry.deleted_file) return "deleted";
+  return entry.old_path === entry.new_path ? "modified" : "renamed";
+}
+
+/** Null when GitLab's text is not the whole diff. */
+function bodyOf(entry: DiffEntry): Body | null {
+  const { diff } = entry;
+  if ((entry.deleted_file ? entry.a_mode : entry.b_mode) === SUBMODULE_MODE) return { hunks: [], opaque: "submodule" };
+  if (BINARY_NOTICE.test(diff)) return hasBinaryName(entry.new_path) ? { hunks: [], opaque: "binary" } : null;
+  if (entry.collapsed || entry.too_large || diff.includes("\0") || diff.length > MAX_FILE_BYTES) return null;
+  // Only since 18.4 do the flags tell a pure rename from one whose edits are hidden.
+  if (!diff) return entry.renamed_file && entry.collapsed === false && entry.too_large === false ? { hunks: [] } : null;
+  const hunks = parseHunks(diff);
+  if (!hunks?.[0]) return null;
+  return isLfsPointer(hunks[0], entry.deleted_file ? "old" : "new") ? { hunks: [], opaque: "lfs" } : { hunks };
+}
+
+function isLfsPointer({ lines }: Hunk, side: "old" | "new"): boolean {
+  const shown = lines.filter((line) => isOnSide(line, side));
+  if (!shown[0] || lineNumber(shown[0], side) !== 1 || shown.length > 10) return false;
+  return contentOf(shown.map(({ text }) => `${text}\n`).join("")).kind === "lfs";
+}
+
+function bodyFromBlobs(file: FileChange, olds: Map<string, FileContent>, news: Map<string, FileContent>): Body {
+  const before = file.status === "added" ? null : olds.get(file.oldPath);
+  const after = file.status === "deleted" ? null : news.get(file.path);
+  return before === undefined || after === undefined
+    ? { hunks: [], opaque: "unavailable" }
+    : diffContents(before, after);
+}
+
+/** Gives a function that lets bodies through for as long as the change stays within its size. */
+function budget(spent: number): (body: Body) => Body {
+  let left = MAX_CHANGE_BYTES - spent;
+  return (body) => {
+    const size = sizeOf(body.hunks);
+    if (size > left) return tooLarge();
+    left -= size;
+    return body;
+  };
+}
+
+function sizeOf(hunks: Hunk[]): number {
+  return hunks.reduce((sum, { lines }) => lines.reduce((size, { text }) => size + text.length + 2, sum), 0);
+}

@@ -1,0 +1,50 @@
+import { Branches, Projects, Repositories } from "@gitbeaker/rest";
+import { type Host, HostError, type Listing, type Repository, type Snapshot } from "../../src/platform.ts";
+import { createFileReader, isInsideRepository } from "./blobs.ts";
+import type { Client } from "./client.ts";
+import { absent, unanswered } from "./failure.ts";
+import { readAll, readPage } from "./paging.ts";
+import { Branch, Project, parsed, TreeEntry } from "./schema.ts";
+import { snapshotOfArchive, snapshotOfFiles } from "./snapshot.ts";
+
+const MAX_TREE_PAGES = 10;
+
+/** GraphQL knows a project only by its `fullPath`. */
+export function createRepository(client: Client, project: string, fullPath: () => Promise<string>): Repository {
+  const repositories = new Repositories(client.options);
+  const readFiles = createFileReader(client, project, fullPath);
+
+  async function listFiles(commit: string, folder: string): Promise<Listing> {
+    if (folder && !isInsideRepository(folder)) return { paths: [], partial: false };
+    const request = (page: { showExpanded: true }) =>
+      repositories.allRepositoryTrees(project, { ref: commit, recursive: true, path: folder || undefined, ...page });
+    const first = await (folder ? readPage(TreeEntry, request).catch(absent) : readPage(TreeEntry, request));
+    if (!first) return { paths: [], partial: false };
+    const partial = first.more && (first.totalPages ?? Number.POSITIVE_INFINITY) > MAX_TREE_PAGES;
+    const entries = partial ? first.items : await readAll(TreeEntry, request, { first });
+    return { paths: entries.filter(({ type }) => type === "blob").map(({ path }) => path), partial };
+  }
+
+  async function snapshot(commit: string, wanted: (path: string) => boolean, maxBytes: number): Promise<Snapshot> {
+    const options = { sha: commit, includeLfsBlobs: false, asStream: true as const };
+    const archive = await repositories.showArchive(project, options).catch(unanswered);
+    const unpacked = archive && (await snapshotOfArchive(archive, wanted, maxBytes));
+    client.network.signal?.throwIfAborted();
+    return unpacked ?? snapshotOfFiles({ listFiles, readFiles }, commit, wanted, maxBytes);
+  }
+
+  return { readFiles, listFiles, snapshot };
+}
+
+export async function branchTip(client: Client, project: string, branch: string): Promise<string> {
+  return (await parsed(Branch, new Branches(client.options).show(project, branch))).commit.id;
+}
+
+export async function repositoryNamed(client: Client, name: string): ReturnType<Host["repositoryNamed"]> {
+  const project = await parsed(Project, new Projects(client.options).show(name));
+  if (!project.default_branch) throw new HostError("not-found", `The project ${name} is empty. Push a branch to it.`);
+  return {
+    repository: createRepository(client, project.id, async () => project.path_with_namespace),
+    commit: await branchTip(client, project.id, project.default_branch),
+  };
+}

@@ -1,0 +1,91 @@
+import { MergeRequestDiscussions, MergeRequestNoteAwardEmojis, MergeRequestNotes } from "@gitbeaker/rest";
+import { z } from "zod";
+import type { Anchor, Revision } from "../../src/change/change.ts";
+import { type Address, type CommentRef, HostError, type Place, type Thread } from "../../src/platform.ts";
+import type { Client } from "./client.ts";
+import { absent } from "./failure.ts";
+import { readAll } from "./paging.ts";
+import { positionOf } from "./position.ts";
+import type { Revisions } from "./revisions.ts";
+import { Created, Discussion, Id } from "./schema.ts";
+
+const NewNote = z.object({ id: Id, discussion_id: Id.nullish() });
+const NewDiscussion = z.object({ id: Id, notes: z.tuple([Created], Created) });
+
+export class Threads {
+  readonly #client: Client;
+  readonly #discussions: MergeRequestDiscussions;
+  readonly #notes: MergeRequestNotes;
+  readonly #revisions: Revisions;
+  readonly #ids: [project: string, number: number];
+
+  constructor(client: Client, { repository, number }: Address, revisions: Revisions) {
+    this.#client = client;
+    this.#discussions = new MergeRequestDiscussions(client.options);
+    this.#notes = new MergeRequestNotes(client.options);
+    this.#revisions = revisions;
+    this.#ids = [repository, number];
+  }
+
+  async list(): Promise<Thread[]> {
+    const discussions = await readAll(Discussion, (page) => this.#discussions.all(...this.#ids, page));
+    return discussions.map(threadOf).filter(({ comments }) => comments.length > 0);
+  }
+
+  async post(body: string, place: Place): Promise<CommentRef> {
+    if (place.kind === "inline") return this.#postInline(body, place.revision, place.anchor);
+    if (place.kind === "reply") {
+      const reply = await this.#discussions.addNote(...this.#ids, place.threadId, body);
+      return { threadId: place.threadId, commentId: saved(NewNote, reply).id };
+    }
+    const note = saved(NewNote, await this.#notes.create(...this.#ids, body));
+    return { threadId: note.discussion_id ?? "", commentId: note.id };
+  }
+
+  async edit({ commentId }: CommentRef, body: string): Promise<void> {
+    await this.#notes.edit(...this.#ids, Number(commentId), { body });
+  }
+
+  async setResolved(threadId: string, resolved: boolean): Promise<void> {
+    // gitbeaker puts the flag in the query and sends an empty body; GitLab reads either.
+    const options = { resolved, showExpanded: false };
+    await this.#discussions.resolve(...this.#ids, threadId, resolved, options);
+  }
+
+  /** GitLab answers 404 to an emoji that is already there. */
+  async acknowledge(commentId: string): Promise<void> {
+    const emojis = new MergeRequestNoteAwardEmojis(this.#client.options);
+    await emojis.award(...this.#ids, Number(commentId), "eyes").catch(absent);
+  }
+
+  async #postInline(body: string, revision: Revision, anchor: Anchor): Promise<CommentRef> {
+    const startSha = await this.#revisions.startOf(revision);
+    if (!startSha) throw new HostError("refused", `GitLab has no diff at ${revision.head} to put a thread on.`);
+    const statusOf = async (path: string) =>
+      (await this.#revisions.content(revision))?.files.find(({ file }) => file.path === path)?.file.status;
+    const position = await positionOf(anchor, revision, startSha, statusOf);
+    // gitbeaker's `create` sends a form, which cuts a path at `&`.
+    const [project, number] = this.#ids;
+    const endpoint = `${encodeURIComponent(project)}/merge_requests/${number}/discussions`;
+    const reply = await this.#discussions.requester.post(endpoint, { body: { body, position } });
+    const { id, notes } = saved(NewDiscussion, reply.body);
+    return { threadId: id, commentId: notes[0].id };
+  }
+}
+
+function saved<T>(schema: z.ZodType<T>, reply: unknown): T {
+  const result = schema.safeParse(reply);
+  if (result.success) return result.data;
+  throw new HostError("uncertain", "GitLab accepted the comment but did not say where it was saved.");
+}
+
+function threadOf({ id, notes }: Discussion): Thread {
+  const written = notes.filter((note) => !note.system);
+  const resolved = written[0]?.resolved === true;
+  return {
+    id,
+    resolved,
+    resolvedBy: (resolved && written[0]?.resolved_by) || null,
+    comments: written.map(({ id, author, body }) => ({ id, author, body })),
+  };
+}
