@@ -7,6 +7,7 @@ const SUPPORTING_FOLDER =
 const SCRIPT_OR_DECLARATION =
   /\.(sh|bash|zsh|fish|ps1|psm1|bat|cmd|sql|proto|graphql|gql|pyi|d\.[cm]?ts)$|[._](bench|stories)\.\w+$|(^|\/)(build\.rs|noxfile\.py|gulpfile\.\w+)$/i;
 const IMPORT = /^(import\s|from \S+ import\s|(pub )?use \S|using [\w.]+;|package \S|namespace \S|#include\s|<\?php$)/;
+const ONLY_BRACKETS = /^([\s()[\]{};,]+|end)$/;
 
 export interface Logic {
   file: FileChange;
@@ -26,13 +27,17 @@ export function addedLogic(reviewed: FileChange[]): Logic[] {
     return left === 0;
   };
   return files
-    .map((file) => ({ file, lines: addedCode(file).filter((line) => !IMPORT.test(line.text.trim()) && isNew(line)) }))
+    .map((file) => ({ file, lines: addedCode(file).filter((line) => isStatement(line.text.trim()) && isNew(line)) }))
     .filter(({ lines }) => lines.length > 0);
 }
 
 function holdsLogic(path: string): boolean {
   if (!isSource(path) || isConfiguration(path) || isExample(path) || isMigration(path)) return false;
   return !SUPPORTING_FOLDER.test(path) && !SCRIPT_OR_DECLARATION.test(path);
+}
+
+function isStatement(text: string): boolean {
+  return !IMPORT.test(text) && !ONLY_BRACKETS.test(text);
 }
 
 function squeezed(line: DiffLine): string {

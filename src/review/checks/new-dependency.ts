@@ -14,7 +14,9 @@ export const newDependency: Check = {
     ]);
     const moved = new Set(changes.flatMap(({ removed }) => removed.map(({ name }) => name)));
     const gained = changes.flatMap(({ file, added }) =>
-      added.filter(({ name, local }) => !local && !moved.has(name)).map(({ name }) => ({ file, name })),
+      added
+        .filter(({ name, local, indirect }) => !local && !indirect && !moved.has(name))
+        .map(({ name }) => ({ file, name })),
     );
     return [
       ...hitAt(

@@ -78,7 +78,7 @@ export async function dependencyChange(file: FileChange, { base, head }: CheckIn
     file,
     added: after.filter(({ name }) => !had.has(name)),
     removed: before.filter(({ name }) => !has.has(name)),
-    reranged: after.filter(({ name, range }) => had.has(name) && !ranges.has(`${name} ${range}`)),
+    reranged: after.filter(({ name, range, local }) => !local && had.has(name) && !ranges.has(`${name} ${range}`)),
   };
 }
 

@@ -8,6 +8,8 @@ export interface Dependency {
   unlocked?: boolean;
   /** Another package of the same repository. */
   local?: boolean;
+  /** Written by the package manager, because another dependency needs it. */
+  indirect?: boolean;
 }
 
 /** Null for a manifest that cannot be read, about which no check says anything. */
@@ -44,9 +46,9 @@ export const goMod: Parser = (text) => {
       .split(/\s+/),
   );
   const replaced = new Set(lines.filter((words) => words.includes("=>")).map(([name]) => name));
-  return lines.flatMap(([name = "", range = "", next]) => {
+  return lines.flatMap(([name = "", range = "", next, remark]) => {
     if (!/^\w[^/]*\./.test(name) || !/^v\d/.test(range) || next === "=>") return [];
-    return [{ name, range, unlocked: replaced.has(name), local: replaced.has(name) }];
+    return [{ name, range, unlocked: replaced.has(name), local: replaced.has(name), indirect: remark === "indirect" }];
   });
 };
 

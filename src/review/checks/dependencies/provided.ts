@@ -8,7 +8,7 @@ export const JAVASCRIPT_PROVIDED = words(
   electron k6 meteor`,
 );
 
-/** The standard library, and what comes with an installer. */
+/** The standard library, what comes with an installer, and what type checkers provide. */
 export const PYTHON_PROVIDED = words(
   `abc aifc annotationlib antigravity argparse array ast asynchat asyncio asyncore atexit audioop base64 bdb
   binascii bisect builtins bz2 cProfile calendar cgi cgitb chunk cmath cmd code codecs codeop collections
@@ -18,7 +18,7 @@ export const PYTHON_PROVIDED = words(
   glob graphlib grp gzip hashlib heapq hmac html http idlelib imaplib imghdr imp importlib inspect io ipaddress
   itertools json keyword lib2to3 linecache locale logging lzma mailbox mailcap marshal math mimetypes mmap
   modulefinder msilib msvcrt multiprocessing netrc nis nntplib nt ntpath nturl2path numbers opcode operator
-  optparse os ossaudiodev pathlib pdb pickle pickletools pip pipes pkg_resources pkgutil platform plistlib poplib
+  optparse os ossaudiodev pathlib pdb pickle pickletools pip pipes pkg_resources typing_extensions pkgutil platform plistlib poplib
   posix posixpath pprint profile pstats pty pwd py_compile pyclbr pydoc pydoc_data pyexpat queue quopri random re
   readline reprlib resource rlcompleter runpy sched secrets select selectors setuptools shelve shlex shutil
   signal site smtpd smtplib sndhdr socket socketserver spwd sqlite3 sre_compile sre_constants sre_parse ssl stat

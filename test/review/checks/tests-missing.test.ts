@@ -1,0 +1,62 @@
+import { expect, it } from "vitest";
+import { levelsOf, lines } from "./scenario.ts";
+
+const TESTED = { "test/a.test.ts": "a\n" };
+const levels = (before, ...rest) => levelsOf("tests-missing", { ...TESTED, ...before }, ...rest);
+
+it("blocks from 20 lines of logic, over all files", async () => {
+  expect(await levels({}, { "a.ts": lines(10), "b.ts": lines(10) })).toBe("block");
+  expect(await levels({}, { "a.ts": lines(19) })).toBe("");
+});
+
+it("needs a repository that has tests, which a partial listing may not show", async () => {
+  expect(await levelsOf("tests-missing", {}, { "a.ts": lines(30) })).toBe("");
+  expect(await levels({}, { "a.ts": lines(30) }, { listed: [] })).toBe("block");
+});
+
+it.each([
+  ["test/a.test.ts", "b\n"],
+  ["Shop.Tests/Cart.cs", "b\n"],
+  ["b.rs", "#[test]\nfn adds() {}\n"],
+  ["b.py", '"""\n>>> add(1, 2)\n3\n"""\n'],
+])("is content with a test in %s", async (path, text) => {
+  expect(await levels({}, { "a.ts": lines(30), [path]: text })).toBe("");
+});
+
+it("tells an edit inside a Rust test module from one above it", async () => {
+  const module = (count) => `#[cfg(test)]\nmod tests {\n${lines(count, (index) => `check(${index});`)}}\n`;
+  const before = { "a.rs": module(20) };
+  expect(await levelsOf("tests-missing", before, { "a.rs": lines(30) + module(21) })).toBe("");
+  expect(await levelsOf("tests-missing", before, { "a.rs": lines(30) + module(20) })).toBe("block");
+});
+
+it.each([
+  "a.md",
+  "docs/conf.py",
+  "a.yml",
+  "vite.config.ts",
+  "examples/a.ts",
+  "benches/a.rs",
+  "scripts/a.py",
+  "a.sh",
+  "a.d.ts",
+  "vendor/a.go",
+])("finds no logic in %s", async (path) => expect(await levels({}, { [path]: lines(30) })).toBe(""));
+
+it.each([
+  ["line comments", "a.ts", lines(30, (index) => `// ${index}`)],
+  ["hash comments", "a.rb", lines(30, (index) => `# ${index}`)],
+  ["a block comment", "a.c", `/*\n${lines(30)}*/\n`],
+  ["a documentation string", "a.py", `"""\n${lines(30)}"""\n`],
+  ["blank lines", "a.ts", "\n".repeat(30)],
+  ["lone brackets", "a.ts", "});\n".repeat(30)],
+  ["imports", "a.ts", lines(30, (index) => `import "./${index}.ts";`)],
+])("finds no logic in %s", async (_, path, text) => {
+  expect(await levels({}, { [path]: text })).toBe("");
+});
+
+it("does not count code that only moved", async () => {
+  expect(await levels({ "a.ts": lines(30) }, { "a.ts": "", "b.ts": lines(30).replaceAll("const", "  const") })).toBe(
+    "",
+  );
+});
