@@ -1,0 +1,123 @@
+import { unzipSync } from "fflate";
+import { decodeContent, type FileContent, MAX_FILE_BYTES } from "../../src/change/content.ts";
+import { failedWith } from "../../src/platform.ts";
+import { type Client, optional, type RepositoryRef } from "./client.ts";
+import { downloadSchema } from "./schema.ts";
+
+const BLOBS_PER_ZIP = 200;
+const ZIPS_AHEAD = 3;
+/** How many blobs are inflated, or fetched singly, at once. With `MAX_FILE_BYTES`, this bounds the memory in use. */
+const WINDOW = 12;
+const MAX_KEPT_CHARACTERS = 4 * 1024 * 1024;
+
+/** Blobs by object id: in zip archives where the server allows it, else one by one. */
+export class Blobs {
+  readonly #client: Client;
+  readonly #repository: RepositoryRef;
+  readonly #kept = new Map<string, FileContent>();
+  #keptCharacters = 0;
+  #servesZips = true;
+
+  constructor(client: Client, repository: RepositoryRef) {
+    this.#client = client;
+    this.#repository = repository;
+  }
+
+  /** Yields one content for each id, in order; null for one that is not served. Stopping early spares the rest. */
+  async *read(ids: string[]): AsyncGenerator<FileContent | null, undefined> {
+    const batches = chunks(ids, BLOBS_PER_ZIP);
+    const begin = (batch: string[]): Promise<Uint8Array | null> => {
+      const zip = this.#zip(batch);
+      // A reader that stops early never awaits the archives that were asked for ahead.
+      zip.catch(() => null);
+      return zip;
+    };
+    const ahead = batches.slice(0, ZIPS_AHEAD).map(begin);
+    for (const [index, batch] of batches.entries()) {
+      const zip = (await ahead.shift()) ?? null;
+      const next = batches[index + ZIPS_AHEAD];
+      if (next) ahead.push(begin(next));
+      yield* this.#unpack(batch, zip);
+    }
+  }
+
+  async *#unpack(ids: string[], zip: Uint8Array | null): AsyncGenerator<FileContent | null, undefined> {
+    if (!zip && this.#servesZips && this.#lacking(ids).length > WINDOW) {
+      // One huge blob or one submodule spoils a whole archive; most of its parts will do.
+      for (const part of chunks(ids, Math.ceil(ids.length / 4))) yield* this.#unpack(part, await this.#zip(part));
+      return;
+    }
+    for (const window of chunks(ids, WINDOW)) {
+      const wanted = this.#lacking(window);
+      const found = zip && wanted.length > 0 ? extract(zip, wanted) : new Map<string, FileContent>();
+      await Promise.all(
+        wanted.map(async (id) => {
+          const content = found.get(id) ?? (await this.#single(id));
+          if (content) found.set(id, this.#keep(id, content));
+        }),
+      );
+      for (const id of window) yield found.get(id) ?? this.#kept.get(id) ?? null;
+    }
+  }
+
+  async #zip(batch: string[]): Promise<Uint8Array | null> {
+    const ids = this.#lacking(batch);
+    if (ids.length < 2 || !this.#servesZips) return null;
+    const { id, project } = this.#repository;
+    try {
+      const reply = await optional(this.#client.git(downloadSchema, (git) => git.getBlobsZip(ids, id, project)));
+      return reply?.bytes ?? null;
+    } catch (error) {
+      if (!failedWith(error, "unavailable")) throw error;
+      this.#servesZips = false;
+      return null;
+    }
+  }
+
+  async #single(blobId: string): Promise<FileContent | null> {
+    const { id, project } = this.#repository;
+    const reply = await optional(this.#client.git(downloadSchema, (git) => git.getBlobContent(id, blobId, project)));
+    return reply && downloadedContent(reply.bytes);
+  }
+
+  #lacking(ids: string[]): string[] {
+    return [...new Set(ids)].filter((id) => !this.#kept.has(id));
+  }
+
+  #keep(id: string, content: FileContent): FileContent {
+    const size = content.kind === "text" ? content.text.length : 0;
+    if (!this.#kept.has(id) && this.#keptCharacters + size <= MAX_KEPT_CHARACTERS) {
+      this.#kept.set(id, content);
+      this.#keptCharacters += size;
+    }
+    return content;
+  }
+}
+
+export function downloadedContent(bytes: Uint8Array | null): FileContent {
+  return bytes ? decodeContent(bytes) : { kind: "too-large" };
+}
+
+/** Inflates only the wanted entries, each into a buffer of its declared size. A broken archive holds nothing. */
+function extract(zip: Uint8Array, wanted: string[]): Map<string, FileContent> {
+  const idOf = (name: string): string => /[0-9a-f]{40}/i.exec(name)?.[0].toLowerCase() ?? "";
+  const contents = new Map<string, FileContent>();
+  const pending = new Set(wanted);
+  try {
+    const entries = unzipSync(zip, {
+      filter({ name, size, originalSize }) {
+        if (!pending.delete(idOf(name))) return false;
+        if (originalSize > MAX_FILE_BYTES) contents.set(idOf(name), { kind: "too-large" });
+        return originalSize <= MAX_FILE_BYTES && size <= 2 * MAX_FILE_BYTES;
+      },
+    });
+    for (const [name, bytes] of Object.entries(entries)) contents.set(idOf(name), decodeContent(bytes));
+    return contents;
+  } catch {
+    return new Map();
+  }
+}
+
+export function chunks<T>(items: readonly T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
+}

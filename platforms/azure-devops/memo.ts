@@ -1,0 +1,18 @@
+/** Shares one load among all who ask for the same key. A failure is not kept. */
+export class Memo<T> {
+  readonly #loads = new Map<string, Promise<T>>();
+
+  get(key: string, load: () => Promise<T>): Promise<T> {
+    const known = this.#loads.get(key);
+    if (known) return known;
+    const started = load();
+    this.#loads.set(key, started);
+    started.catch(() => this.#loads.delete(key));
+    return started;
+  }
+
+  /** The load that has begun or ended, if there is one. */
+  peek(key: string): Promise<T> | undefined {
+    return this.#loads.get(key);
+  }
+}

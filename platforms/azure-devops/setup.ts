@@ -1,0 +1,60 @@
+import { type Administration, HostError, type Variables } from "../../src/platform.ts";
+import { Client } from "./client.ts";
+import { basicAuthorization } from "./credentials.ts";
+import { diagnose } from "./diagnosis.ts";
+import { azureDevOps } from "./index.ts";
+import { ensureSubscriptions, findTarget } from "./subscriptions.ts";
+import { repositoryUrl, webLocation } from "./urls.ts";
+
+export const azureDevOpsAdministration: Administration = {
+  platform: azureDevOps,
+  locate(url, variables) {
+    const { project, repository, pullRequest } = webLocation(url, variables) ?? {};
+    return project && repository && pullRequest
+      ? { repository: `${project}/${repository}`, number: pullRequest }
+      : null;
+  },
+  owns: (url, variables) => webLocation(url, variables) !== null,
+  detectJob,
+  async ensureWebhooks(url, workerUrl, dryRun, variables, network) {
+    const secret = webhookSecret(variables);
+    const client = new Client(variables, network);
+    return ensureSubscriptions(client, await findTarget(client, url, variables), workerUrl, secret, dryRun);
+  },
+  diagnose,
+  probe: async (variables) => ({
+    headers: {
+      authorization: basicAuthorization("mergejury", webhookSecret(variables)),
+      "content-type": "application/json",
+    },
+    body: JSON.stringify({ eventType: "mergejury.probe" }),
+  }),
+};
+
+/** A build that a branch policy starts for a pull request in Azure Repos. */
+function detectJob(variables: Variables): ReturnType<Administration["detectJob"]> {
+  // Azure Pipelines leaves the macro of an undefined variable as it was written.
+  const read = (name: string): string | undefined => variables[name]?.trim().replace(/^\$\(.*\)$/, "") || undefined;
+  const collection = (read("SYSTEM_COLLECTIONURI") ?? read("SYSTEM_TEAMFOUNDATIONCOLLECTIONURI"))?.replace(/\/$/, "");
+  const number = read("SYSTEM_PULLREQUEST_PULLREQUESTID");
+  if (!collection || !number || (read("BUILD_REPOSITORY_PROVIDER") ?? "TfsGit") !== "TfsGit") return null;
+  // The repository may be in another project than the pipeline.
+  const checkout = webLocation(read("BUILD_REPOSITORY_URI") ?? "", { AZURE_DEVOPS_URL: collection });
+  const project = checkout?.project ?? read("SYSTEM_TEAMPROJECT");
+  const repository = checkout?.repository ?? read("BUILD_REPOSITORY_NAME");
+  if (!project || !repository) return null;
+  const token = read("SYSTEM_ACCESSTOKEN");
+  return {
+    url: `${repositoryUrl(read("AZURE_DEVOPS_URL")?.replace(/\/$/, "") ?? collection, project, repository)}/pullrequest/${number}`,
+    implied: { AZURE_DEVOPS_URL: collection, ...(token && { AZURE_DEVOPS_TOKEN: token }) },
+  };
+}
+
+function webhookSecret(variables: Variables): string {
+  const secret = variables.AZURE_DEVOPS_WEBHOOK_SECRET?.trim();
+  if (secret) return secret;
+  throw new HostError(
+    "misconfigured",
+    "AZURE_DEVOPS_WEBHOOK_SECRET is not set. Set it to the value that the Worker has.",
+  );
+}

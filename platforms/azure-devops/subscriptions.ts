@@ -1,0 +1,128 @@
+import { z } from "zod";
+import { failedWith, HostError, type Variables, type WebhookChange } from "../../src/platform.ts";
+import type { Client } from "./client.ts";
+import { idSchema, listOf, repositorySchema } from "./schema.ts";
+import { webLocation } from "./urls.ts";
+import { COMMENTED, CREATED, digest, UPDATED } from "./webhook.ts";
+
+export const HOOK_ROUTE = "/webhooks/azure-devops";
+export const HOOK_PERMISSION = "Service hooks are managed by a Project Administrator: use the token of one for this.";
+
+/** A subscription carries one event type. Updates are not filtered, since no one filter covers all that matter. */
+export const EVENTS = [
+  { eventType: CREATED, resourceVersion: "1.0", label: "Pull request created" },
+  { eventType: UPDATED, resourceVersion: "1.0", label: "Pull request updated" },
+  { eventType: COMMENTED, resourceVersion: "2.0", label: "Pull request commented on" },
+];
+
+const inputsSchema = z.record(z.string(), z.string().catch("")).catch({});
+const subscriptionSchema = z.object({
+  id: idSchema,
+  eventType: z.string(),
+  status: z.string().catch("enabled"),
+  publisherInputs: inputsSchema,
+  consumerInputs: inputsSchema,
+});
+export type Subscription = z.infer<typeof subscriptionSchema>;
+
+/** A whole project, or one repository of it. */
+export interface Target {
+  name: string;
+  projectId: string;
+  repositoryId: string | null;
+  /** A repository on which to try the token. */
+  sampleId: string;
+}
+
+export async function findTarget(client: Client, url: string, variables: Variables): Promise<Target> {
+  const { project, repository } = webLocation(url, variables) ?? {};
+  if (!project) {
+    throw new HostError(
+      "misconfigured",
+      `Give the address of a project or a repository, such as ${client.baseUrl}/PROJECT.`,
+    );
+  }
+  const [found] = repository
+    ? [await client.git(repositorySchema, (git) => git.getRepository(repository, project))]
+    : await client.git(z.array(repositorySchema), (git) => git.getRepositories(project));
+  if (!found)
+    throw new HostError("not-found", `The token's account sees no repository in ${project}. Add it to Contributors.`);
+  return {
+    name: repository ? `${found.project.name}/${found.name}` : found.project.name,
+    projectId: found.project.id,
+    repositoryId: repository ? found.id : null,
+    sampleId: found.id,
+  };
+}
+
+/** The subscriptions that send all of the target's pull requests to this Worker, or with null to any. */
+export async function subscriptionsOf(
+  client: Client,
+  target: Target,
+  workerUrl: string | null,
+): Promise<Subscription[]> {
+  const all = await client.rest(
+    listOf(subscriptionSchema),
+    "GET",
+    "hooks/subscriptions?publisherId=tfs&consumerId=webHooks",
+  );
+  return all.filter(({ publisherInputs: { projectId, repository }, consumerInputs: { url = "" } }) => {
+    const covers =
+      projectId?.toLowerCase() === target.projectId &&
+      (!repository || repository.toLowerCase() === target.repositoryId);
+    return covers && url.includes(HOOK_ROUTE) && (workerUrl === null || hookUrl(url) === hookUrl(workerUrl));
+  });
+}
+
+export async function ensureSubscriptions(
+  client: Client,
+  target: Target,
+  workerUrl: string,
+  secret: string,
+  dryRun: boolean,
+): Promise<WebhookChange[]> {
+  const existing = await subscriptionsOf(client, target, workerUrl);
+  const consumerInputs = {
+    url: hookUrl(workerUrl),
+    basicAuthUsername: await userNameFor(secret),
+    basicAuthPassword: secret,
+    resourceDetailsToSend: "all",
+    messagesToSend: "none",
+    detailedMessagesToSend: "none",
+  };
+  const ensure = async ({ eventType, resourceVersion, label }: (typeof EVENTS)[number]): Promise<WebhookChange> => {
+    const old = existing.find((subscription) => subscription.eventType === eventType);
+    const repository = old ? old.publisherInputs.repository : target.repositoryId;
+    const body = {
+      ...(old && { id: old.id, status: "enabled" }),
+      publisherId: "tfs",
+      eventType,
+      resourceVersion,
+      consumerId: "webHooks",
+      consumerActionId: "httpRequest",
+      publisherInputs: { projectId: target.projectId, ...(repository && { repository }) },
+      consumerInputs: { ...old?.consumerInputs, ...consumerInputs },
+    };
+    const name = `${target.name}: ${label}`;
+    try {
+      if (!dryRun)
+        await client.rest(z.unknown(), old ? "PUT" : "POST", `hooks/subscriptions${old ? `/${old.id}` : ""}`, body);
+      return { target: name, action: old ? "updated" : "created", detail: consumerInputs.url };
+    } catch (error) {
+      if (!(error instanceof HostError)) throw error;
+      const detail = failedWith(error, "forbidden") ? `${HOOK_PERMISSION} ${error.message}` : error.message;
+      return { target: name, action: "failed", detail };
+    }
+  };
+  return Promise.all(EVENTS.map(ensure));
+}
+
+/** The host never shows a password again. Sixteen bits of its digest reveal a mismatch, and too little to guess by. */
+export async function userNameFor(secret: string): Promise<string> {
+  return `mergejury-${(await digest(secret)).slice(0, 4)}`;
+}
+
+function hookUrl(workerUrl: string): string {
+  const url = workerUrl.trim().replace(/\/$/, "");
+  return url.endsWith(HOOK_ROUTE) ? url : `${url}${HOOK_ROUTE}`;
+}

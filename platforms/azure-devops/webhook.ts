@@ -1,0 +1,133 @@
+import { z } from "zod";
+import type { HostEvent, Ignored, Variables } from "../../src/platform.ts";
+import { commitRefSchema, idSchema, personSchema } from "./schema.ts";
+import { cloudOrganization } from "./urls.ts";
+
+export const CREATED = "git.pullrequest.created";
+export const UPDATED = "git.pullrequest.updated";
+export const COMMENTED = "ms.vss-code.git-pullrequest-comment-event";
+
+/** The Test button sends fixed samples, of this repository and this project. */
+const SAMPLE_REPOSITORY = "4bc14d40-c903-45e2-872e-0462c7748079";
+const SAMPLE_PROJECT = "be9b3917-87e6-42a4-a549-2bc06a7a878f";
+const TEST = { ignored: "This is the Test button's sample. The service hook works." };
+const MINIMAL = { ignored: 'The payload lacks details. In the service hook, set "Resource details to send" to All.' };
+const THREAD_LINK = /\/repositories\/([^/]+)\/pullRequests\/(\d+)\/threads\/(\d+)/i;
+
+const lenient = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
+const link = lenient(z.object({ href: z.string() }));
+const container = lenient(z.object({ id: lenient(idSchema), baseUrl: lenient(z.string()) }));
+
+const envelopeSchema = z.object({
+  eventType: z.string(),
+  resource: lenient(z.record(z.string(), z.unknown())),
+  resourceContainers: lenient(z.object({ collection: container, project: container })),
+});
+
+const pullRequestSchema = z.object({
+  pullRequestId: z.number().int().positive(),
+  status: z.string().toLowerCase(),
+  repository: z.object({ id: idSchema, name: lenient(z.string()), project: lenient(z.object({ name: z.string() })) }),
+  lastMergeSourceCommit: commitRefSchema,
+});
+
+const commentSchema = z.object({
+  id: z.number(),
+  parentCommentId: z.number().catch(0),
+  author: lenient(personSchema),
+  content: lenient(z.string()),
+  commentType: lenient(z.string().toLowerCase()),
+  isDeleted: z.boolean().catch(false),
+  publishedDate: z.string().catch(""),
+  lastContentUpdatedDate: z.string().catch(""),
+  _links: lenient(z.object({ self: link, threads: link })),
+});
+
+/** The secret is the hook's Basic password; its user name is free. */
+export async function authenticate(headers: Headers, _body: Uint8Array, variables: Variables): Promise<boolean> {
+  const secret = variables.AZURE_DEVOPS_WEBHOOK_SECRET?.trim();
+  const password = basicPassword(headers.get("authorization") ?? "");
+  if (!secret || password === null) return false;
+  // Digests are compared, so that the time taken says nothing of the secret.
+  const [expected, given] = await Promise.all([digest(secret), digest(password.trim())]);
+  return expected === given;
+}
+
+export async function digest(text: string): Promise<string> {
+  const bytes = new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text)));
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+export function parseWebhook(payload: unknown, variables: Variables): HostEvent | Ignored {
+  const envelope = envelopeSchema.safeParse(payload).data;
+  if (!envelope) return { ignored: "This is not a service hook of Azure DevOps: it has no eventType." };
+  const { eventType, resource, resourceContainers: containers } = envelope;
+  const pullRequest = pullRequestSchema.safeParse(resource?.pullRequest ?? resource).data;
+  if (pullRequest ? pullRequest.repository.id === SAMPLE_REPOSITORY : containers?.project?.id === SAMPLE_PROJECT) {
+    return TEST;
+  }
+  if (eventType === "git.pullrequest.merged") return { ignored: "A merge attempt changes nothing to review." };
+  if (![CREATED, UPDATED, COMMENTED].includes(eventType)) {
+    return { ignored: "Only created and updated pull requests, and comments on them, are acted on." };
+  }
+  // A server may go by several names, so only cloud organizations can be told apart.
+  const sender = cloudOrganization(containers?.collection?.baseUrl ?? "");
+  const configured = cloudOrganization(variables.AZURE_DEVOPS_URL ?? "");
+  if (sender && configured && sender !== configured) {
+    return { ignored: "The event is from another organization than AZURE_DEVOPS_URL names." };
+  }
+  if (eventType === COMMENTED) return commentEvent(resource?.comment ?? resource, pullRequest);
+  if (!pullRequest) return MINIMAL;
+  if (["completed", "abandoned"].includes(pullRequest.status)) return { ...subjectOf(pullRequest), kind: "closed" };
+  const kind = eventType === CREATED ? "opened" : "changed";
+  return { ...subjectOf(pullRequest), kind, head: pullRequest.lastMergeSourceCommit };
+}
+
+/** Resource version 1.0 is the bare comment, which names its pull request only inside its links. */
+function commentEvent(resource: unknown, pullRequest?: z.infer<typeof pullRequestSchema>): HostEvent | Ignored {
+  const comment = commentSchema.safeParse(resource).data;
+  if (!comment) return MINIMAL;
+  if (comment.isDeleted) return { ignored: "The comment was deleted." };
+  if ((comment.commentType ?? "text") !== "text") return { ignored: "This is a system comment." };
+  if (Date.parse(comment.lastContentUpdatedDate) > Date.parse(comment.publishedDate)) {
+    return { ignored: "The comment was edited. Write a new one to give a command." };
+  }
+  const links = `${comment._links?.threads?.href} ${comment._links?.self?.href}`;
+  const [, repository, number] = THREAD_LINK.exec(links) ?? [];
+  const linked = repository && {
+    address: { repository: repository.toLowerCase(), number: Number(number) },
+    project: "",
+  };
+  const subject = pullRequest ? subjectOf(pullRequest) : linked;
+  if (!subject || !comment.author || comment.content === undefined) return MINIMAL;
+  return {
+    ...subject,
+    kind: "comment",
+    commentId: String(comment.id),
+    threadId: /\/threads\/(\d+)/i.exec(links)?.[1] ?? null,
+    inThread: comment.parentCommentId > 0 || comment.id > 1,
+    author: comment.author,
+    body: comment.content,
+  };
+}
+
+/** The repository's id is the one name that every kind of payload has. */
+function subjectOf({
+  repository,
+  pullRequestId,
+}: z.infer<typeof pullRequestSchema>): Pick<HostEvent, "address" | "project"> {
+  return {
+    address: { repository: repository.id, number: pullRequestId },
+    project: repository.project && repository.name ? `${repository.project.name}/${repository.name}` : "",
+  };
+}
+
+function basicPassword(header: string): string | null {
+  try {
+    const encoded = /^basic +(\S+)$/i.exec(header)?.[1] ?? "";
+    const pair = new TextDecoder().decode(Uint8Array.from(atob(encoded), (character) => character.charCodeAt(0)));
+    return pair.includes(":") ? pair.slice(pair.indexOf(":") + 1) : null;
+  } catch {
+    return null;
+  }
+}
