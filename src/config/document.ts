@@ -1,0 +1,108 @@
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import type { Warning } from "../review/result.ts";
+
+export const MAX_DOCUMENT_LENGTH = 64 * 1024;
+const MAX_DEPTH = 8;
+/** Counted with aliases expanded, so that a few lines cannot stand for millions. */
+const MAX_VALUES = 10_000;
+const MAX_WARNINGS = 20;
+
+/** Every scalar is text: what it means depends on its key. */
+export type Value = { line: number } & (
+  | { kind: "empty" }
+  | { kind: "text"; text: string }
+  | { kind: "list"; items: Value[] }
+  | { kind: "map"; entries: Entry[] }
+);
+
+export interface Entry {
+  key: string;
+  line: number;
+  value: Value;
+}
+
+/** Returns undefined, so that a reader can report a fault and give up in one statement. */
+export type Report = (line: number | null, message: string) => undefined;
+
+export function reportTo(warnings: Warning[], file: string): Report {
+  let count = 0;
+  return (line, message) => {
+    if (++count > MAX_WARNINGS + 1) return;
+    const located = line === null ? message : `On line ${line}: ${message}`;
+    const text = count > MAX_WARNINGS ? "There are more faults. Fix those above to see them." : located;
+    warnings.push({ file, message: text, configuration: true });
+  };
+}
+
+/** Reads YAML or JSON. A text that cannot be read is reported, and counts as empty. */
+export function readDocument(text: string, report: Report): Value {
+  const refuse = (line: number | null, fault: string): Value =>
+    report(line, `${fault} None of it is used.`) ?? { kind: "empty", line: 1 };
+  if (text.length > MAX_DOCUMENT_LENGTH) return refuse(null, "It is over 64 KB. Shorten it.");
+  const [clean, lineCounter] = [tidy(text), new LineCounter()];
+  try {
+    const document = parseDocument(clean, { schema: "failsafe", uniqueKeys: false, prettyErrors: false, lineCounter });
+    const [error] = document.errors;
+    if (!error) return toValue(document, lineCounter);
+    const { line } = lineCounter.linePos(Math.min(error.pos[0], clean.length));
+    const key = /^[\s"-]*([\w-]{1,40})"?:/.exec(clean.split("\n")[line - 1] ?? "")?.[1];
+    const fault = `it is not valid YAML or JSON${key ? ` at \`${key}\`` : ""} (${error.message.slice(0, 120)}).`;
+    return refuse(line, `${fault} Check the indentation, and quote a glob or a text that holds a colon.`);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    return refuse(null, `It is nested over ${MAX_DEPTH} deep or holds over ${MAX_VALUES} values. Simplify it.`);
+  }
+}
+
+/** Undoes what editors and pasting do, and keeps every line's number. */
+function tidy(text: string): string {
+  return text
+    .replace(/\r+\n?/g, "\n")
+    .replace(/[\uFEFF\u200B]/g, "")
+    .replace(/[\u00A0\u202F]/g, " ")
+    .replace(/^[ \t]+/gm, (indent) => indent.replaceAll("\t", "    "))
+    .trimEnd()
+    .replace(/\n---$/, "");
+}
+
+function toValue(document: Document, lineCounter: LineCounter): Value {
+  const targets = aliasTargets(document);
+  let count = 0;
+  function convert(node: unknown, depth: number, fallbackLine: number): Value {
+    if (depth > MAX_DEPTH || ++count > MAX_VALUES) throw new RangeError("The document is too large.");
+    const line = isNode(node) && node.range ? lineCounter.linePos(node.range[0]).line : fallbackLine;
+    if (targets.has(node)) return convert(targets.get(node), depth, line);
+    if (isSeq(node)) return { kind: "list", line, items: node.items.map((item) => convert(item, depth + 1, line)) };
+    if (!isMap(node)) return scalar(node, line);
+    const entries = node.items.flatMap((pair): Entry[] => {
+      const key = convert(pair.key, depth + 1, line);
+      const value = convert(pair.value, depth + 1, key.line);
+      const name = key.kind === "text" ? key.text : "";
+      return name === "<<" && value.kind === "map" ? value.entries : [{ key: name, line: key.line, value }];
+    });
+    return { kind: "map", line, entries };
+  }
+  return convert(document.contents, 0, 1);
+}
+
+/** In one pass: the library's own look-up walks the whole document for each alias. */
+function aliasTargets(document: Document): Map<unknown, unknown> {
+  const [anchors, targets] = [new Map<string, unknown>(), new Map<unknown, unknown>()];
+  visit(document, {
+    Node(_, node) {
+      if (isAlias(node) && anchors.has(node.source)) targets.set(node, anchors.get(node.source));
+      else if (node.anchor) anchors.set(node.anchor, node);
+    },
+  });
+  return targets;
+}
+
+/** To YAML an unquoted `*.md` is an alias and `!docs` a tag. People mean globs. */
+function scalar(node: unknown, line: number): Value {
+  if (isAlias(node)) return { kind: "text", line, text: `*${node.source}` };
+  if (!isScalar(node)) return { kind: "empty", line };
+  const written = String(node.value ?? "").trim();
+  if (!written && node.tag?.startsWith("!")) return { kind: "text", line, text: node.tag };
+  if (!written || (node.type === "PLAIN" && /^(~|null)$/i.test(written))) return { kind: "empty", line };
+  return { kind: "text", line, text: written.replace(/^[“‘]([^“”‘’]*)[”’]$/, "$1") };
+}

@@ -1,0 +1,85 @@
+import { type ChecklistEntry, readChecklist } from "./checklist.ts";
+import { type Entry, type Report, readDocument, type Value } from "./document.ts";
+import { type Mandates, readReviewers } from "./reviewers.ts";
+import { CHECK_IDS, checkLevelSchema, type Settings, settingsSchema } from "./settings.ts";
+import { knownEntries, readValue, switchOf } from "./values.ts";
+
+export interface Layer {
+  origin: "deployment" | "central" | "repository";
+  /** The file or variable that it is written in. */
+  source: string;
+  /** The keys that it sets to a valid value. Inside a map, undefined restores a default. */
+  values: Partial<Record<keyof Settings, unknown>>;
+  /** Its `rules`, with their lines. */
+  checklist: ChecklistEntry[];
+}
+
+/** What the layers below have settled. */
+export interface Below {
+  mandates: Mandates;
+  maxUsd: number;
+}
+
+const KEYS = Object.keys(settingsSchema.shape);
+/** An editor's `$schema`, and keys that only hold anchors. */
+const NOT_A_SETTING = /^(\$|\.|x-)/;
+
+export function readLayer(place: Pick<Layer, "origin" | "source">, text: string, below: Below, report: Report): Layer {
+  const document = readDocument(text, report);
+  if (document.kind === "map") document.entries = document.entries.filter(({ key }) => !NOT_A_SETTING.test(key));
+  const layer: Layer = { ...place, values: {}, checklist: [] };
+  for (const entry of knownEntries(document, KEYS, "", report)) {
+    if (entry.value.kind === "empty") continue;
+    const key = entry.key as keyof Settings;
+    if (key === "rules") layer.checklist = readChecklist(entry.value, false, report);
+    const value = key === "rules" ? textByGlob(layer.checklist) : readSetting(key, entry.value, below, report);
+    const objection = value === undefined ? null : objectionTo(key, value, place.origin, below);
+    if (objection) report(entry.line, `\`${key}\` is ignored. ${objection}`);
+    else if (value !== undefined) layer.values[key] = value;
+  }
+  if (typeof layer.values.max_usd_per_review === "number") below.maxUsd = layer.values.max_usd_per_review;
+  return layer;
+}
+
+function readSetting(key: keyof Settings, value: Value, below: Below, report: Report): unknown {
+  if (key === "reviewers") return readReviewers(value, below.mandates, report);
+  if (key === "checks") {
+    return Object.fromEntries(knownEntries(value, CHECK_IDS, key, report).flatMap((check) => readCheck(check, report)));
+  }
+  const read = readValue(settingsSchema.shape[key], longForm(key, value), key, report);
+  const ignoresCase = key === "model" || key === "strong_model" || (key === "language" && /^auto$/i.test(String(read)));
+  return ignoresCase && typeof read === "string" ? read.toLowerCase() : read;
+}
+
+/** `auto: false` is short for `auto.triggers`, and `status: true` for `status.enabled`. */
+function longForm(key: keyof Settings, value: Value): Value {
+  const inner = key === "auto" ? "triggers" : key === "status" ? "enabled" : null;
+  if (!inner || value.kind === "map") return value;
+  return { kind: "map", line: value.line, entries: [{ key: inner, line: value.line, value }] };
+}
+
+function readCheck({ key, value }: Entry, report: Report): [string, unknown][] {
+  const state = switchOf(value);
+  if (state !== undefined) return [[key, state ? undefined : "off"]];
+  const level = readValue(checkLevelSchema, value, `checks.${key}`, report);
+  return level ? [[key, level]] : [];
+}
+
+function textByGlob(checklist: ChecklistEntry[]): Record<string, string> {
+  const texts = new Map<string, string>();
+  for (const { globs, text } of checklist) {
+    for (const glob of globs) texts.set(glob, texts.has(glob) ? `${texts.get(glob)}\n${text}` : text);
+  }
+  return Object.fromEntries(texts);
+}
+
+function objectionTo(key: keyof Settings, value: unknown, origin: Layer["origin"], below: Below): string | null {
+  if (key === "central_repository" && origin !== "deployment") return "It counts only in REVIEW_CONFIG; move it there.";
+  if (key === "max_usd_per_review" && Number(value) > below.maxUsd) {
+    return `It can only lower the cap; write ${below.maxUsd} or less.`;
+  }
+  if (key === "ignore" && Array.isArray(value) && value.length > 0 && value.every((glob) => glob.startsWith("!"))) {
+    return "With only ! exclusions it would leave every other file unreviewed; add the globs to ignore.";
+  }
+  return null;
+}

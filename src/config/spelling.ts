@@ -1,0 +1,39 @@
+/** The form in which names are compared: `maxThreads`, `Max-Threads` and `max_threads` are one. */
+export function folded(name: string): string {
+  return name.toLowerCase().replace(/[\s_-]/g, "");
+}
+
+export function knownName<Name extends string>(written: string, names: readonly Name[]): Name | undefined {
+  return names.find((name) => folded(name) === folded(written));
+}
+
+/** The fix for a name that is not one of `names`. */
+export function spellingFix(written: string, names: readonly string[]): string {
+  const typed = folded(written.slice(0, 60));
+  const [nearest] = names
+    .map((name) => ({ name, distance: editDistance(typed, folded(name)) }))
+    .filter(({ name, distance }) => distance <= Math.min(2, typed.length / 2) || isStem(typed, folded(name)))
+    .sort((a, b) => a.distance - b.distance);
+  return nearest ? `Did you mean \`${nearest.name}\`?` : `Use one of: ${names.join(", ")}.`;
+}
+
+/** Someone's own text, short and on one line, for a message. */
+export function quoted(text: string): string {
+  return `\`${text.slice(0, 60).replace(/[\s`]+/g, " ")}${text.length > 60 ? "…" : ""}\``;
+}
+
+function isStem(typed: string, name: string): boolean {
+  return typed.length >= 4 && (name.startsWith(typed) || typed.startsWith(name));
+}
+
+function editDistance(a: string, b: string): number {
+  let row = Array.from({ length: b.length + 1 }, (_, index) => index);
+  for (let i = 0; i < a.length; i++) {
+    const next = [i + 1];
+    for (let j = 0; j < b.length; j++) {
+      next.push(Math.min((next[j] ?? 0) + 1, (row[j + 1] ?? 0) + 1, (row[j] ?? 0) + (a[i] === b[j] ? 0 : 1)));
+    }
+    row = next;
+  }
+  return row[b.length] ?? 0;
+}

@@ -1,0 +1,162 @@
+import type { RootContent } from "mdast";
+import { withoutBom } from "../../change/content.ts";
+import { innerSourceOf, outlineOf, sourceOf } from "../../rules/markdown.ts";
+
+const MAX_PLAN_LENGTH = 64 * 1024;
+const MAX_TASKS = 200;
+const MAX_TITLE_LENGTH = 120;
+const NAMED = /^(?:task\s*[#-]?\s*|T-?)(\d{1,6})(\.\d+)?(?![\p{L}\p{N}])/iu;
+const NUMBERED = /^(?:(?:step|phase)\s*#?)?(\d{1,3})(\.\d+)?(?:[.):]|\s|$)/i;
+const TASK_SECTION = /\b(tasks?|steps?|to-?dos?|implementation|work items?)\b/i;
+
+export interface TaskPlan {
+  text: string;
+  tasks: Task[];
+}
+
+export interface Task {
+  id: number;
+  title: string;
+  /** The changed paths that its section names. */
+  files: string[];
+}
+
+/** A heading with its section, a list item with what is nested in it, or a line that opens with a task's name. */
+interface Part {
+  kind: "heading" | "item" | "line";
+  title: string;
+  /** Headings 1 to 6, then lines, then list items by their nesting. */
+  depth: number;
+  start: number;
+  end: number;
+  checkbox: boolean;
+  /** The number that an ordered list gives it. */
+  ordinal: number | null;
+  underTasks: boolean;
+}
+
+/** The ways of writing tasks, clearest first. A plan's tasks are those of the first way that it uses. */
+const STYLES: ((part: Part) => boolean)[] = [
+  ({ kind, title }) => kind === "heading" && NAMED.test(title),
+  ({ title }) => NAMED.test(title),
+  ({ kind, title, underTasks }) => kind === "heading" && underTasks && NUMBERED.test(title),
+  ({ ordinal, underTasks }) => underTasks && ordinal !== null,
+  ({ kind, title }) => kind === "heading" && NUMBERED.test(title),
+  ({ kind, underTasks }) => underTasks && kind === "heading",
+  ({ checkbox, underTasks }) => underTasks && checkbox,
+  ({ underTasks }) => underTasks,
+  ({ ordinal }) => ordinal !== null,
+  ({ checkbox }) => checkbox,
+  ({ kind, depth }) => kind === "heading" && depth > 1,
+  ({ kind }) => kind === "item",
+];
+
+export function parseTaskPlan(text: string, changedPaths: string[]): TaskPlan {
+  const whole = withoutBom(text).replace(/\r\n?/g, "\n");
+  const kept = whole.slice(0, MAX_PLAN_LENGTH);
+  const { tree, source } = outlineOf(kept);
+  const parts = partsOf(tree.children, source);
+  const chosen = outermost(STYLES.map((style) => parts.filter(style)).find((some) => some.length > 0) ?? []);
+  const written = chosen.map(({ title, ordinal }) =>
+    Number((NAMED.exec(title) ?? NUMBERED.exec(title))?.[1] ?? ordinal ?? NaN),
+  );
+  // Sections that share a task's number are one task; lists that each start again from 1 are counted afresh.
+  const isNamed = chosen.every(({ title }) => NAMED.test(title));
+  const keepsNumbers = isNamed || (!written.some(Number.isNaN) && new Set(written).size === written.length);
+  const filesIn = fileFinder(changedPaths);
+  const tasks = new Map<number, Task>();
+  for (const [index, { title, start, end }] of chosen.slice(0, MAX_TASKS).entries()) {
+    const id = (keepsNumbers ? written[index] : undefined) ?? index + 1;
+    const task = tasks.get(id) ?? { id, title: withoutNumber(title), files: [] };
+    tasks.set(id, { ...task, files: [...new Set([...task.files, ...filesIn(source.slice(start, end))])] });
+  }
+  return { text: kept === whole ? whole : `${kept}\n…`, tasks: [...tasks.values()] };
+}
+
+function partsOf(nodes: RootContent[], source: string): Part[] {
+  const parts: Part[] = [];
+  let open: Part[] = [];
+  function add(kind: Part["kind"], written: string, depth: number, start: number, rest: Partial<Part> = {}): void {
+    for (const part of open) if (part.depth >= depth) part.end = Math.min(part.end, start);
+    open = open.filter((part) => part.depth < depth && part.end > start);
+    const underTasks = open.some(
+      (part) =>
+        part.kind === "heading" &&
+        TASK_SECTION.test(part.title) &&
+        !/\bplan\b/i.test(part.depth === 1 ? part.title : ""),
+    );
+    const checkbox = /^\[[ xX~-]?\]/.test(written);
+    const part = {
+      kind,
+      title: titleOf(written),
+      depth,
+      start,
+      end: source.length,
+      checkbox,
+      ordinal: null,
+      underTasks,
+    };
+    parts.push(Object.assign(part, rest));
+    open.push(part);
+  }
+  function walk(node: RootContent, nesting: number): void {
+    let offset = node.position?.start.offset ?? 0;
+    if (node.type === "heading") add("heading", innerSourceOf(node, source), node.depth, offset);
+    for (const line of node.type === "paragraph" && nesting === 0 ? sourceOf(node, source).split("\n") : []) {
+      if (NAMED.test(titleOf(line))) add("line", line, 7, offset);
+      offset += line.length + 1;
+    }
+    for (const item of node.type === "list" ? node.children : []) {
+      const number = /^\d+/.exec(sourceOf(item, source))?.[0];
+      const rest = { end: item.position?.end.offset ?? offset, ordinal: number ? Number(number) : null };
+      add("item", innerSourceOf(item, source), 8 + nesting, item.position?.start.offset ?? offset, rest);
+      for (const child of item.children) walk(child, nesting + 1);
+    }
+  }
+  for (const node of nodes) walk(node, 0);
+  return parts;
+}
+
+function outermost(parts: Part[]): Part[] {
+  let end = 0;
+  return parts.filter((part) => {
+    if (part.start < end) return false;
+    end = part.end;
+    return true;
+  });
+}
+
+function titleOf(written: string): string {
+  const [line = ""] = written.slice(0, 2 * MAX_TITLE_LENGTH).split("\n");
+  return line
+    .replace(/^\[[ xX~-]?\]/, "")
+    .replaceAll("**", "")
+    .replace(/^[^\p{L}\p{N}`]+/u, "")
+    .replace(/\s+/g, " ")
+    .trim();
+}
+
+function withoutNumber(title: string): string {
+  const words = title.replace(NAMED.test(title) ? NAMED : NUMBERED, "").replace(/^[\s:.)\]–—-]+/, "");
+  return (words || title).slice(0, MAX_TITLE_LENGTH);
+}
+
+/** A section names a file by its path, by an ending that only it has, or by its folder with a closing slash. */
+function fileFinder(changedPaths: string[]): (section: string) => string[] {
+  const byEnding = new Map<string, string | null>();
+  const fold = (text: string): string => text.normalize().toLowerCase().replaceAll("\\", "/");
+  for (const path of changedPaths) {
+    const names = fold(path).split("/");
+    for (const ending of names.map((_, index) => names.slice(index).join("/"))) {
+      byEnding.set(ending, byEnding.has(ending) ? null : path);
+    }
+  }
+  return (section) => {
+    const text = fold(section);
+    const words = [...text.split(/[\s`"'<>,;:|*#]+/), ...text.split(/[\s`"'<>,;:|*#()[\]]+/), ...text.split(/[`"\n]/)];
+    const names = new Set(words.filter((word) => word.length < 400).map((word) => word.replace(/^\.?\/|\.$/g, "")));
+    const byName = new Set([...names].filter((name) => /[./]/.test(name)).map((name) => byEnding.get(name)));
+    const isInFolder = (path: string): boolean => names.has(path.slice(0, path.lastIndexOf("/") + 1) || "\0");
+    return changedPaths.filter((path) => byName.has(path) || names.has(fold(path)) || isInFolder(fold(path)));
+  };
+}

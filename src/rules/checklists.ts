@@ -1,0 +1,67 @@
+import { type ChecklistEntry, readChecklist } from "../config/checklist.ts";
+import { readDocument, reportTo } from "../config/document.ts";
+import { field, switchOf } from "../config/values.ts";
+import type { Warning } from "../review/result.ts";
+import { coverageOf } from "./covers.ts";
+import { globFrom } from "./project.ts";
+import type { Rule } from "./rule.ts";
+
+export interface Checklist {
+  /** What its rules' ids start with. */
+  prefix: string;
+  source: string;
+  inRepository: boolean;
+  entries: ChecklistEntry[];
+}
+
+/** Reads a rule.json, whose globs start at `folder`. */
+export function readChecklistFile(source: string, text: string, folder: string, warnings: Warning[]): ChecklistEntry[] {
+  const report = reportTo(warnings, source);
+  const document = readDocument(text, report);
+  const merge = switchOf(field(document, "merge") ?? document) ?? false;
+  const entries = readChecklist(field(document, "rules") ?? document, merge, report);
+  return entries.map((entry) => ({ ...entry, globs: entry.globs.map((glob) => globFrom(folder, glob)) }));
+}
+
+/**
+ * Gives each changed file the entries of the first level that matches it, and the built-in rules if no level does
+ * or a matching entry merges. A rule that lost some of its files has exclusions for them in its `paths`.
+ */
+export function checklistRules(levels: Checklist[][], builtIn: Rule[], changedPaths: string[]): Rule[] {
+  const taken = new Map<string, { exclusion: string; merge: boolean }>();
+  const rules: Rule[] = [];
+  for (const level of levels) {
+    const matches = level.flatMap(rulesOf).map((one) => ({ ...one, paths: changedPaths.filter(coverageOf(one.rule)) }));
+    for (const { rule, paths } of matches) rules.push(...without(rule, paths, (path) => taken.get(path)?.exclusion));
+    const above = new Set(taken.keys());
+    for (const { rule, paths, merge } of matches) {
+      for (const path of paths.filter((one) => !above.has(one))) {
+        taken.set(path, { exclusion: exclusionOf(rule, path), merge: merge || (taken.get(path)?.merge ?? false) });
+      }
+    }
+  }
+  const replaced = (path: string): string | undefined =>
+    taken.get(path)?.merge ? undefined : taken.get(path)?.exclusion;
+  return [...rules, ...builtIn.flatMap((rule) => without(rule, changedPaths.filter(coverageOf(rule)), replaced))];
+}
+
+function rulesOf({ prefix, source, inRepository, entries }: Checklist): { rule: Rule; merge: boolean }[] {
+  return entries.map(({ globs, text, line, merge }, index) => ({
+    rule: { id: `${prefix}${index + 1}`, tier: "checklist", text, source, line, inRepository, paths: globs },
+    merge,
+  }));
+}
+
+/** The winner's glob where one says it all, which is shorter than naming each file. */
+function exclusionOf({ paths: [glob, ...more] }: Rule, path: string): string {
+  return glob && more.length === 0 && !glob.startsWith("!") ? `!${glob}` : `!/${path}`;
+}
+
+function without(rule: Rule, matched: string[], exclusionFor: (path: string) => string | undefined): Rule[] {
+  const kept = matched.filter((path) => !exclusionFor(path));
+  if (kept.length === 0) return [];
+  const lost = matched.filter((path) => exclusionFor(path));
+  const byGlob = { ...rule, paths: [...rule.paths, ...new Set(lost.flatMap((path) => exclusionFor(path) ?? []))] };
+  if (lost.length === 0 || kept.every(coverageOf(byGlob))) return [byGlob];
+  return [{ ...rule, paths: [...rule.paths, ...lost.map((path) => `!/${path}`)] }];
+}

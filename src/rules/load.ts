@@ -1,0 +1,179 @@
+import type { FileChange } from "../change/change.ts";
+import type { CommitView } from "../change/view.ts";
+import { readDocument, reportTo } from "../config/document.ts";
+import type { Layer } from "../config/layer.ts";
+import type { LoadedSettings } from "../config/load.ts";
+import { settingsSchema } from "../config/settings.ts";
+import { field, readValue } from "../config/values.ts";
+import type { Warning } from "../review/result.ts";
+import { builtInChecklists, globalRules, stackRules } from "./built-in.ts";
+import { type Checklist, checklistRules, readChecklistFile } from "./checklists.ts";
+import { coverageOf } from "./covers.ts";
+import { languageSampleOf } from "./language-sample.ts";
+import {
+  CHECKLIST_FILE,
+  foldersAbove,
+  folderTag,
+  MAX_RULE_FILES,
+  NESTED_RULE_FILES,
+  OCR_SETTINGS_FILE,
+  README_FILES,
+  type RuleTexts,
+  readRuleTexts,
+} from "./locations.ts";
+import { projectRules, type RuleSet } from "./project.ts";
+import type { Rule } from "./rule.ts";
+import { stacksOf } from "./stacks.ts";
+
+export { readRuleTexts as prefetchRules, ruleFileCandidates } from "./locations.ts";
+
+/** For each of the project and checklist tiers. The built-in tiers have a fixed size. */
+const MAX_TIER_LENGTH = 40_000;
+/** What a rule's id and paths cost in a request. */
+const RULE_OVERHEAD = 20;
+const COMMIT_FORMAT_TOOL =
+  /^(\.commitlintrc[^/]*|commitlint\.config\.\w+|\.czrc|\.?cz\.(toml|json|yaml)|cog\.toml|\.versionrc[^/]*|release-please-config\.json)$/;
+
+export interface RulesInput {
+  target: CommitView;
+  loaded: LoadedSettings;
+  files: FileChange[];
+  commitMessages: string[];
+  /** The checklist file named by `--rule`. */
+  ruleFile?: { name: string; text: string };
+  /** The user's own checklist file. */
+  userRuleFile?: { name: string; text: string };
+}
+
+export interface LoadedRules {
+  /** Only those that cover some changed file. */
+  rules: Rule[];
+  sources: string[];
+  warnings: Warning[];
+  /** About 400 characters of the project's own prose; empty if it has none. */
+  languageSample: string;
+}
+
+export async function loadRules(input: RulesInput): Promise<LoadedRules> {
+  const { target, loaded, files } = input;
+  const [own, central, listing] = await Promise.all([
+    readRuleTexts(target, files),
+    loaded.central && readRuleTexts(loaded.central, []),
+    target.list(),
+  ]);
+  const paths = files.map(({ path }) => path);
+  const { rules: written, warnings } = await projectRules(ruleSets(input, own, central));
+  const unread = own.unread + (central?.unread ?? 0);
+  if (unread > 0)
+    warn(warnings, null, `${unread} rule files past the first ${MAX_RULE_FILES} are not read. Combine some.`);
+  const global = globalRules({
+    modelWritten: isModelWritten(loaded, own, warnings),
+    hasCommits: input.commitMessages.length > 0,
+    conventionalCommits: listing.paths.some((path) => COMMIT_FORMAT_TOOL.test(path)),
+  });
+  const checklists = checklistRules(checklistLevels(input, own, central, warnings), builtInChecklists(paths), paths);
+  const rules = [
+    ...covering([...global, ...stackRules(stacksOf(files, listing.paths))], paths),
+    ...withinBudget(covering(written, paths), warnings),
+    ...withinBudget(checklists, warnings),
+  ];
+  const sources = rules.map(({ source, inRepository }) =>
+    inRepository ? source : source.replace(/^prompts\/\w+\/([\w-]+)\.md$/, "built-in $1"),
+  );
+  const languageSample = languageSampleOf([...own.named(README_FILES).values(), ...own.root.values()]);
+  return { rules, sources: [...new Set(sources)], warnings, languageSample };
+}
+
+function ruleSets({ target, loaded, files }: RulesInput, own: RuleTexts, central: RuleTexts | null): RuleSet[] {
+  const sets: RuleSet[] = [{ view: target, folder: "", texts: own.root, central: null }];
+  for (const folder of foldersAbove(files)) {
+    // The root's own file is kept in this folder, and covers everything.
+    if (folder.toLowerCase() === ".claude") continue;
+    const texts = own.named(NESTED_RULE_FILES.map((name) => `${folder}/${name}`));
+    sets.push({ view: target, folder, texts, central: null });
+  }
+  if (!loaded.central || !central) return sets;
+  const name = loaded.settings.central_repository ?? "central";
+  return [...sets, { view: loaded.central, folder: "", texts: central.root, central: name }];
+}
+
+/** Strongest first. */
+function checklistLevels(
+  input: RulesInput,
+  own: RuleTexts,
+  central: RuleTexts | null,
+  warnings: Warning[],
+): Checklist[][] {
+  const { loaded, files, ruleFile, userRuleFile } = input;
+  const outside = (prefix: string, file: RulesInput["ruleFile"]): Checklist[] =>
+    file
+      ? [
+          {
+            prefix,
+            source: file.name,
+            inRepository: false,
+            entries: readChecklistFile(file.name, file.text, "", warnings),
+          },
+        ]
+      : [];
+  const inFolder = (folder: string): Checklist[] =>
+    [...own.named([folder ? `${folder}/${CHECKLIST_FILE}` : CHECKLIST_FILE])].map(([source, text]) => ({
+      prefix: `checklist-${folderTag(folder)}`,
+      source,
+      inRepository: true,
+      entries: readChecklistFile(source, text, folder, warnings),
+    }));
+  const inLayer = (origin: Layer["origin"], prefix: string): Checklist[] =>
+    loaded.layers
+      .filter((layer) => layer.origin === origin)
+      .map(({ source, checklist }) => ({ prefix, source, inRepository: origin === "repository", entries: checklist }));
+  const [centralFile] = [...(central?.named([CHECKLIST_FILE]) ?? [])].map(([path, text]) => ({
+    name: `${loaded.settings.central_repository}:${path}`,
+    text,
+  }));
+  return [
+    outside("given-", ruleFile),
+    ...foldersAbove(files).reverse().map(inFolder),
+    [...inFolder(""), ...inLayer("repository", "rules-")],
+    [...outside("central-checklist-", centralFile), ...inLayer("central", "central-rules-")],
+    [...inLayer("deployment", "deployment-"), ...outside("user-", userRuleFile)],
+  ].filter((level) => level.length > 0);
+}
+
+/** The repository's own settings file has the last word, then its .ocr/config.json, then the layers below. */
+function isModelWritten({ settings, layers }: LoadedSettings, own: RuleTexts, warnings: Warning[]): boolean {
+  const [file] = own.named([OCR_SETTINGS_FILE]);
+  const isSet = layers.some(({ origin, values }) => origin === "repository" && "llm_authored" in values);
+  if (!file || isSet) return settings.llm_authored;
+  const report = reportTo(warnings, file[0]);
+  const value = field(readDocument(file[1], report), "llm_authored");
+  const read = value && readValue(settingsSchema.shape.llm_authored, value, "llm_authored", report);
+  return typeof read === "boolean" ? read : settings.llm_authored;
+}
+
+function covering(rules: Rule[], changedPaths: string[]): Rule[] {
+  const known = new Map<string, boolean>();
+  return rules.filter((rule) => {
+    const key = rule.paths.join("\0");
+    if (!known.has(key)) known.set(key, changedPaths.some(coverageOf(rule)));
+    return known.get(key);
+  });
+}
+
+function withinBudget(rules: Rule[], warnings: Warning[]): Rule[] {
+  let length = 0;
+  const end = rules.findIndex(({ text }) => {
+    length += text.length + RULE_OVERHEAD;
+    return length > MAX_TIER_LENGTH;
+  });
+  const first = rules[end];
+  if (!first) return rules;
+  const cut = `${rules.length - end} rules, from line ${first.line} of this file on, are left out`;
+  const fix = "Shorten them, or limit each file to the paths that it concerns.";
+  warn(warnings, first.source, `The ${first.tier} rules are over ${MAX_TIER_LENGTH} characters, so ${cut}. ${fix}`);
+  return rules.slice(0, end);
+}
+
+function warn(warnings: Warning[], file: string | null, message: string): void {
+  warnings.push({ file, message, configuration: true });
+}

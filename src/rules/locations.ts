@@ -1,0 +1,70 @@
+import type { FileChange } from "../change/change.ts";
+import type { CommitView } from "../change/view.ts";
+
+export const ROOT_RULE_FILES = ["REVIEW.md", "CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", "context/conventions.md"];
+export const NESTED_RULE_FILES = ["CLAUDE.md", "AGENTS.md"];
+export const CHECKLIST_FILE = ".ocr/rule.json";
+export const OCR_SETTINGS_FILE = ".ocr/config.json";
+export const README_FILES = ["README.md", "README.rst", "README.txt", "README"];
+const RULES_FOLDER = ".mergejury/rules";
+/** In a repository too large to list, each name must be asked for, so only the shallowest folders are. */
+const MAX_PROBED_FOLDERS = 30;
+export const MAX_RULE_FILES = 60;
+
+/** The names under which rules for these changes may be kept, for `CommitView.find`. */
+export function ruleFileCandidates(files: readonly FileChange[]): string[] {
+  const nested = foldersAbove(files).slice(0, MAX_PROBED_FOLDERS).flatMap(candidatesIn);
+  return [...ROOT_RULE_FILES, CHECKLIST_FILE, OCR_SETTINGS_FILE, ...README_FILES, ...nested];
+}
+
+/** Every folder that holds a changed file at any depth, shallowest first, without the root. */
+export function foldersAbove(files: readonly FileChange[]): string[] {
+  const folders = new Set<string>();
+  for (const { path } of files) {
+    for (let end = path.indexOf("/"); end > 0; end = path.indexOf("/", end + 1)) folders.add(path.slice(0, end));
+  }
+  return [...folders].sort().sort((a, b) => a.split("/").length - b.split("/").length);
+}
+
+export interface RuleTexts {
+  /** The real path and the text of each of these names that exists, in their order. */
+  named(names: readonly string[]): Map<string, string>;
+  /** The root's rule files. */
+  root: Map<string, string>;
+  /** How many files were left unread, past `MAX_RULE_FILES`. */
+  unread: number;
+}
+
+/** Reads all that `loadRules` starts from, in one request. Calling it early spares `loadRules` that wait. */
+export async function readRuleTexts(view: CommitView, files: readonly FileChange[]): Promise<RuleTexts> {
+  const listing = await view.list();
+  const beneath = listing.partial ? (await view.list(RULES_FOLDER)).paths : listing.paths;
+  const inFolder = beneath.filter((path) => /^\.mergejury\/rules\/.+\.md$/i.test(path)).sort();
+  const listed = new Set(listing.paths.map((path) => path.toLowerCase()));
+  const nested = foldersAbove(files).flatMap(candidatesIn);
+  const optional = [...inFolder, ...nested.filter((path) => listed.has(path.toLowerCase()))];
+  const certain = ruleFileCandidates(listing.partial ? files : []);
+  const found = await view.find([...certain, ...optional.slice(0, MAX_RULE_FILES)]);
+  const byName = new Map([...found].map((entry) => [entry[0].toLowerCase(), entry]));
+  const named = (names: readonly string[]): Map<string, string> =>
+    new Map(names.map((name) => byName.get(name.toLowerCase())).filter((entry) => entry !== undefined));
+  return {
+    named,
+    root: named([...ROOT_RULE_FILES, ...inFolder]),
+    unread: Math.max(0, optional.length - MAX_RULE_FILES),
+  };
+}
+
+/** A part of an id that stands for one folder, whatever else is loaded. Empty for the root. */
+export function folderTag(folder: string): string {
+  if (!folder) return "";
+  if (/^[a-z][a-z0-9]{0,19}$/.test(folder)) return `${folder}-`;
+  let hash = 0;
+  for (const character of folder) hash = (Math.imul(hash, 31) + (character.codePointAt(0) ?? 0)) >>> 0;
+  const name = (folder.split("/").at(-1) ?? "").toLowerCase().replace(/[^a-z0-9]/g, "");
+  return `${name.slice(0, 12) || "folder"}-${hash.toString(36).slice(-5)}-`;
+}
+
+function candidatesIn(folder: string): string[] {
+  return [...NESTED_RULE_FILES, CHECKLIST_FILE].map((name) => `${folder}/${name}`);
+}

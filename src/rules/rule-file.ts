@@ -1,0 +1,109 @@
+import type { RootContent } from "mdast";
+import { type Report, readDocument } from "../config/document.ts";
+import { field, readGlobs, switchOf } from "../config/values.ts";
+import { innerSourceOf, lineOf, outlineOf, sourceOf } from "./markdown.ts";
+
+export const MAX_RULE_FILE_LENGTH = 64 * 1024;
+export const MAX_RULE_LENGTH = 2000;
+/** A list item up to this length is one rule, with all that is nested in it. */
+const WHOLE_ITEM_LENGTH = 500;
+const CONTEXT_LENGTH = 120;
+const IMPORT = /(?<=^|[\s(])@([\p{L}\p{N}_.~/\\-]+)/gu;
+
+export interface RuleFile {
+  /** `folders` is set under a heading that limits its section to them. */
+  rules: { text: string; line: number; folders: string[] }[];
+  /** From the front matter; empty for all files. */
+  paths: string[];
+  imports: { path: string; line: number }[];
+}
+
+interface Heading {
+  depth: number;
+  text: string;
+}
+
+/** Each paragraph and each list item is a rule, prefixed with the headings and the lead-in that give it its sense. */
+export function parseRuleFile(text: string, report: Report): RuleFile {
+  if (text.length > MAX_RULE_FILE_LENGTH) report(null, "Only its first 64 KB are read. Shorten it, or split it.");
+  const { tree, source, frontMatter } = outlineOf(text.slice(0, MAX_RULE_FILE_LENGTH));
+  const file: RuleFile = { rules: [], paths: pathsOf(frontMatter, report), imports: [] };
+  let headings: Heading[] = [];
+
+  function add(body: string, line: number, leads: string[]): void {
+    const titles = headings.map((heading) => heading.text).filter((title) => title && !/^\S+\.md$/i.test(title));
+    const context = [...titles.slice(-2), ...leads.slice(-2)].map((part) => shorten(part, CONTEXT_LENGTH)).join(" > ");
+    if (body.length > MAX_RULE_LENGTH) report(line, `this rule is cut at ${MAX_RULE_LENGTH} characters. Split it.`);
+    const rule = `${context && `${context}: `}${shorten(body, MAX_RULE_LENGTH)}`;
+    file.rules.push({ text: rule, line, folders: headings.map(foldersOf).findLast((some) => some.length) ?? [] });
+  }
+
+  function addProse(written: string, line: number, leads: string[], example: string): void {
+    const prose = withoutComments(written);
+    file.imports.push(...importsOf(prose).map((path) => ({ path, line })));
+    if (/[\p{L}\p{N}]/u.test(prose.replace(IMPORT, ""))) add(`${oneLine(prose)}${example}`, line, leads);
+  }
+
+  function walk(nodes: RootContent[], leads: string[]): void {
+    let lead: string[] = [];
+    for (const [index, node] of nodes.entries()) {
+      const [next, written] = [nodes[index + 1], sourceOf(node, source)];
+      if (node.type === "heading") {
+        const title = oneLine(innerSourceOf(node, source));
+        headings = headings.filter(({ depth }) => depth < node.depth);
+        const standsAlone = !next || (next.type === "heading" && next.depth <= node.depth);
+        if (standsAlone && title.split(" ").length > 2) add(title, lineOf(node), leads);
+        headings.push({ depth: node.depth, text: title });
+      } else if (node.type === "paragraph" && next?.type === "list" && /:[*_]{0,2}$/.test(written.trimEnd())) {
+        lead = [oneLine(written).replace(/:([*_]{0,2})$/, "$1")];
+        if (written.length > CONTEXT_LENGTH || importsOf(written).length) addProse(written, lineOf(node), leads, "");
+      } else if (node.type === "paragraph" || node.type === "html") {
+        addProse(written, lineOf(node), leads, next?.type === "code" ? `\n${next.value.slice(0, 400)}` : "");
+      } else if (node.type === "code" && nodes[index - 1]?.type !== "paragraph" && node.value.trim()) {
+        add(node.value.slice(0, MAX_RULE_LENGTH), lineOf(node), leads);
+      } else if (node.type === "list" || node.type === "blockquote") {
+        walk(node.children, [...leads, ...lead]);
+        lead = [];
+      } else if (node.type === "listItem") {
+        const body = innerSourceOf(node, source).replace(/^\[[ xX]\] /, "");
+        const isWhole = body.length <= WHOLE_ITEM_LENGTH && !node.children.some(({ type }) => type === "code");
+        if (isWhole) addProse(body, lineOf(node), leads, "");
+        else walk(node.children, leads);
+      }
+    }
+  }
+
+  walk(tree.children, []);
+  return file;
+}
+
+function pathsOf(frontMatter: string, report: Report): string[] {
+  if (!/^"?(paths|globs|applyTo)"? ?:/im.test(frontMatter)) return [];
+  const document = readDocument(frontMatter, report);
+  const paths = field(document, "paths", "globs", "applyTo");
+  return !paths || switchOf(field(document, "alwaysApply") ?? document) ? [] : readGlobs(paths, "paths", report);
+}
+
+/** "Front end only (`web/`)" limits its section. A heading that merely names a folder may say anything about it. */
+function foldersOf({ text }: Heading): string[] {
+  if (text.length > 200 || !/(?<![\w-])only\b/i.test(text) || /\b(not|except|outside|from)\b/i.test(text)) return [];
+  const words = text.split(/[\s`(),:"]+/);
+  return words.filter((word) => /^[\w.][\w./-]*\/(\*\*)?$/.test(word));
+}
+
+function importsOf(prose: string): string[] {
+  const matches = [...prose.replace(/`[^`]*`/g, " ").matchAll(IMPORT)];
+  return matches.map(([, path = ""]) => path.slice(0, 300).replace(/\.+$/, "")).filter(Boolean);
+}
+
+function withoutComments(text: string): string {
+  return text.replace(/<!--[\s\S]*?(?:-->|$)/g, "");
+}
+
+function oneLine(text: string): string {
+  return text.replace(/\s+/g, " ").trim();
+}
+
+function shorten(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length)}…` : text;
+}
