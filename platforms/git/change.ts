@@ -1,0 +1,91 @@
+import type { Change, FileChange, Revision } from "../../src/change/change.ts";
+import { type FileContent, MAX_CHANGE_BYTES } from "../../src/change/content.ts";
+import { diffContents } from "../../src/change/hunks.ts";
+import { readContents } from "./contents.ts";
+import type { Git } from "./git.ts";
+import type { LocalRepository } from "./repository.ts";
+import { type Entry, INDEX, isSubmodule, NOTHING, type Tree, WORKING_TREE } from "./trees.ts";
+
+/** Both versions of every changed file are held while they are compared. */
+const MAX_READ_BYTES = 256 * 1024 * 1024;
+
+interface Pair {
+  path: string;
+  before: Entry | undefined;
+  after: Entry | undefined;
+}
+
+/** Git only pairs the renames. The lines come from the files themselves, out of reach of diff settings and attributes. */
+export async function readChange(git: Git, repository: LocalRepository, revision: Revision): Promise<Change> {
+  const [base, head, renames] = await Promise.all([
+    repository.tree(revision.base),
+    repository.tree(revision.head),
+    readRenames(git, revision),
+  ]);
+  const pairs = pairUp(base, head, renames);
+  const entries = pairs.filter(hasText).flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
+  const contents = (await readContents(git, entries, MAX_READ_BYTES)).files;
+  let room = MAX_CHANGE_BYTES;
+  const files = pairs.flatMap((pair): FileChange[] => {
+    const file = compare(pair, contents);
+    if (!file) return [];
+    const size = file.hunks.flatMap(({ lines }) => lines).reduce((sum, { text }) => sum + text.length + 1, 0);
+    if (size > room) return [{ ...file, hunks: [], opaque: "too-large" }];
+    room -= size;
+    return [file];
+  });
+  return { revision, files, partial: false };
+}
+
+/** Old paths by new path. */
+async function readRenames(git: Git, { base, head }: Revision): Promise<Map<string, string>> {
+  const renames = new Map<string, string>();
+  if (base === NOTHING) return renames;
+  const options = ["-z", "--name-status", "--find-renames", "-l5000", "--diff-filter=R", "--ignore-submodules=all"];
+  const command =
+    head === INDEX || head === WORKING_TREE
+      ? ["diff-index", ...options, ...(head === INDEX ? ["--cached"] : []), base]
+      : ["diff-tree", "-r", ...options, base, head];
+  const fields = await git.records([...command, "--"]);
+  for (let index = 0; index < fields.length; index += 3) renames.set(fields[index + 2] ?? "", fields[index + 1] ?? "");
+  return renames;
+}
+
+function pairUp(base: Tree, head: Tree, renames: Map<string, string>): Pair[] {
+  const gone = new Map([...base].filter(([path]) => !head.has(path)));
+  const pairs: Pair[] = [];
+  for (const [path, after] of head) {
+    const before = base.get(path) ?? gone.get(renames.get(path) ?? "");
+    if (before) gone.delete(before.path);
+    if (before?.path !== path || before.id !== after.id || before.mode !== after.mode)
+      pairs.push({ path, before, after });
+  }
+  for (const [path, before] of gone) pairs.push({ path, before, after: undefined });
+  return pairs.sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+function hasText({ before, after }: Pair): boolean {
+  return !isSubmodule(before) && !isSubmodule(after) && before?.id !== after?.id;
+}
+
+/** Null when the file on disk turns out to be as it was. */
+function compare(pair: Pair, contents: Map<Entry, FileContent>): FileChange | null {
+  const { path, before, after } = pair;
+  const oldPath = before?.path ?? path;
+  const kept = oldPath === path ? "modified" : "renamed";
+  const file = { path, oldPath, status: before && after ? kept : before ? "deleted" : "added" } as const;
+  if (isSubmodule(before) || isSubmodule(after)) return { ...file, hunks: [], opaque: "submodule" };
+  if (!hasText(pair)) return { ...file, hunks: [] };
+  const [old, current] = [before ? contents.get(before) : null, after ? contents.get(after) : null];
+  if (old === undefined || current === undefined) return { ...file, hunks: [], opaque: "unavailable" };
+  const isOnDisk = after?.id === null;
+  const body = diffContents(old, isOnDisk ? asCommitted(current, old) : current);
+  const isUnchanged = isOnDisk && file.status === "modified" && body.hunks.length === 0 && !body.opaque;
+  return isUnchanged && (after.mode ?? before?.mode) === before?.mode ? null : { ...file, ...body };
+}
+
+/** A checkout may have turned LF into CRLF, which a commit would turn back. */
+function asCommitted(current: FileContent | null, old: FileContent | null): FileContent | null {
+  if (current?.kind !== "text" || old?.kind !== "text" || old.text.includes("\r\n")) return current;
+  return { kind: "text", text: current.text.replaceAll("\r\n", "\n") };
+}
