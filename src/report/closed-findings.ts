@@ -1,6 +1,6 @@
 import { type Finding, isOpen } from "../review/finding.ts";
 import { SEVERITY_TAGS, title } from "./finding-text.ts";
-import { blocks, bullets, count, dotted, folded, type Sheet, section, some } from "./layout.ts";
+import { bullets, count, dotted, folded, partlyFolded, type Sheet, section, some } from "./layout.ts";
 import { findingLink, shortCommit, threadLink } from "./links.ts";
 import { code, line } from "./text.ts";
 
@@ -10,8 +10,7 @@ export function fixedFindings(sheet: Sheet): string {
   const { result, limits } = sheet;
   const fixed = result.findings.filter((finding) => finding.fixed?.head === result.revision.head);
   const items = some(fixed, limits.items, (finding) => item(finding, sheet));
-  const more = folded("More fixed findings", bullets(items.slice(UNFOLDED)));
-  return section("Fixed since the last review", blocks(bullets(items.slice(0, UNFOLDED)), more));
+  return section("Fixed since the last review", partlyFolded(items, UNFOLDED));
 }
 
 /** What a verifier refuted or a person decided, with the reasons. */

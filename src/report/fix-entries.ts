@@ -64,7 +64,7 @@ function findingEntry(finding: Finding): Unnumbered {
   const { path, lines, alsoAt, thread, taskHint } = finding;
   const spots = path === null ? alsoAt : [{ path, line: lines?.start ?? null }, ...alsoAt];
   return {
-    finding_id: finding.id,
+    finding_id: withoutSecrets(finding.id),
     severity: finding.severity === "CRITICAL" ? "CRITICAL" : "IMPORTANT",
     source_agent: withoutSecrets(finding.sources[0]),
     files: [...new Set(spots.map(spotName))].map(withoutSecrets),

@@ -1,12 +1,12 @@
 import type { Gate, Result, ReviewerRun, Route } from "../review/result.ts";
-import { blocks, bullets, count, dotted, labelled, type Sheet, some, titled } from "./layout.ts";
+import { blocks, bullets, count, dotted, labelled, partlyFolded, type Sheet, some, titled } from "./layout.ts";
 import { shortCommit } from "./links.ts";
 import { code, line, prose } from "./text.ts";
 
 export const GATE_SIGNS: Record<Gate, string> = { BLOCK: "🚫", "NEEDS DISCUSSION": "⚠️", CLEAR: "✅" };
 
-// More than this would push the verdict off the first screen.
-const MAX_CAUSES = 5;
+// A longer list would push the findings off the first screen.
+const UNFOLDED = 5;
 
 export interface Progress {
   route: Route;
@@ -50,18 +50,18 @@ export function renderProgress({ route, head, reviewers }: Progress, hasEarlierR
 }
 
 function gateCauses({ result, limits }: Sheet): string {
-  const causes = some(result.gateCauses, Math.min(limits.items, MAX_CAUSES), (cause) => line(cause, limits.text));
-  const list = causes.length > 1 ? bullets(causes) : (causes[0] ?? "");
+  const causes = some(result.gateCauses, limits.items, (cause) => line(cause, limits.text));
+  const list = causes.length > 1 ? partlyFolded(causes, UNFOLDED) : (causes[0] ?? "");
   if (!result.override) return list;
   const { by, head, reason } = result.override;
   const who = `**Override** by ${code(by, 100)} for ${shortCommit(head)}: ${line(reason, limits.text)}`;
-  return blocks(who, list && "It lifts:", bullets(causes));
+  return blocks(who, list && "It lifts:", partlyFolded(causes, UNFOLDED));
 }
 
 function completeness({ result, limits }: Sheet): string {
   if (result.complete) return "";
-  const gaps = some(result.gaps, Math.min(limits.items, 2 * MAX_CAUSES), (gap) => line(gap, limits.text));
-  return blocks("**⚠️ This review is not complete.**", bullets(gaps));
+  const gaps = some(result.gaps, limits.items, (gap) => line(gap, limits.text));
+  return blocks("**⚠️ This review is not complete.**", partlyFolded(gaps, UNFOLDED));
 }
 
 function facts({ result, limits }: Sheet): string {

@@ -24,6 +24,7 @@ export function inert(text: string): string {
     text
       .replace(/<!--(?=\s*mergejury)/gi, "<! --")
       .replace(/(#\s+FIX)_(?=LIST)/gi, "$1 ")
+      .replace(/(?<=Merge gate)(?=:\s+[^\w\s])|(?<=Verdict)(?=:\s+(?:APPROVED|NEEDS_|CRITICAL_|INCOMPLETE))/g, " ")
       .replace(/@(?=<[0-9a-f-]{36}>)/gi, "@ ")
       // Azure Pipelines runs these wherever they appear in a job's output.
       .replace(/##(?=vso\[|\[[a-z]+\])/gi, "## ")

@@ -1,3 +1,5 @@
+import { inert } from "./hidden.ts";
+
 // The look-behind lets each word be tried once, which keeps matching linear.
 const WORD_BEFORE = String.raw`(?:(?<![\w.+-])[\w.+-]+)?`;
 const ADDRESS_REST = String.raw`[^\s<>()[\]"'\x60\x80-\uffff]*(?<![.,;:!?])`;
@@ -7,7 +9,7 @@ const LINKED = new RegExp(
   [
     `${WORD_BEFORE}://${ADDRESS_REST}`,
     String.raw`${WORD_BEFORE}@[\w./+-]*[\w/+-]`,
-    String.raw`www(?=\.)${ADDRESS_REST}`,
+    String.raw`${WORD_BEFORE}www(?=\.)${ADDRESS_REST}`,
     "(?<![a-z0-9])(?:[0-9a-f]{7,64}|GL-[0-9]+)(?![a-z0-9])",
   ].join("|"),
   "gi",
@@ -26,7 +28,6 @@ const LIVE = new RegExp(
     String.raw`(?<=[!\[])\[|\[(?=[\[^]|\w{1,32}:)`,
     String.raw`(?<!\s)\*|\*(?!\s)`,
     String.raw`(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])`,
-    "(?<=Merge gate|Verdict|Dispatched):",
   ].join("|"),
   "gu",
 );
@@ -41,7 +42,7 @@ interface Piece {
 /** One line of visible text as Markdown in which only code spans have a meaning. */
 export function escapeLine(text: string): string {
   const pieces = splitCodeSpans(text)
-    .flatMap((piece) => (piece.isCode ? [piece] : splitLinked(piece.text.replace(BOLD, "$1"))))
+    .flatMap((piece) => (piece.isCode ? [piece] : splitLinked(inert(piece.text.replace(BOLD, "$1")))))
     .filter((piece) => piece.text !== "")
     .map((piece) => (piece.isCode ? codeSpan(piece.text) : escapeText(piece.text)));
   // Backticks that touch would read as one longer run.

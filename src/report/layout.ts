@@ -51,6 +51,11 @@ export function folded(summary: string, body: string): string {
   return body && `<details>\n<summary>${summary}</summary>\n\n${body}\n\n</details>`;
 }
 
+/** A list whose first `unfolded` items are in sight. */
+export function partlyFolded(items: string[], unfolded: number, join: (items: string[]) => string = bullets): string {
+  return blocks(join(items.slice(0, unfolded)), folded("More", join(items.slice(unfolded))));
+}
+
 /** The first `limit` items, and a last entry that counts the rest. */
 export function some<Item>(items: readonly Item[], limit: number, render: (item: Item) => string): string[] {
   const shown = items.slice(0, limit).map((item) => render(item));

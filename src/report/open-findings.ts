@@ -8,12 +8,11 @@ import {
   replacementAsCode,
   SEVERITY_TAGS,
 } from "./finding-text.ts";
-import { blocks, bullets, count, dotted, folded, labelled, type Sheet, section, some } from "./layout.ts";
+import { blocks, count, dotted, folded, labelled, partlyFolded, type Sheet, section, some } from "./layout.ts";
 import { findingLink, threadLink } from "./links.ts";
 import { code, line, prose } from "./text.ts";
 
 const UNFOLDED = 10;
-const RULE = "\n\n---\n\n";
 
 /** The open, undisputed findings: the most serious unfolded, the rest and the minor ones folded. */
 export function openFindings(sheet: Sheet): string {
@@ -23,12 +22,12 @@ export function openFindings(sheet: Sheet): string {
   const shown = open.slice(0, sheet.limits.findings);
   const serious = shown.filter(({ severity }) => severity !== "MINOR");
   const minor = shown.filter(({ severity }) => severity === "MINOR");
-  const list = (findings: Finding[]) => findings.map((finding) => entry(finding, sheet)).join(RULE);
+  const list = (findings: Finding[]) => ruled(findings.map((finding) => entry(finding, sheet)));
   const body = blocks(
     list(serious.slice(0, UNFOLDED)),
     folded(count(serious.length - UNFOLDED, "more finding"), list(serious.slice(UNFOLDED))),
     folded(`${SEVERITY_TAGS.MINOR}: ${count(minor.length, "optional finding")}`, list(minor)),
-    open.length > shown.length && `Left out to fit this comment: ${tally(open.slice(shown.length))}.`,
+    open.length > shown.length && `**Left out to fit this comment: ${tally(open.slice(shown.length))}.**`,
   );
   return serious.length > 0 ? section(`Findings: ${tally(open)}`, body) : body;
 }
@@ -48,8 +47,7 @@ export function disputedFindings(sheet: Sheet): string {
       awaitingMember(finding),
     ),
   );
-  const more = folded("More disputed findings", entries.slice(UNFOLDED).join(RULE));
-  return section("Disputed", blocks(entries.slice(0, UNFOLDED).join(RULE), more));
+  return section("Disputed", partlyFolded(entries, UNFOLDED, ruled));
 }
 
 /** A QUICK review, which does not look for questions, does not say that it has none. */
@@ -64,8 +62,7 @@ export function questions({ result, page, limits }: Sheet): string {
       dotted(line(finding.question ?? "", limits.text), findingLink(finding, result, page)),
     ),
   );
-  const more = folded("More questions", bullets(items.slice(UNFOLDED)));
-  return section("Questions for the author", blocks(bullets(items.slice(0, UNFOLDED)), more));
+  return section("Questions for the author", partlyFolded(items, UNFOLDED));
 }
 
 function entry(finding: Finding, sheet: Sheet): string {
@@ -99,6 +96,10 @@ function awaitingMember({ decision, id }: Finding): string {
   const agree = code(`/review dismiss ${id} REASON`, 100);
   const until = `It counts until it is fixed, or a member other than the author agrees with ${agree}.`;
   return labelled("Awaits another member", `${decision.kind}${who}${why}. ${until}`);
+}
+
+function ruled(entries: string[]): string {
+  return entries.join("\n\n---\n\n");
 }
 
 function tally(findings: Finding[]): string {

@@ -1,8 +1,7 @@
 import { HIDDEN } from "./hidden.ts";
 
 /** What a host, or a script that reads the raw comment, might act on even inside a fence. */
-const ACTIVE =
-  /<(?=!--|\/?details)|@(?=<)|[#!](?=\d)|#(?=\s+FIX_LIST|#vso\[|#\[)|`(?=``)|(?<=Merge gate|Verdict|Dispatched):/gi;
+const ACTIVE = /<(?=!--|\/?details)|@(?=<)|[#!](?=\d)|#(?=\s+FIX_LIST|#vso\[|#\[)|`(?=``)|(?<=Merge gate|Verdict):/gi;
 
 /** A string that JSON, YAML 1.1 and YAML 1.2 all read back exactly, and that posting leaves as it is. */
 export function quote(text: string): string {

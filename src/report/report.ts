@@ -49,19 +49,20 @@ export function renderReport(view: ReportView, page: Page, room = page?.traits.m
 function fit(result: Result, notice: string | null, page: Page, room: number): string {
   const sizeOf = (text: string) => postedSize(text, page);
   const isLong = fixList(result).length > MAX_UNFOLDED_FIXES;
-  const wrap = (list: string) => (isLong ? folded("The list of fixes, for a coding agent", list) : list);
+  const wrap = (list: string) => (isLong ? folded("FIX_LIST, for a coding agent", list) : list);
   const wholeList = wrap(renderFixList(result));
   const roomBesideList = room - sizeOf(wholeList) - 2;
-  let body = "";
+  const verdict = result.route.depth !== "SCAN" && `**Verdict: ${result.verdict}**`;
+  const decision = blocks(notice, heading(result), verdict, ONLY_THE_DECISION);
+  let body = decision;
   for (const limits of [WHOLE, ...SHORTER]) {
-    body = blocks(notice, sections({ result, page, limits }), limits !== WHOLE && SHORTENED);
-    if (body.length <= roomBesideList && sizeOf(body) <= roomBesideList) return blocks(body, wholeList);
+    const text = blocks(notice, sections({ result, page, limits }), limits !== WHOLE && SHORTENED);
+    const size = text.length > room ? Infinity : sizeOf(text);
+    if (size <= roomBesideList) return blocks(text, wholeList);
+    // Should the list have to be cut, a little of its room buys a first screen worth reading.
+    if (body === decision && size <= room * (limits === SHORTER.at(-1) ? 0.5 : 0.1)) body = text;
   }
-  if (sizeOf(body) > room / 2) {
-    const verdict = result.route.depth !== "SCAN" && `**Verdict: ${result.verdict}**`;
-    body = blocks(notice, heading(result), verdict, ONLY_THE_DECISION);
-    if (sizeOf(body) <= roomBesideList) return blocks(body, wholeList);
-  }
+  if (sizeOf(decision) <= roomBesideList) return blocks(decision, wholeList);
   return blocks(body, wrap(renderCutFixList(result, room - sizeOf(blocks(body, wrap("list"))), sizeOf)));
 }
 

@@ -1,10 +1,23 @@
 import type { CheckHit, ReviewerRun } from "../review/result.ts";
-import { blocks, bullets, count, dotted, folded, labelled, type Sheet, section, some, titled } from "./layout.ts";
+import {
+  blocks,
+  bullets,
+  count,
+  dotted,
+  folded,
+  labelled,
+  partlyFolded,
+  type Sheet,
+  section,
+  some,
+  titled,
+} from "./layout.ts";
 import { spotLink } from "./links.ts";
 import { code, line } from "./text.ts";
 
 const CHECK_LABELS: Record<CheckHit["level"], string> = { block: "🚫 Blocker", flag: "⚠️ Flag", note: "Note" };
-const MAX_PLACES = 5;
+const MAX_PLACES = 10;
+const UNFOLDED = 5;
 
 /** What needs attention stays unfolded; the rest of the profile is one click away. */
 export function riskProfile(sheet: Sheet): string {
@@ -24,7 +37,7 @@ export function riskProfile(sheet: Sheet): string {
     ]),
     !drifted && scope(sheet),
   );
-  const alarms = bullets([...checkItems(sheet, "block"), ...checkItems(sheet, "flag")]);
+  const alarms = partlyFolded([...checkItems(sheet, "block"), ...checkItems(sheet, "flag")], UNFOLDED);
   return blocks(
     section("Risk profile", alarms),
     folded(dotted(!alarms && "Risk profile", tally), rest || "No reviewer was needed."),
@@ -44,8 +57,8 @@ function checkItems({ result, page, limits }: Sheet, level: CheckHit["level"]): 
   const hits = result.checks.filter((hit) => hit.level === level);
   return some(hits, limits.items, ({ id, message, fix, spots }) => {
     const places = some(spots, Math.min(limits.items, MAX_PLACES), (at) => spotLink(at, result.revision.head, page));
-    const text = dotted(code(id), line(message, limits.text), places.join(", "), line(fix, limits.text));
-    return labelled(CHECK_LABELS[level], text);
+    const text = line(`${message}${/[.!?]$/.test(message) ? "" : "."} ${fix}`, limits.text);
+    return labelled(CHECK_LABELS[level], dotted(code(id), text, places.join(", ")));
   });
 }
 
