@@ -3,8 +3,8 @@ import { isRealPassword } from "./placeholders.ts";
 export interface KeyFormat {
   kind: string;
   /**
-   * Where there is a group named `value`, only that is the secret. A repeat that something must follow is bounded, or
-   * cannot start again inside itself, so that time grows in line with the text.
+   * Where there is a group named `value`, only that is the secret. Every repeat is bounded: an open one overflows
+   * the engine's stack on a run of some megabytes.
    */
   pattern: RegExp;
   accepts?: (groups: Record<string, string | undefined>) => boolean;
@@ -26,48 +26,51 @@ export const KEY_FORMATS: readonly KeyFormat[] = [
       /secret_?(?:access_?)?key["']?[ \t]{0,20}(?:=>|:=|[:=])[ \t]{0,20}["']?(?<value>[a-z0-9/+]{40})(?![\w/+=(])/dgi,
     accepts: ({ value = "" }) => /[A-Z]/.test(value) && /[\d/+]/.test(value),
   },
-  { kind: "GitHub token", pattern: /gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{50,}/g },
+  { kind: "GitHub token", pattern: /gh[pousr]_[A-Za-z0-9]{36,9999}|github_pat_\w{50,9999}/g },
   {
     kind: "GitLab token",
-    pattern: /gl(?:pat|dt|rt|rtr|cbt|ptt|ft|imt|agent|oas|soat|ffct)-(?<body>[\w-]{20,}(?:\.\w{2}\.\w{9})?)/g,
+    pattern: /gl(?:pat|dt|rt|rtr|cbt|ptt|ft|imt|agent|oas|soat|ffct)-(?<body>[\w-]{20,9999}(?:\.\w{2}\.\w{9})?)/g,
     accepts: ({ body = "" }) => !/^[a-z]+([-_][a-z]+){2,}$/.test(body),
   },
-  { kind: "GitLab runner token", pattern: /GR1348941[\w-]{20,}/g },
-  { kind: "Azure key or token", pattern: /\b[A-Za-z0-9]{52}JQQJ9[9DH][A-Za-z0-9]{26,}/g },
+  { kind: "GitLab runner token", pattern: /GR1348941[\w-]{20,9999}/g },
+  { kind: "Azure key or token", pattern: /\b[A-Za-z0-9]{52}JQQJ9[9DH][A-Za-z0-9]{26,9999}/g },
   {
     kind: "Azure access key",
-    pattern: /(?:AccountKey|SharedAccessKey)=(?<value>[A-Za-z0-9+/]{40,}={0,2})/dg,
+    pattern: /(?:AccountKey|SharedAccessKey)=(?<value>[A-Za-z0-9+/]{40,9999}={0,2})/dg,
     accepts: ({ value = "" }) => !EMULATOR_KEY.test(value),
   },
   { kind: "Azure shared access signature", pattern: /[?&;]sig=(?<value>[A-Za-z0-9%+/]{43,80}(?:%3[Dd]|=))/dg },
   { kind: "Microsoft Entra client secret", pattern: /[\w~.-]{3}\dQ~[\w~.-]{31,34}(?![\w~.-])/g },
-  { kind: "Stripe key", pattern: /[sr]k_(?:live|prod)_[A-Za-z0-9]{20,}/g },
-  { kind: "webhook signing secret", pattern: /whsec_[A-Za-z0-9+/]{32,}={0,2}/g },
-  { kind: "Anthropic key", pattern: /sk-ant-[a-z]{3,8}\d\d-[\w-]{20,}/g },
-  { kind: "OpenAI key", pattern: /\bsk-(?:(?:proj|svcacct|admin)-[\w-]{48,}|[A-Za-z0-9]{20}T3BlbkFJ[A-Za-z0-9]{20})/g },
-  { kind: "Google key", pattern: /\bAIza[\w-]{35}(?![\w-])|GOCSPX-[\w-]{28,}|ya29\.[\w-]{50,}/g },
-  { kind: "Slack token", pattern: /(?:xox[abeoprs]|xapp)-\d{1,20}-[A-Za-z0-9-]{16,}/g },
-  { kind: "Slack webhook", pattern: /hooks\.slack\.com\/services\/(?<value>T\w{6,14}\/B\w{6,14}\/\w{20,})/dg },
+  { kind: "Stripe key", pattern: /[sr]k_(?:live|prod)_[A-Za-z0-9]{20,9999}/g },
+  { kind: "webhook signing secret", pattern: /whsec_[A-Za-z0-9+/]{32,9999}={0,2}/g },
+  { kind: "Anthropic key", pattern: /sk-ant-[a-z]{3,8}\d\d-[\w-]{20,9999}/g },
+  {
+    kind: "OpenAI key",
+    pattern: /\bsk-(?:(?:proj|svcacct|admin)-[\w-]{48,9999}|[A-Za-z0-9]{20}T3BlbkFJ[A-Za-z0-9]{20})/g,
+  },
+  { kind: "Google key", pattern: /\bAIza[\w-]{35}(?![\w-])|GOCSPX-[\w-]{28,9999}|ya29\.[\w-]{50,9999}/g },
+  { kind: "Slack token", pattern: /(?:xox[abeoprs]|xapp)-\d{1,20}-[A-Za-z0-9-]{16,9999}/g },
+  { kind: "Slack webhook", pattern: /hooks\.slack\.com\/services\/(?<value>T\w{6,14}\/B\w{6,14}\/\w{20,9999})/dg },
   { kind: "npm token", pattern: /npm_[A-Za-z0-9]{36}\b/g },
   {
     kind: "npm token",
-    pattern: /:_authToken=["']?(?<value>[\w+/=-]{20,})/dg,
+    pattern: /:_authToken=["']?(?<value>[\w+/=-]{20,9999})/dg,
     accepts: ({ value = "" }) => /\d/.test(value),
   },
-  { kind: "PyPI token", pattern: /pypi-AgE[\w-]{50,}/g },
-  { kind: "SendGrid key", pattern: /\bSG\.[\w-]{16,32}\.[\w-]{39,}/g },
-  { kind: "Shopify token", pattern: /shp(?:at|ca|pa|ss)_[A-Za-z0-9]{32,}/g },
-  { kind: "Linear key", pattern: /lin_api_[A-Za-z0-9]{32,}/g },
-  { kind: "1Password token", pattern: /ops_ey[A-Za-z0-9+/]{100,}={0,2}/g },
+  { kind: "PyPI token", pattern: /pypi-AgE[\w-]{50,9999}/g },
+  { kind: "SendGrid key", pattern: /\bSG\.[\w-]{16,32}\.[\w-]{39,9999}/g },
+  { kind: "Shopify token", pattern: /shp(?:at|ca|pa|ss)_[A-Za-z0-9]{32,9999}/g },
+  { kind: "Linear key", pattern: /lin_api_[A-Za-z0-9]{32,9999}/g },
+  { kind: "1Password token", pattern: /ops_ey[A-Za-z0-9+/]{100,9999}={0,2}/g },
   { kind: "Hugging Face token", pattern: /\bhf_[A-Za-z0-9]{34}\b/g },
   { kind: "Groq key", pattern: /gsk_[A-Za-z0-9]{52}\b/g },
-  { kind: "Grafana token", pattern: /glc_ey[A-Za-z0-9+/]{30,}={0,2}|glsa_[A-Za-z0-9]{32}_[a-f0-9]{8}/g },
-  { kind: "Vault token", pattern: /\bhv[sbr]\.[\w-]{90,}/g },
-  { kind: "Docker token", pattern: /dckr_[po]at_[\w-]{27,}/g },
+  { kind: "Grafana token", pattern: /glc_ey[A-Za-z0-9+/]{30,9999}={0,2}|glsa_[A-Za-z0-9]{32}_[a-f0-9]{8}/g },
+  { kind: "Vault token", pattern: /\bhv[sbr]\.[\w-]{90,9999}/g },
+  { kind: "Docker token", pattern: /dckr_[po]at_[\w-]{27,9999}/g },
   { kind: "Databricks token", pattern: /\bdapi[a-f0-9]{32}\b/g },
   { kind: "Notion token", pattern: /ntn_\d{11}[A-Za-z0-9]{35}/g },
-  { kind: "Figma token", pattern: /figd_[\w-]{40,}/g },
-  { kind: "Vercel token", pattern: /\bvc[piark]_[A-Za-z0-9]{50,}/g },
+  { kind: "Figma token", pattern: /figd_[\w-]{40,9999}/g },
+  { kind: "Vercel token", pattern: /\bvc[piark]_[A-Za-z0-9]{50,9999}/g },
   {
     kind: "password in a URL",
     pattern: /:\/\/(?<user>[^\s:/@"'`]{0,100}):(?<value>[^\s/@"'`]{4,200})@(?<host>[\w.-]{1,200})/dg,
@@ -75,7 +78,7 @@ export const KEY_FORMATS: readonly KeyFormat[] = [
   },
   {
     kind: WEB_TOKEN,
-    pattern: /(?<![\w-])eyJ[\w-]{10,}\.(?<claims>eyJ[\w-]{10,})\.[\w-]{20,}/g,
+    pattern: /(?<![\w-])eyJ[\w-]{10,9999}\.(?<claims>eyJ[\w-]{10,9999})\.[\w-]{20,9999}/g,
     accepts: ({ claims = "" }) => !claims.startsWith(TUTORIAL_CLAIMS),
   },
 ];

@@ -9,7 +9,8 @@ export interface KeyBody {
   certain: boolean;
 }
 
-const ENCODED_RUN = /(?<![A-Za-z0-9+/])(?:[A-Za-z0-9+/]{40,}|\+?n?(?:MI[IG]|MH[cQ]|MC4|b3Bl)[A-Za-z0-9+/]{5,})={0,2}/g;
+const ENCODED_RUN =
+  /(?<![A-Za-z0-9+/])(?:[A-Za-z0-9+/]{40,99999}|\+?n?(?:MI[IG]|MH[cQ]|MC4|b3Bl)[A-Za-z0-9+/]{5,99999})={0,2}/g;
 const MARKER = /-{4,5} ?(BEGIN|END) ([A-Z0-9 ]{1,40})-{4,5}/g;
 /** How far a marker may be from the body: room for the headers of an encrypted key, indented and quoted. */
 const REACH = 300;

@@ -3,7 +3,7 @@ import { findSecrets } from "./redact.ts";
 
 const ASSIGNMENT =
   /(?:secret|pass(?:word|wd|phrase)?|pwd|token|credentials?|auth|salt|key(?:_base)?)["']?[ \t]{0,20}[:=>][ \t]{0,20}["']?([^\s"',;]{1,200})/gi;
-const BARE_TOKEN = /^(?=[^\d\n]*\d)[\w+/-]{16,}={0,2}$/m;
+const BARE_TOKEN = /^(?=[^\d\n]*\d)[\w+/-]{16,9999}={0,2}$/m;
 const PUBLIC_OR_ENCRYPTED = /-----BEGIN |^\$ANSIBLE_VAULT|ENC\[AES|^kind: (Sealed|External)Secret/m;
 
 /** A looser test than `findSecrets`, for a file whose name already says that it holds secrets. */

@@ -127,6 +127,10 @@ it.each(["a", "eyJ", "eyJ-", "://a:", "SG.", "secret_key ", "-----BEGIN ", "xoxb
   },
 );
 
+it("gets through one word as long as a whole change", () => {
+  expect(redact(`eyJ${"a".repeat(2 ** 23)} ${githubToken}`).endsWith(` ${REDACTED}`)).toBe(true);
+});
+
 describe("redactFile", () => {
   const edit = (before, after) => ({ path: "a", oldPath: "a", status: "modified", hunks: diffTexts(before, after) });
 
