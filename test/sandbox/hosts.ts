@@ -1,0 +1,17 @@
+import { gitlab } from "../../platforms/gitlab/index.ts";
+import { gitlabAdministration } from "../../platforms/gitlab/setup.ts";
+import type { Administration, Platform } from "../../src/platform.ts";
+import type { FakeHost, FakeHostOptions } from "./fake-host.ts";
+import { createFakeGitLab } from "./gitlab/index.ts";
+
+export interface HostUnderTest {
+  name: FakeHost["name"];
+  platform: Platform;
+  administration: Administration;
+  create(options: FakeHostOptions): FakeHost;
+}
+
+/** Each adapter with its fake. A new host is one more row. */
+export const HOSTS: HostUnderTest[] = [
+  { name: "gitlab", platform: gitlab, administration: gitlabAdministration, create: createFakeGitLab },
+];
