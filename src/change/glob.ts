@@ -96,10 +96,9 @@ function stepsOf(glob: string, anchored: boolean): Step[] {
 }
 
 function nameMatcher(pattern: string, anchored: boolean): (name: string) => boolean {
-  // In an account's name, brackets around a word are part of the name.
-  const special = anchored ? pattern.replace(/\[[a-z]+\]/gi, "") : pattern;
-  if (!/[?[]/.test(special)) return starMatcher(pattern.split("*"));
   const literal = starMatcher(pattern.split("*"));
+  // In `renovate[bot]` the brackets are part of the account's name.
+  if (!/[?[]/.test(anchored ? pattern.replace(/\[bot\]/gi, "") : pattern)) return literal;
   const escaped = pattern.replace(/\*+/g, "*").replace(/[()|+"$]/g, "\\$&");
   const regex = picomatch.makeRe(escaped, { dot: true, noextglob: true, nonegate: true, posix: true, windows: false });
   return (name) => literal(name) || (name.length <= MAX_NAME_LENGTH && regex.test(name));

@@ -44,6 +44,7 @@ function entryOf(path: Value, body: Value, merge: boolean, report: Report): Chec
   const wrong = parts.find((part) => part.kind === "map" || part.kind === "list");
   if (wrong) return reportWrong(wrong, key, "Write the rule as text, in quotes if it holds a colon.", report) ?? [];
   const text = parts.flatMap((part) => (part.kind === "text" ? [part.text] : [])).join("\n");
+  if (!text) report(path.line, `${quoted(key)} has no text, so it is ignored. Write the rule, or remove the entry.`);
   if (text.length > MAX_TEXT_LENGTH) {
     report(path.line, `${quoted(key)} is cut at ${MAX_TEXT_LENGTH} characters. Shorten it.`);
   }

@@ -1,11 +1,12 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import type { Warning } from "../review/result.ts";
 
-export const MAX_DOCUMENT_LENGTH = 64 * 1024;
+const MAX_DOCUMENT_LENGTH = 64 * 1024;
 const MAX_DEPTH = 8;
 /** Counted with aliases expanded, so that a few lines cannot stand for millions. */
 const MAX_VALUES = 10_000;
 const MAX_WARNINGS = 20;
+const BARE_GLOBS = /^( *(?:- )?(?:[\w-]+: +)?)([*!][*./](?:(?! #|: |:$).)*)/gm;
 
 /** Every scalar is text: what it means depends on its key. */
 export type Value = { line: number } & (
@@ -39,12 +40,13 @@ export function readDocument(text: string, report: Report): Value {
   const refuse = (line: number | null, fault: string): Value =>
     report(line, `${fault} None of it is used.`) ?? { kind: "empty", line: 1 };
   if (text.length > MAX_DOCUMENT_LENGTH) return refuse(null, "It is over 64 KB. Shorten it.");
-  const [clean, lineCounter] = [tidy(text), new LineCounter()];
+  const clean = tidy(text);
   try {
-    const document = parseDocument(clean, { schema: "failsafe", uniqueKeys: false, prettyErrors: false, lineCounter });
+    const asWritten = parse(clean);
+    const { document, lineCounter } = asWritten.document.errors.length > 0 ? parse(quoteGlobs(clean)) : asWritten;
     const [error] = document.errors;
     if (!error) return toValue(document, lineCounter);
-    const { line } = lineCounter.linePos(Math.min(error.pos[0], clean.length));
+    const { line } = lineCounter.linePos(error.pos[0]);
     const key = /^[\s"-]*([\w-]{1,40})"?:/.exec(clean.split("\n")[line - 1] ?? "")?.[1];
     const fault = `it is not valid YAML or JSON${key ? ` at \`${key}\`` : ""} (${error.message.slice(0, 120)}).`;
     return refuse(line, `${fault} Check the indentation, and quote a glob or a text that holds a colon.`);
@@ -54,14 +56,30 @@ export function readDocument(text: string, report: Report): Value {
   }
 }
 
+function parse(text: string): { document: Document; lineCounter: LineCounter } {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { schema: "failsafe", uniqueKeys: false, prettyErrors: false, lineCounter });
+  return { document, lineCounter };
+}
+
+/** `globs: *.ts, web/**` and `- *.{js,css}` are not YAML, but their meaning is plain. */
+function quoteGlobs(text: string): string {
+  return text.replace(BARE_GLOBS, (_, start: string, globs: string) => start + JSON.stringify(globs));
+}
+
 /** Undoes what editors and pasting do, and keeps every line's number. */
 function tidy(text: string): string {
-  return text
-    .replace(/\r+\n?/g, "\n")
+  const plain = text
+    .replace(/\r\r?\n|\r/g, "\n")
     .replace(/[\uFEFF\u200B]/g, "")
     .replace(/[\u00A0\u202F]/g, " ")
-    .replace(/^[ \t]+/gm, (indent) => indent.replaceAll("\t", "    "))
     .trimEnd()
+    .replace(/^(\n*)```\w*(\n[\s\S]*)\n```$/, "$1$2");
+  const isJson = /^ *[{[]/.test(plain.split("\n").find((line) => !/^\s*(\/\/|$)/.test(line)) ?? "");
+  // Among spaces, a tab stands for one of their levels.
+  const tab = /^ {1,8}(?=[\w"-])/m.exec(plain)?.[0] ?? "    ";
+  return (isJson ? plain.replace(/^[ \t]*\/\/.*/gm, "") : plain)
+    .replace(/^[ \t]+/gm, (indent) => indent.replaceAll("\t", tab))
     .replace(/\n---$/, "");
 }
 

@@ -30,7 +30,7 @@ export const BUILT_IN_REVIEWERS = [
   "second-opinion",
 ] as const;
 
-export const TRIGGERS = ["opened", "reopened", "ready", "retargeted", "pushed"] as const;
+const TRIGGERS = ["opened", "reopened", "ready", "retargeted", "pushed"] as const;
 export const MAX_TEXT_LENGTH = 4000;
 
 const names = z.array(z.string().max(500)).default([]);

@@ -1,6 +1,9 @@
 /** The form in which names are compared: `maxThreads`, `Max-Threads` and `max_threads` are one. */
 export function folded(name: string): string {
-  return name.toLowerCase().replace(/[\s_-]/g, "");
+  return name
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[\s_-]/g, "");
 }
 
 export function knownName<Name extends string>(written: string, names: readonly Name[]): Name | undefined {

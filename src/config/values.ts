@@ -3,7 +3,7 @@ import { globProblem } from "../change/glob.ts";
 import type { Entry, Report, Value } from "./document.ts";
 import { folded, knownName, quoted, spellingFix } from "./spelling.ts";
 
-export const MAX_LIST_LENGTH = 200;
+const MAX_LIST_LENGTH = 200;
 const GLOB_LIST = /(^|\.)(ignore|branches|labels|authors|paths?)$/;
 const PEOPLE_LIST = /(^|\.)(authors|allow_commands)$/;
 

@@ -5,7 +5,6 @@ import { quoted } from "../config/spelling.ts";
 import { MAX_RULE_LENGTH, parseRuleFile, type RuleFile } from "./rule-file.ts";
 
 const MAX_IMPORT_DEPTH = 5;
-const MAX_IMPORTS = 20;
 const PROSE_FILE = /(\.(md|mdc|mdx|markdown|txt|rst|adoc)|(^|\/)\.?[^./]+)$/i;
 /** A symbolic link reads as its target's name: one path, with no line end. */
 const LINK = /^(?=.{1,300}$)[\p{L}\p{N}_./-]*[./][\p{L}\p{N}_.-]*[\p{L}\p{N}]$/u;
@@ -25,12 +24,13 @@ interface Import {
 export async function withImports(
   view: CommitView,
   texts: Map<string, string>,
+  maxImports: number,
   reportFor: (path: string) => Report,
 ): Promise<SourcedFile[]> {
   const seen = new Set([...texts.keys()].map((path) => path.toLowerCase()));
   const files = [...texts].map(([path, text]) => parse(path, text, [], reportFor(path)));
   const listing = await view.list();
-  let [level, room] = [[...files], MAX_IMPORTS];
+  let [level, room] = [[...files], maxImports];
   for (let depth = 1; level.some((file) => file.imports.length > 0); depth++) {
     const listed = new Set(listing.paths.map((path) => path.toLowerCase()));
     const wanted: Import[] = [];
@@ -40,7 +40,7 @@ export async function withImports(
       seen.add(name);
       if (!listed.has(name) && !(listing.partial && name.includes("."))) reportMissing(one, reportFor);
       else if (depth <= MAX_IMPORT_DEPTH && room-- > 0) wanted.push(one);
-      else refuse(one, `imports stop at ${MAX_IMPORTS} files and ${MAX_IMPORT_DEPTH} levels. Use fewer`, reportFor);
+      else refuse(one, `imports stop at ${maxImports} files and ${MAX_IMPORT_DEPTH} levels. Use fewer`, reportFor);
     }
     const found = [...(await view.find(wanted.map(({ path }) => path)))];
     level = wanted.flatMap((one) => {

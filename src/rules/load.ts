@@ -1,19 +1,17 @@
-import type { FileChange } from "../change/change.ts";
 import type { CommitView } from "../change/view.ts";
 import { readDocument, reportTo } from "../config/document.ts";
-import type { Layer } from "../config/layer.ts";
 import type { LoadedSettings } from "../config/load.ts";
 import { settingsSchema } from "../config/settings.ts";
 import { field, readValue } from "../config/values.ts";
 import type { Warning } from "../review/result.ts";
 import { builtInChecklists, globalRules, stackRules } from "./built-in.ts";
-import { type Checklist, checklistRules, readChecklistFile } from "./checklists.ts";
+import { type ChecklistSources, checklistLevels } from "./checklist-levels.ts";
+import { checklistRules } from "./checklists.ts";
 import { coverageOf } from "./covers.ts";
 import { languageSampleOf } from "./language-sample.ts";
 import {
-  CHECKLIST_FILE,
+  CONTRIBUTING_FILE,
   foldersAbove,
-  folderTag,
   MAX_RULE_FILES,
   NESTED_RULE_FILES,
   OCR_SETTINGS_FILE,
@@ -34,15 +32,9 @@ const RULE_OVERHEAD = 20;
 const COMMIT_FORMAT_TOOL =
   /^(\.commitlintrc[^/]*|commitlint\.config\.\w+|\.czrc|\.?cz\.(toml|json|yaml)|cog\.toml|\.versionrc[^/]*|release-please-config\.json)$/;
 
-export interface RulesInput {
+export interface RulesInput extends ChecklistSources {
   target: CommitView;
-  loaded: LoadedSettings;
-  files: FileChange[];
   commitMessages: string[];
-  /** The checklist file named by `--rule`. */
-  ruleFile?: { name: string; text: string };
-  /** The user's own checklist file. */
-  userRuleFile?: { name: string; text: string };
 }
 
 export interface LoadedRules {
@@ -63,13 +55,12 @@ export async function loadRules(input: RulesInput): Promise<LoadedRules> {
   ]);
   const paths = files.map(({ path }) => path);
   const { rules: written, warnings } = await projectRules(ruleSets(input, own, central));
-  const unread = own.unread + (central?.unread ?? 0);
-  if (unread > 0)
-    warn(warnings, null, `${unread} rule files past the first ${MAX_RULE_FILES} are not read. Combine some.`);
+  warnOfUnread(own, "", warnings);
+  if (central) warnOfUnread(central, `${loaded.settings.central_repository}:`, warnings);
   const global = globalRules({
     modelWritten: isModelWritten(loaded, own, warnings),
     hasCommits: input.commitMessages.length > 0,
-    conventionalCommits: listing.paths.some((path) => COMMIT_FORMAT_TOOL.test(path)),
+    conventionalCommits: usesConventionalCommits(listing.paths, own),
   });
   const checklists = checklistRules(checklistLevels(input, own, central, warnings), builtInChecklists(paths), paths);
   const rules = [
@@ -82,6 +73,15 @@ export async function loadRules(input: RulesInput): Promise<LoadedRules> {
   );
   const languageSample = languageSampleOf([...own.named(README_FILES).values(), ...own.root.values()]);
   return { rules, sources: [...new Set(sources)], warnings, languageSample };
+}
+
+function warnOfUnread({ unread, notText }: RuleTexts, prefix: string, warnings: Warning[]): void {
+  if (unread > 0) {
+    warn(warnings, null, `${unread} rule files past the first ${MAX_RULE_FILES} are not read. Combine some.`);
+  }
+  for (const path of notText) {
+    warn(warnings, prefix + path, "It is not a text file, or is far too large. Save it as UTF-8, under 64 KB.");
+  }
 }
 
 function ruleSets({ target, loaded, files }: RulesInput, own: RuleTexts, central: RuleTexts | null): RuleSet[] {
@@ -97,49 +97,6 @@ function ruleSets({ target, loaded, files }: RulesInput, own: RuleTexts, central
   return [...sets, { view: loaded.central, folder: "", texts: central.root, central: name }];
 }
 
-/** Strongest first. */
-function checklistLevels(
-  input: RulesInput,
-  own: RuleTexts,
-  central: RuleTexts | null,
-  warnings: Warning[],
-): Checklist[][] {
-  const { loaded, files, ruleFile, userRuleFile } = input;
-  const outside = (prefix: string, file: RulesInput["ruleFile"]): Checklist[] =>
-    file
-      ? [
-          {
-            prefix,
-            source: file.name,
-            inRepository: false,
-            entries: readChecklistFile(file.name, file.text, "", warnings),
-          },
-        ]
-      : [];
-  const inFolder = (folder: string): Checklist[] =>
-    [...own.named([folder ? `${folder}/${CHECKLIST_FILE}` : CHECKLIST_FILE])].map(([source, text]) => ({
-      prefix: `checklist-${folderTag(folder)}`,
-      source,
-      inRepository: true,
-      entries: readChecklistFile(source, text, folder, warnings),
-    }));
-  const inLayer = (origin: Layer["origin"], prefix: string): Checklist[] =>
-    loaded.layers
-      .filter((layer) => layer.origin === origin)
-      .map(({ source, checklist }) => ({ prefix, source, inRepository: origin === "repository", entries: checklist }));
-  const [centralFile] = [...(central?.named([CHECKLIST_FILE]) ?? [])].map(([path, text]) => ({
-    name: `${loaded.settings.central_repository}:${path}`,
-    text,
-  }));
-  return [
-    outside("given-", ruleFile),
-    ...foldersAbove(files).reverse().map(inFolder),
-    [...inFolder(""), ...inLayer("repository", "rules-")],
-    [...outside("central-checklist-", centralFile), ...inLayer("central", "central-rules-")],
-    [...inLayer("deployment", "deployment-"), ...outside("user-", userRuleFile)],
-  ].filter((level) => level.length > 0);
-}
-
 /** The repository's own settings file has the last word, then its .ocr/config.json, then the layers below. */
 function isModelWritten({ settings, layers }: LoadedSettings, own: RuleTexts, warnings: Warning[]): boolean {
   const [file] = own.named([OCR_SETTINGS_FILE]);
@@ -149,6 +106,11 @@ function isModelWritten({ settings, layers }: LoadedSettings, own: RuleTexts, wa
   const value = field(readDocument(file[1], report), "llm_authored");
   const read = value && readValue(settingsSchema.shape.llm_authored, value, "llm_authored", report);
   return typeof read === "boolean" ? read : settings.llm_authored;
+}
+
+function usesConventionalCommits(repositoryPaths: string[], own: RuleTexts): boolean {
+  const [guide = ""] = own.named([CONTRIBUTING_FILE]).values();
+  return /conventional[ -]?commits/i.test(guide) || repositoryPaths.some((path) => COMMIT_FORMAT_TOOL.test(path));
 }
 
 function covering(rules: Rule[], changedPaths: string[]): Rule[] {

@@ -6,6 +6,9 @@ export const NESTED_RULE_FILES = ["CLAUDE.md", "AGENTS.md"];
 export const CHECKLIST_FILE = ".ocr/rule.json";
 export const OCR_SETTINGS_FILE = ".ocr/config.json";
 export const README_FILES = ["README.md", "README.rst", "README.txt", "README"];
+export const CONTRIBUTING_FILE = "CONTRIBUTING.md";
+/** Read for the project's language and commit format, and not as rules. */
+const DESCRIPTIONS = [CONTRIBUTING_FILE, ...README_FILES];
 const RULES_FOLDER = ".mergejury/rules";
 /** In a repository too large to list, each name must be asked for, so only the shallowest folders are. */
 const MAX_PROBED_FOLDERS = 30;
@@ -14,7 +17,7 @@ export const MAX_RULE_FILES = 60;
 /** The names under which rules for these changes may be kept, for `CommitView.find`. */
 export function ruleFileCandidates(files: readonly FileChange[]): string[] {
   const nested = foldersAbove(files).slice(0, MAX_PROBED_FOLDERS).flatMap(candidatesIn);
-  return [...ROOT_RULE_FILES, CHECKLIST_FILE, OCR_SETTINGS_FILE, ...README_FILES, ...nested];
+  return [...ROOT_RULE_FILES, CHECKLIST_FILE, OCR_SETTINGS_FILE, ...DESCRIPTIONS, ...nested];
 }
 
 /** Every folder that holds a changed file at any depth, shallowest first, without the root. */
@@ -33,6 +36,8 @@ export interface RuleTexts {
   root: Map<string, string>;
   /** How many files were left unread, past `MAX_RULE_FILES`. */
   unread: number;
+  /** Rule files that exist but are binary, in LFS or over 1 MB. */
+  notText: string[];
 }
 
 /** Reads all that `loadRules` starts from, in one request. Calling it early spares `loadRules` that wait. */
@@ -44,7 +49,9 @@ export async function readRuleTexts(view: CommitView, files: readonly FileChange
   const nested = foldersAbove(files).flatMap(candidatesIn);
   const optional = [...inFolder, ...nested.filter((path) => listed.has(path.toLowerCase()))];
   const certain = ruleFileCandidates(listing.partial ? files : []);
-  const found = await view.find([...certain, ...optional.slice(0, MAX_RULE_FILES)]);
+  const wanted = [...certain, ...optional.slice(0, MAX_RULE_FILES)];
+  const found = await view.find(wanted);
+  const ruleNames = new Set(wanted.filter((name) => !DESCRIPTIONS.includes(name)).map((name) => name.toLowerCase()));
   const byName = new Map([...found].map((entry) => [entry[0].toLowerCase(), entry]));
   const named = (names: readonly string[]): Map<string, string> =>
     new Map(names.map((name) => byName.get(name.toLowerCase())).filter((entry) => entry !== undefined));
@@ -52,6 +59,7 @@ export async function readRuleTexts(view: CommitView, files: readonly FileChange
     named,
     root: named([...ROOT_RULE_FILES, ...inFolder]),
     unread: Math.max(0, optional.length - MAX_RULE_FILES),
+    notText: listing.paths.filter((path) => ruleNames.has(path.toLowerCase()) && !found.has(path)),
   };
 }
 

@@ -6,6 +6,9 @@ import { withImports } from "./imports.ts";
 import { folderTag } from "./locations.ts";
 import type { Rule } from "./rule.ts";
 
+const MAX_ROOT_IMPORTS = 20;
+const MAX_FOLDER_IMPORTS = 5;
+
 /** The rule files of one folder, which are numbered together. */
 export interface RuleSet {
   view: CommitView;
@@ -38,7 +41,8 @@ export function globFrom(folder: string, glob: string): string {
 async function loadSet({ view, folder, texts, central }: RuleSet): Promise<{ rules: Rule[]; warnings: Warning[] }> {
   const warnings: Warning[] = [];
   const sourceOf = (path: string): string => (central ? `${central}:${path}` : path);
-  const files = await withImports(view, texts, (path) => reportTo(warnings, sourceOf(path)));
+  const maxImports = folder ? MAX_FOLDER_IMPORTS : MAX_ROOT_IMPORTS;
+  const files = await withImports(view, texts, maxImports, (path) => reportTo(warnings, sourceOf(path)));
   const prefix = central ? "central-" : `project-${folderTag(folder)}`;
   const rules = files
     .flatMap((file) => file.rules.map((rule) => ({ file, ...rule })))

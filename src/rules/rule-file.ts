@@ -1,13 +1,15 @@
-import type { RootContent } from "mdast";
+import type { Heading, ListItem, RootContent } from "mdast";
 import { type Report, readDocument } from "../config/document.ts";
 import { field, readGlobs, switchOf } from "../config/values.ts";
 import { innerSourceOf, lineOf, outlineOf, sourceOf } from "./markdown.ts";
 
-export const MAX_RULE_FILE_LENGTH = 64 * 1024;
+const MAX_RULE_FILE_LENGTH = 64 * 1024;
 export const MAX_RULE_LENGTH = 2000;
 /** A list item up to this length is one rule, with all that is nested in it. */
 const WHOLE_ITEM_LENGTH = 500;
 const CONTEXT_LENGTH = 120;
+const EXAMPLE_LENGTH = 400;
+const LEAD_IN = /:([*_]{0,2})$/;
 const IMPORT = /(?<=^|[\s(])@([\p{L}\p{N}_.~/\\-]+)/gu;
 
 export interface RuleFile {
@@ -18,9 +20,13 @@ export interface RuleFile {
   imports: { path: string; line: number }[];
 }
 
-interface Heading {
-  depth: number;
-  text: string;
+/** One file, part-way through being read. */
+interface Reading {
+  file: RuleFile;
+  source: string;
+  /** Those above the current block, outermost first. */
+  headings: { depth: number; text: string; folders: string[] }[];
+  report: Report;
 }
 
 /** Each paragraph and each list item is a rule, prefixed with the headings and the lead-in that give it its sense. */
@@ -28,53 +34,61 @@ export function parseRuleFile(text: string, report: Report): RuleFile {
   if (text.length > MAX_RULE_FILE_LENGTH) report(null, "Only its first 64 KB are read. Shorten it, or split it.");
   const { tree, source, frontMatter } = outlineOf(text.slice(0, MAX_RULE_FILE_LENGTH));
   const file: RuleFile = { rules: [], paths: pathsOf(frontMatter, report), imports: [] };
-  let headings: Heading[] = [];
+  readBlocks({ file, source, headings: [], report }, tree.children, []);
+  return file;
+}
 
-  function add(body: string, line: number, leads: string[]): void {
-    const titles = headings.map((heading) => heading.text).filter((title) => title && !/^\S+\.md$/i.test(title));
-    const context = [...titles.slice(-2), ...leads.slice(-2)].map((part) => shorten(part, CONTEXT_LENGTH)).join(" > ");
-    if (body.length > MAX_RULE_LENGTH) report(line, `this rule is cut at ${MAX_RULE_LENGTH} characters. Split it.`);
-    const rule = `${context && `${context}: `}${shorten(body, MAX_RULE_LENGTH)}`;
-    file.rules.push({ text: rule, line, folders: headings.map(foldersOf).findLast((some) => some.length) ?? [] });
-  }
-
-  function addProse(written: string, line: number, leads: string[], example: string): void {
-    const prose = withoutComments(written);
-    file.imports.push(...importsOf(prose).map((path) => ({ path, line })));
-    if (/[\p{L}\p{N}]/u.test(prose.replace(IMPORT, ""))) add(`${oneLine(prose)}${example}`, line, leads);
-  }
-
-  function walk(nodes: RootContent[], leads: string[]): void {
-    let lead: string[] = [];
-    for (const [index, node] of nodes.entries()) {
-      const [next, written] = [nodes[index + 1], sourceOf(node, source)];
-      if (node.type === "heading") {
-        const title = oneLine(innerSourceOf(node, source));
-        headings = headings.filter(({ depth }) => depth < node.depth);
-        const standsAlone = !next || (next.type === "heading" && next.depth <= node.depth);
-        if (standsAlone && title.split(" ").length > 2) add(title, lineOf(node), leads);
-        headings.push({ depth: node.depth, text: title });
-      } else if (node.type === "paragraph" && next?.type === "list" && /:[*_]{0,2}$/.test(written.trimEnd())) {
-        lead = [oneLine(written).replace(/:([*_]{0,2})$/, "$1")];
-        if (written.length > CONTEXT_LENGTH || importsOf(written).length) addProse(written, lineOf(node), leads, "");
-      } else if (node.type === "paragraph" || node.type === "html") {
-        addProse(written, lineOf(node), leads, next?.type === "code" ? `\n${next.value.slice(0, 400)}` : "");
-      } else if (node.type === "code" && nodes[index - 1]?.type !== "paragraph" && node.value.trim()) {
-        add(node.value.slice(0, MAX_RULE_LENGTH), lineOf(node), leads);
-      } else if (node.type === "list" || node.type === "blockquote") {
-        walk(node.children, [...leads, ...lead]);
-        lead = [];
-      } else if (node.type === "listItem") {
-        const body = innerSourceOf(node, source).replace(/^\[[ xX]\] /, "");
-        const isWhole = body.length <= WHOLE_ITEM_LENGTH && !node.children.some(({ type }) => type === "code");
-        if (isWhole) addProse(body, lineOf(node), leads, "");
-        else walk(node.children, leads);
-      }
+function readBlocks(reading: Reading, nodes: RootContent[], leads: string[]): void {
+  let lead: string[] = [];
+  for (const [index, node] of nodes.entries()) {
+    const [next, written] = [nodes[index + 1], sourceOf(node, reading.source)];
+    if (node.type === "heading") readHeading(reading, node, next);
+    else if (node.type === "listItem") readItem(reading, node, leads);
+    else if (node.type === "list" || node.type === "blockquote") {
+      readBlocks(reading, node.children, [...leads, ...lead]);
+      lead = [];
+    } else if (node.type === "paragraph" && next?.type === "list" && LEAD_IN.test(written.trimEnd())) {
+      lead = [oneLine(written).replace(LEAD_IN, "$1")];
+      const saysMore = written.length > CONTEXT_LENGTH || importsOf(written).length > 0;
+      if (saysMore) addProse(reading, written, lineOf(node), leads);
+    } else if (node.type === "paragraph" || node.type === "html") {
+      const example = next?.type === "code" ? `\n${shorten(next.value, EXAMPLE_LENGTH)}` : "";
+      addProse(reading, written, lineOf(node), leads, example);
+    } else if (node.type === "code" && nodes[index - 1]?.type !== "paragraph" && node.value.trim()) {
+      addRule(reading, node.value.slice(0, MAX_RULE_LENGTH), lineOf(node), leads);
     }
   }
+}
 
-  walk(tree.children, []);
-  return file;
+function readHeading(reading: Reading, node: Heading, next: RootContent | undefined): void {
+  const title = oneLine(innerSourceOf(node, reading.source));
+  reading.headings = reading.headings.filter(({ depth }) => depth < node.depth);
+  // A sentence with nothing under it is the rule itself.
+  const standsAlone = !next || (next.type === "heading" && next.depth <= node.depth);
+  if (standsAlone && title.split(" ").length > 2) addRule(reading, title, lineOf(node), []);
+  const text = /^\S+\.md$/i.test(title) ? "" : title;
+  reading.headings.push({ depth: node.depth, text, folders: foldersOf(title) });
+}
+
+function readItem(reading: Reading, node: ListItem, leads: string[]): void {
+  const body = innerSourceOf(node, reading.source).replace(/^\[[ xX]\] /, "");
+  const isWhole = body.length <= WHOLE_ITEM_LENGTH && !node.children.some(({ type }) => type === "code");
+  if (isWhole) addProse(reading, body, lineOf(node), leads);
+  else readBlocks(reading, node.children, leads);
+}
+
+function addProse(reading: Reading, written: string, line: number, leads: string[], example = ""): void {
+  const prose = withoutComments(written);
+  reading.file.imports.push(...importsOf(prose).map((path) => ({ path, line })));
+  if (/[\p{L}\p{N}]/u.test(prose.replace(IMPORT, ""))) addRule(reading, `${oneLine(prose)}${example}`, line, leads);
+}
+
+function addRule({ file, headings, report }: Reading, body: string, line: number, leads: string[]): void {
+  const titles = headings.map(({ text }) => text).filter(Boolean);
+  const context = [...titles.slice(-2), ...leads.slice(-2)].map((part) => shorten(part, CONTEXT_LENGTH)).join(" > ");
+  if (body.length > MAX_RULE_LENGTH) report(line, `this rule is cut at ${MAX_RULE_LENGTH} characters. Split it.`);
+  const folders = headings.findLast((heading) => heading.folders.length > 0)?.folders ?? [];
+  file.rules.push({ text: `${context && `${context}: `}${shorten(body, MAX_RULE_LENGTH)}`, line, folders });
 }
 
 function pathsOf(frontMatter: string, report: Report): string[] {
@@ -85,7 +99,7 @@ function pathsOf(frontMatter: string, report: Report): string[] {
 }
 
 /** "Front end only (`web/`)" limits its section. A heading that merely names a folder may say anything about it. */
-function foldersOf({ text }: Heading): string[] {
+function foldersOf(text: string): string[] {
   if (text.length > 200 || !/(?<![\w-])only\b/i.test(text) || /\b(not|except|outside|from)\b/i.test(text)) return [];
   const words = text.split(/[\s`(),:"]+/);
   return words.filter((word) => /^[\w.][\w./-]*\/(\*\*)?$/.test(word));

@@ -6,7 +6,8 @@ const MAX_PLAN_LENGTH = 64 * 1024;
 const MAX_TASKS = 200;
 const MAX_TITLE_LENGTH = 120;
 const NAMED = /^(?:task\s*[#-]?\s*|T-?)(\d{1,6})(\.\d+)?(?![\p{L}\p{N}])/iu;
-const NUMBERED = /^(?:(?:step|phase)\s*#?)?(\d{1,3})(\.\d+)?(?:[.):]|\s|$)/i;
+const NUMBERED = /^(?:(?:step|phase)\s*#?|(?=\d+(?:[.):]| [–—-] )))(\d{1,3})(\.\d+)?(?:[.):]|\s|$)/i;
+const NOT_A_TASK = /^(user-confirmed scope|overview|summary|background|context|goals?|notes?|risks?|out of scope)\b/i;
 const TASK_SECTION = /\b(tasks?|steps?|to-?dos?|implementation|work items?)\b/i;
 
 export interface TaskPlan {
@@ -47,7 +48,7 @@ const STYLES: ((part: Part) => boolean)[] = [
   ({ underTasks }) => underTasks,
   ({ ordinal }) => ordinal !== null,
   ({ checkbox }) => checkbox,
-  ({ kind, depth }) => kind === "heading" && depth > 1,
+  ({ kind, depth, title }) => kind === "heading" && depth > 1 && !NOT_A_TASK.test(title),
   ({ kind }) => kind === "item",
 ];
 
@@ -79,12 +80,7 @@ function partsOf(nodes: RootContent[], source: string): Part[] {
   function add(kind: Part["kind"], written: string, depth: number, start: number, rest: Partial<Part> = {}): void {
     for (const part of open) if (part.depth >= depth) part.end = Math.min(part.end, start);
     open = open.filter((part) => part.depth < depth && part.end > start);
-    const underTasks = open.some(
-      (part) =>
-        part.kind === "heading" &&
-        TASK_SECTION.test(part.title) &&
-        !/\bplan\b/i.test(part.depth === 1 ? part.title : ""),
-    );
+    const underTasks = open.some(introducesTasks);
     const checkbox = /^\[[ xX~-]?\]/.test(written);
     const part = {
       kind,
@@ -115,6 +111,11 @@ function partsOf(nodes: RootContent[], source: string): Part[] {
   }
   for (const node of nodes) walk(node, 0);
   return parts;
+}
+
+/** A document's title, such as "Implementation plan", stands above its goals and notes too. */
+function introducesTasks({ kind, title, depth }: Part): boolean {
+  return kind === "heading" && TASK_SECTION.test(title) && !(depth === 1 && /\bplan\b/i.test(title));
 }
 
 function outermost(parts: Part[]): Part[] {

@@ -50,6 +50,7 @@ it.each([
   ["a documentation string", "a.py", `"""\n${lines(30)}"""\n`],
   ["blank lines", "a.ts", "\n".repeat(30)],
   ["lone brackets", "a.ts", "});\n".repeat(30)],
+  ["lone arguments", "a.py", lines(30, (index) => `    name${index},`)],
   ["imports", "a.ts", lines(30, (index) => `import "./${index}.ts";`)],
 ])("finds no logic in %s", async (_, path, text) => {
   expect(await levels({}, { [path]: text })).toBe("");
@@ -59,4 +60,10 @@ it("does not count code that only moved", async () => {
   expect(await levels({ "a.ts": lines(30) }, { "a.ts": "", "b.ts": lines(30).replaceAll("const", "  const") })).toBe(
     "",
   );
+});
+
+it("does not count lines that were only edited, but counts those that replace other code", async () => {
+  const before = { "a.ts": lines(30) };
+  expect(await levels(before, { "a.ts": lines(30).replaceAll(");", ") as number;") })).toBe("");
+  expect(await levels(before, { "a.ts": lines(30, (index) => `if (isDue(${index})) pay();`) })).toBe("block");
 });

@@ -1,0 +1,50 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { parseTaskPlan } from "../../src/review/plan/task-plan.ts";
+
+const CHANGED = ["src/pay.ts", "src/R&D/old name.ts", "api/index.ts", "web/index.ts"];
+const outline = (text) => parseTaskPlan(text, CHANGED).tasks.map(({ id, title }) => `${id} ${title}`);
+
+test.each([
+  ["# Plan\n## Goals\n1. Speed\n## Task 3: Pay\n1. Step\n## TASK 7 - Refund", ["3 Pay", "7 Refund"]],
+  ["## Phase 1\n- [ ] T003 Pay\n## Phase 2\n- [x] **T010** Refund", ["3 Pay", "10 Refund"]],
+  ["**Task 2:** Pay\ndetails\nTask 4. Refund", ["2 Pay", "4 Refund"]],
+  ["3. Pay\n   1. Detail\n5. Refund", ["3 Pay", "5 Refund"]],
+  ["1. Pay\n1. Refund", ["1 Pay", "2 Refund"]],
+  ["## 2. Pay\n- [ ] 2.1 Detail\n## 4. Refund", ["2 Pay", "4 Refund"]],
+  ["# Implementation plan\n## 1. Goals\n1. Speed\n## 2. Tasks\n1. Pay\n2. Refund", ["1 Pay", "2 Refund"]],
+  ["## Notes\n- Speed\n## Tasks\n- Pay\n- Refund", ["1 Pay", "2 Refund"]],
+  ["- [ ] Pay\n- [x] Refund", ["1 Pay", "2 Refund"]],
+  ["- [ ] 404 page\n- [ ] 3 retries", ["1 404 page", "2 3 retries"]],
+  ["# Plan\n## Pay\n## Refund\n## User-Confirmed Scope Adjustments\n- No export", ["1 Pay", "2 Refund"]],
+  ["```\n## Task 1: Example\n```\nOnly prose.", []],
+])("%j", (text, expected) => {
+  expect(outline(text)).toEqual(expected);
+  expect(outline(`\uFEFF${text.replaceAll("\n", "\r\n")}`)).toEqual(expected);
+});
+
+test("a task's files are the changed paths that its section names", () => {
+  const plan = [
+    "## Task 1\nEdit `src\\pay.ts:10-20` and `src/R&D/old name.ts`, not src/other.ts.",
+    "## Task 2\n### Files\nPay.ts, and [the entry](./api/index.ts).",
+    "## Task 3\nindex.ts, repay.ts",
+    "## Task 4\nAll of web/",
+    "## Notes\nsrc/pay.ts",
+  ].join("\n");
+  const files = parseTaskPlan(plan, CHANGED).tasks.map((task) => task.files);
+  expect(files).toEqual([["src/pay.ts", "src/R&D/old name.ts"], ["src/pay.ts", "api/index.ts"], [], ["web/index.ts"]]);
+});
+
+test("a huge plan is cut", () => {
+  const { text, tasks } = parseTaskPlan("- [ ] Do the next thing in the list\n".repeat(30_000), CHANGED);
+  expect([text.length, tasks.length]).toEqual([64 * 1024 + 2, 200]);
+});
+
+test("ids are distinct whole numbers for any text", () => {
+  const unit = fc.constantFrom("\n", "## ", "- ", "[ ] ", "Task ", "T", "1", "2", ". ", "  ", "a");
+  const property = fc.property(fc.string({ unit, maxLength: 60, size: "max" }), (text) => {
+    const ids = parseTaskPlan(text, CHANGED).tasks.map(({ id }) => id);
+    expect([...new Set(ids)].filter(Number.isInteger)).toEqual(ids);
+  });
+  fc.assert(property, { seed: 6, numRuns: 500 });
+});
