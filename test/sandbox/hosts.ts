@@ -1,6 +1,9 @@
+import { azureDevOps } from "../../platforms/azure-devops/index.ts";
+import { azureDevOpsAdministration } from "../../platforms/azure-devops/setup.ts";
 import { gitlab } from "../../platforms/gitlab/index.ts";
 import { gitlabAdministration } from "../../platforms/gitlab/setup.ts";
 import type { Administration, Platform } from "../../src/platform.ts";
+import { createFakeAzureDevOps } from "./azure-devops/index.ts";
 import type { FakeHost, FakeHostOptions } from "./fake-host.ts";
 import { createFakeGitLab } from "./gitlab/index.ts";
 
@@ -14,4 +17,10 @@ export interface HostUnderTest {
 /** Each adapter with its fake. A new host is one more row. */
 export const HOSTS: HostUnderTest[] = [
   { name: "gitlab", platform: gitlab, administration: gitlabAdministration, create: createFakeGitLab },
+  {
+    name: "azure-devops",
+    platform: azureDevOps,
+    administration: azureDevOpsAdministration,
+    create: createFakeAzureDevOps,
+  },
 ];
