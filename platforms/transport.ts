@@ -132,7 +132,9 @@ export function extraHeaders(variables: Variables, name: string): Record<string,
   const text = variables[name]?.trim();
   if (!text) return {};
   try {
-    const pairs = text.startsWith("{") ? JSON.parse(text) : text.split(/[\r\n]+/).map((row) => row.split(/:(.*)/, 2));
+    const pairs = text.startsWith("{")
+      ? JSON.parse(text)
+      : text.split(/\s*[\r\n]\s*/).map((row) => row.split(/:(.*)/, 2));
     return Object.fromEntries(new Headers(pairs));
   } catch {
     throw new HostError("misconfigured", `${name} is not a set of headers. Write it as {"Header-Name": "value"}.`);

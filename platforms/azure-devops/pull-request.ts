@@ -8,6 +8,7 @@ import { type Client, dispensable, optional } from "./client.ts";
 import { Iterations, type PullRequestRef } from "./iterations.ts";
 import { AzureRepository } from "./repository.ts";
 import { labelsSchema, pullRequestSchema } from "./schema.ts";
+import { withoutHarmfulSuggestion } from "./suggestion.ts";
 import { Threads } from "./threads.ts";
 import { encodeSegment, repositoryUrl } from "./urls.ts";
 
@@ -61,7 +62,10 @@ export function pullRequestAt(client: Client, ref: PullRequestRef): MergeRequest
     },
     mayCommand: async (personId, { author, reviewerIds }) =>
       [author.id, ...reviewerIds].includes(personId.toLowerCase()),
-    post: (body, place) => threads.post(body, place),
+    async post(body, place) {
+      if (place.kind !== "inline") return threads.post(body, place);
+      return threads.post(await withoutHarmfulSuggestion(body, place.anchor, place.revision.head, repository), place);
+    },
     edit: (comment, body) => threads.edit(comment, body),
     setResolved: (threadId, resolved) => threads.setResolved(threadId, resolved),
     acknowledge: (commentId, threadId) => threads.like(commentId, threadId),
@@ -97,7 +101,7 @@ async function describe(client: Client, ref: PullRequestRef, iterations: Iterati
     labels: (labels ?? pull.labels).filter((label) => label.active).map((label) => label.name),
     open: pull.status === PullRequestStatus.Active,
     draft: pull.isDraft,
-    sourceBranch: branchName(pull.sourceRefName),
+    sourceBranch: branchName(pull.forkSource?.name ?? pull.sourceRefName),
     targetBranch: branchName(pull.targetRefName),
     revision,
   };

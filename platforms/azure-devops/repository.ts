@@ -71,13 +71,17 @@ export class AzureRepository implements Repository {
 
   /** Null when there is no such file. */
   async readByPath(commit: string, path: string): Promise<FileContent | null> {
-    const { id, project } = this.#ref;
-    const reply = await optional(
-      this.#client.git(downloadSchema, (git) => git.getItemContent(id, `/${path}`, project, _, _, _, _, _, at(commit))),
-    );
+    const reply = await this.download(commit, path);
     // A folder is answered with its description.
     if (!reply || folderSchema.safeParse(jsonOf(reply.bytes)).data?.path === `/${path}`) return null;
     return downloadedContent(reply.bytes);
+  }
+
+  download(commit: string, path: string): Promise<z.infer<typeof downloadSchema> | null> {
+    const { id, project } = this.#ref;
+    return optional(
+      this.#client.git(downloadSchema, (git) => git.getItemContent(id, `/${path}`, project, _, _, _, _, _, at(commit))),
+    );
   }
 
   async isSubmodule(commit: string, path: string): Promise<boolean> {

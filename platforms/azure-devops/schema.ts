@@ -69,6 +69,7 @@ export const pullRequestSchema = z.object({
   labels: labelsSchema.catch([]),
   sourceRefName: z.string(),
   targetRefName: z.string(),
+  forkSource: z.object({ name: z.string() }).nullable().catch(null),
   supportsIterations: z.boolean().catch(true),
 });
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { failedWith, HostError, type Variables, type WebhookChange } from "../../src/platform.ts";
+import { HostError, type Variables, type WebhookChange } from "../../src/platform.ts";
 import type { Client } from "./client.ts";
 import { idSchema, listOf, repositorySchema } from "./schema.ts";
 import { webLocation } from "./urls.ts";
@@ -110,7 +110,7 @@ export async function ensureSubscriptions(
       return { target: name, action: old ? "updated" : "created", detail: consumerInputs.url };
     } catch (error) {
       if (!(error instanceof HostError)) throw error;
-      const detail = failedWith(error, "forbidden") ? `${HOOK_PERMISSION} ${error.message}` : error.message;
+      const detail = error.failure === "forbidden" ? `${HOOK_PERMISSION} ${error.message}` : error.message;
       return { target: name, action: "failed", detail };
     }
   };

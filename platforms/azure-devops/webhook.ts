@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { HostEvent, Ignored, Variables } from "../../src/platform.ts";
+import type { Address, HostEvent, Ignored, Variables } from "../../src/platform.ts";
 import { commitRefSchema, idSchema, personSchema } from "./schema.ts";
 import { cloudOrganization } from "./urls.ts";
 
@@ -12,7 +12,7 @@ const SAMPLE_REPOSITORY = "4bc14d40-c903-45e2-872e-0462c7748079";
 const SAMPLE_PROJECT = "be9b3917-87e6-42a4-a549-2bc06a7a878f";
 const TEST = { ignored: "This is the Test button's sample. The service hook works." };
 const MINIMAL = { ignored: 'The payload lacks details. In the service hook, set "Resource details to send" to All.' };
-const THREAD_LINK = /\/repositories\/([^/]+)\/pullRequests\/(\d+)\/threads\/(\d+)/i;
+const THREAD_LINK = /\/repositories\/([^/]+)\/pullRequests\/(\d+)\/threads\//i;
 
 const lenient = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
 const link = lenient(z.object({ href: z.string() }));
@@ -42,6 +42,7 @@ const commentSchema = z.object({
   lastContentUpdatedDate: z.string().catch(""),
   _links: lenient(z.object({ self: link, threads: link })),
 });
+type Comment = z.infer<typeof commentSchema>;
 
 /** The secret is the hook's Basic password; its user name is free. */
 export async function authenticate(headers: Headers, _body: Uint8Array, variables: Variables): Promise<boolean> {
@@ -63,9 +64,8 @@ export function parseWebhook(payload: unknown, variables: Variables): HostEvent 
   if (!envelope) return { ignored: "This is not a service hook of Azure DevOps: it has no eventType." };
   const { eventType, resource, resourceContainers: containers } = envelope;
   const pullRequest = pullRequestSchema.safeParse(resource?.pullRequest ?? resource).data;
-  if (pullRequest ? pullRequest.repository.id === SAMPLE_REPOSITORY : containers?.project?.id === SAMPLE_PROJECT) {
-    return TEST;
-  }
+  const repository = pullRequest?.repository.id ?? addressInLinks(commentSchema.safeParse(resource).data)?.repository;
+  if (repository ? repository === SAMPLE_REPOSITORY : containers?.project?.id === SAMPLE_PROJECT) return TEST;
   if (eventType === "git.pullrequest.merged") return { ignored: "A merge attempt changes nothing to review." };
   if (![CREATED, UPDATED, COMMENTED].includes(eventType)) {
     return { ignored: "Only created and updated pull requests, and comments on them, are acted on." };
@@ -92,23 +92,27 @@ function commentEvent(resource: unknown, pullRequest?: z.infer<typeof pullReques
   if (Date.parse(comment.lastContentUpdatedDate) > Date.parse(comment.publishedDate)) {
     return { ignored: "The comment was edited. Write a new one to give a command." };
   }
-  const links = `${comment._links?.threads?.href} ${comment._links?.self?.href}`;
-  const [, repository, number] = THREAD_LINK.exec(links) ?? [];
-  const linked = repository && {
-    address: { repository: repository.toLowerCase(), number: Number(number) },
-    project: "",
-  };
-  const subject = pullRequest ? subjectOf(pullRequest) : linked;
+  const address = addressInLinks(comment);
+  const subject = pullRequest ? subjectOf(pullRequest) : address && { address, project: "" };
   if (!subject || !comment.author || comment.content === undefined) return MINIMAL;
   return {
     ...subject,
     kind: "comment",
     commentId: String(comment.id),
-    threadId: /\/threads\/(\d+)/i.exec(links)?.[1] ?? null,
+    threadId: /\/threads\/(\d+)/i.exec(linksOf(comment))?.[1] ?? null,
     inThread: comment.parentCommentId > 0 || comment.id > 1,
     author: comment.author,
     body: comment.content,
   };
+}
+
+function linksOf(comment: Comment | undefined): string {
+  return `${comment?._links?.threads?.href} ${comment?._links?.self?.href}`;
+}
+
+function addressInLinks(comment: Comment | undefined): Address | null {
+  const [, repository, number] = THREAD_LINK.exec(linksOf(comment)) ?? [];
+  return repository ? { repository: repository.toLowerCase(), number: Number(number) } : null;
 }
 
 /** The repository's id is the one name that every kind of payload has. */

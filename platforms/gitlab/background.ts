@@ -1,8 +1,8 @@
 import { MergeRequests } from "@gitbeaker/rest";
 import type { Revision } from "../../src/change/change.ts";
-import { type Address, type Background, type Description, failedWith } from "../../src/platform.ts";
+import type { Address, Background, Description } from "../../src/platform.ts";
 import type { Client } from "./client.ts";
-import { unanswered } from "./failure.ts";
+import { unanswered, unsupported } from "./failure.ts";
 import { readPage } from "./paging.ts";
 import { branchTip } from "./repository.ts";
 import type { Revisions } from "./revisions.ts";
@@ -18,10 +18,9 @@ export async function readBackground(
   description: Description,
   revision: Revision,
 ): Promise<Background> {
-  const tip = branchTip(client, address.repository, description.targetBranch).catch(async (error) => {
-    if (!failedWith(error, "not-found", "forbidden", "misconfigured")) throw error;
-    return (await revisions.startOf(revision)) || revision.base;
-  });
+  const tip = branchTip(client, address.repository, description.targetBranch)
+    .catch(unsupported)
+    .then(async (commit) => commit ?? ((await revisions.startOf(revision)) || revision.base));
   const [targetCommit, content, { project_id }, linked] = await Promise.all([
     tip,
     revisions.content(revision),

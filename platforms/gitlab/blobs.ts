@@ -31,7 +31,7 @@ export function createFileReader(
     if (!hasGraphql) return null;
     const reply = await client.graphql(QUERY, { fullPath: await fullPath(), ref, paths }).catch((error) => {
       if (failedWith(error, "throttled")) throw error;
-      if (failedWith(error, "not-found", "forbidden", "misconfigured")) hasGraphql = false;
+      hasGraphql = false;
       return unanswered(error);
     });
     return Blobs.safeParse(reply).data?.data.project.repository.blobs.nodes ?? null;

@@ -7,6 +7,8 @@ import type { DiffEntry } from "./schema.ts";
 
 const SUBMODULE_MODE = "160000";
 const BINARY_NOTICE = /^(?:--- .*\n\+\+\+ .*\n)?Binary files /;
+/** A NUL, or what becomes of a UTF-16 byte order mark when it is read as UTF-8. */
+const MISREAD = /\0|^[-+ ]\uFFFD{2}/m;
 /** Bounds the blobs that are held at one time. */
 const REBUILT_AT_ONCE = 100;
 
@@ -17,6 +19,9 @@ const tooLarge = (): Body => ({ hunks: [], opaque: "too-large" });
 export interface ListedFile {
   file: FileChange;
   withheld: boolean;
+  /** What the diff's lines had before they were parsed. */
+  hasCrlf: boolean;
+  hasBom: boolean;
 }
 
 export function listChangedFiles(entries: DiffEntry[]): ListedFile[] {
@@ -24,7 +29,8 @@ export function listChangedFiles(entries: DiffEntry[]): ListedFile[] {
   return entries.map((entry) => {
     const body = bodyOf(entry);
     const file = { path: entry.new_path, oldPath: entry.old_path, status: statusOf(entry) };
-    return { file: { ...file, ...admit(body ?? { hunks: [] }) }, withheld: !body };
+    const marks = { hasCrlf: entry.diff.includes("\r\n"), hasBom: /^[+ ]\uFEFF/m.test(entry.diff) };
+    return { file: { ...file, ...admit(body ?? { hunks: [] }) }, withheld: !body, ...marks };
   });
 }
 
@@ -57,7 +63,7 @@ function bodyOf(entry: DiffEntry): Body | null {
   const { diff } = entry;
   if ((entry.deleted_file ? entry.a_mode : entry.b_mode) === SUBMODULE_MODE) return { hunks: [], opaque: "submodule" };
   if (BINARY_NOTICE.test(diff)) return hasBinaryName(entry.new_path) ? { hunks: [], opaque: "binary" } : null;
-  if (entry.collapsed || entry.too_large || diff.includes("\0") || diff.length > MAX_FILE_BYTES) return null;
+  if (entry.collapsed || entry.too_large || MISREAD.test(diff) || diff.length > MAX_FILE_BYTES) return null;
   // Only since 18.4 do the flags tell a pure rename from one whose edits are hidden.
   if (!diff) return entry.renamed_file && entry.collapsed === false && entry.too_large === false ? { hunks: [] } : null;
   const hunks = parseHunks(diff);

@@ -77,6 +77,7 @@ function textOf({ bytes }: HostReply): string {
 }
 
 function jsonOf(request: HostRequest, reply: HostReply) {
+  if (reply.status === 204) return null;
   if (!reply.bytes) throw new HostError("refused", "GitLab's reply is too large to read. Split the merge request.");
   try {
     return JSON.parse(textOf(reply));

@@ -46,6 +46,12 @@ export function unanswered(error: unknown): null {
   throw error;
 }
 
+/** For `catch`, where there is another way to the answer. A dead token or a rate limit would bar that way too. */
+export function unsupported(error: unknown): null {
+  if (failedWith(error, "unauthorized", "throttled")) throw error;
+  return unanswered(error);
+}
+
 function reasonIn(text: string): string {
   try {
     const { message, error } = ErrorBody.parse(JSON.parse(text));

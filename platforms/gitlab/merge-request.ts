@@ -13,10 +13,10 @@ import { traits } from "./traits.ts";
 
 export function createMergeRequest(client: Client, address: Address, self: () => Promise<Person>): MergeRequest {
   const revisions = new Revisions(client, address);
-  const threads = new Threads(client, address, revisions);
   const statuses = new Statuses(client, address, revisions);
   const fullPath = remember(async () => descriptionOf(await revisions.latest(), client.baseUrl).project);
   const repository = createRepository(client, address.repository, fullPath);
+  const threads = new Threads(client, address, revisions, repository);
   const levelOf = remember((personId: string) => accessLevel(client, address.repository, personId));
   return {
     repository,

@@ -21,12 +21,8 @@ export async function readPage<T>(item: z.ZodType<T>, request: PageRequest, page
 }
 
 /** Every row. The pages after the first travel together when their number is known. */
-export async function readAll<T>(
-  item: z.ZodType<T>,
-  request: PageRequest,
-  { perPage = 100, first }: { perPage?: number; first?: Page<T> } = {},
-): Promise<T[]> {
-  const pages = [first ?? (await readPage(item, request, 1, perPage))];
+export async function readAll<T>(item: z.ZodType<T>, request: PageRequest, perPage = 100): Promise<T[]> {
+  const pages = [await readPage(item, request, 1, perPage)];
   for (let last = pages.at(-1); last?.more; last = pages.at(-1)) {
     const length = Math.max(1, (last.totalPages ?? 0) - pages.length);
     const rest = Array.from({ length }, (_, index) => readPage(item, request, pages.length + index + 1, perPage));

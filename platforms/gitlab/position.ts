@@ -5,7 +5,7 @@ export async function positionOf(
   anchor: Anchor,
   revision: Revision,
   startSha: string,
-  statusOf: (path: string) => Promise<FileChange["status"] | undefined>,
+  statusOf: () => Promise<FileChange["status"] | undefined>,
 ) {
   const { path, start, end } = anchor;
   const position = {
@@ -18,7 +18,7 @@ export async function positionOf(
     ...linePair(end),
   };
   if (start.oldLine === end.oldLine && start.newLine === end.newLine) return position;
-  const status = end.oldLine === 1 || end.newLine === 1 ? await statusOf(path) : undefined;
+  const status = end.oldLine === 1 || end.newLine === 1 ? await statusOf() : undefined;
   const digest = new Uint8Array(await crypto.subtle.digest("SHA-1", new TextEncoder().encode(path)));
   const pathHash = Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
   const edge = (line: DiffLine) => ({

@@ -2,8 +2,8 @@ import { Branches, Projects, Repositories } from "@gitbeaker/rest";
 import { type Host, HostError, type Listing, type Repository, type Snapshot } from "../../src/platform.ts";
 import { createFileReader, isInsideRepository } from "./blobs.ts";
 import type { Client } from "./client.ts";
-import { absent, unanswered } from "./failure.ts";
-import { readAll, readPage } from "./paging.ts";
+import { absent, unanswered, unsupported } from "./failure.ts";
+import { type Page, readPage } from "./paging.ts";
 import { Branch, Project, parsed, TreeEntry } from "./schema.ts";
 import { snapshotOfArchive, snapshotOfFiles } from "./snapshot.ts";
 
@@ -20,9 +20,12 @@ export function createRepository(client: Client, project: string, fullPath: () =
       repositories.allRepositoryTrees(project, { ref: commit, recursive: true, path: folder || undefined, ...page });
     const first = await (folder ? readPage(TreeEntry, request).catch(absent) : readPage(TreeEntry, request));
     if (!first) return { paths: [], partial: false };
-    const partial = first.more && (first.totalPages ?? Number.POSITIVE_INFINITY) > MAX_TREE_PAGES;
-    const entries = partial ? first.items : await readAll(TreeEntry, request, { first });
-    return { paths: entries.filter(({ type }) => type === "blob").map(({ path }) => path), partial };
+    const rest = Array.from({ length: pagesWorthReading(first) - 1 }, (_, index) =>
+      readPage(TreeEntry, request, index + 2).catch(absent),
+    );
+    const pages = [first, ...(await Promise.all(rest))];
+    const files = pages.flatMap((page) => page?.items ?? []).filter(isFile);
+    return { paths: files.map(({ path }) => path), partial: pages.at(-1)?.more ?? false };
   }
 
   async function snapshot(commit: string, wanted: (path: string) => boolean, maxBytes: number): Promise<Snapshot> {
@@ -36,6 +39,17 @@ export function createRepository(client: Client, project: string, fullPath: () =
   return { readFiles, listFiles, snapshot };
 }
 
+/** One page of a tree that could not be read to its end anyway. */
+function pagesWorthReading({ items, more, totalPages }: Page<{ type: string }>): number {
+  // Folders come first, so an uncounted tree that shows no file yet is a large one.
+  const count = totalPages ?? (items.some(isFile) ? MAX_TREE_PAGES : Number.POSITIVE_INFINITY);
+  return more && count <= MAX_TREE_PAGES ? count : 1;
+}
+
+function isFile({ type }: { type: string }): boolean {
+  return type === "blob";
+}
+
 export async function branchTip(client: Client, project: string, branch: string): Promise<string> {
   return (await parsed(Branch, new Branches(client.options).show(project, branch))).commit.id;
 }
@@ -45,6 +59,6 @@ export async function repositoryNamed(client: Client, name: string): ReturnType<
   if (!project.default_branch) throw new HostError("not-found", `The project ${name} is empty. Push a branch to it.`);
   return {
     repository: createRepository(client, project.id, async () => project.path_with_namespace),
-    commit: await branchTip(client, project.id, project.default_branch),
+    commit: (await branchTip(client, project.id, project.default_branch).catch(unsupported)) ?? project.default_branch,
   };
 }

@@ -3,7 +3,7 @@ import type { Revision } from "../../src/change/change.ts";
 import { type Address, failedWith } from "../../src/platform.ts";
 import { type ListedFile, listChangedFiles } from "./change.ts";
 import type { Client } from "./client.ts";
-import { absent, unanswered } from "./failure.ts";
+import { absent, unanswered, unsupported } from "./failure.ts";
 import { readAll, readPage } from "./paging.ts";
 import { remember } from "./remember.ts";
 import { Commit, DiffEntry, MergeRequestReply, parsed, Version, VersionWithDiffs } from "./schema.ts";
@@ -74,21 +74,27 @@ export class Revisions {
   }
 
   async #load(revision: Revision): Promise<RevisionContent | null> {
-    const version = await this.#lookUp(revision.base, revision.head);
-    const whole = version && (await this.#readVersion(version.id));
+    let failure: unknown;
+    const whole = await this.#readVersion(revision).catch((error) => {
+      failure = error;
+      return unsupported(error);
+    });
     if (whole) return whole;
-    if (!(await this.#isCurrent(revision))) return null;
+    if (!(await this.#isCurrent(revision))) {
+      if (failedWith(failure, "unavailable")) throw failure;
+      return null;
+    }
     const paged = await this.#readCurrent();
     // These pages name no commit, so a push among them would mix two revisions.
     return (await this.#isCurrent(revision)) ? paged : null;
   }
 
-  async #readVersion(id: number): Promise<RevisionContent | null> {
-    const request = this.#api.showDiffVersion(this.#address.repository, this.#address.number, id);
-    const reply = await parsed(VersionWithDiffs, request).catch((error) =>
-      failedWith(error, "refused") ? null : absent(error),
-    );
-    if (!reply) return null;
+  /** One reply holds it all, which for a large change can be too long or time out. */
+  async #readVersion({ base, head }: Revision): Promise<RevisionContent | null> {
+    const version = await this.#lookUp(base, head);
+    if (!version) return null;
+    const request = this.#api.showDiffVersion(this.#address.repository, this.#address.number, version.id);
+    const reply = await parsed(VersionWithDiffs, request);
     return {
       files: listChangedFiles(reply.diffs),
       partial: reply.state === "overflow" || isCutShort(reply.real_size, reply.diffs.length),
@@ -99,7 +105,7 @@ export class Revisions {
   async #readCurrent(): Promise<RevisionContent> {
     const { repository, number } = this.#address;
     const [diffs, commits, { changes_count }] = await Promise.all([
-      readAll(DiffEntry, (page) => this.#api.allDiffs(repository, number, page), { perPage: DIFFS_PER_PAGE }),
+      readAll(DiffEntry, (page) => this.#api.allDiffs(repository, number, page), DIFFS_PER_PAGE),
       readPage(Commit, (page) => this.#api.allCommits(repository, number, page)).catch(unanswered),
       this.latest(),
     ]);

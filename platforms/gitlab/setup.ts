@@ -92,7 +92,7 @@ function pageOf(url: string, variables: Variables): string | null {
 /** The full path of the project or group that a web address belongs to. */
 function ownerOf(url: string, variables: Variables): string {
   const page = pageOf(url, variables) ?? "";
-  const path = MERGE_REQUEST_PAGE.exec(page)?.[1] ?? page.replace(/^groups\//, "").replace(/(\/-\/.*|\.git|\/)$/, "");
+  const path = MERGE_REQUEST_PAGE.exec(page)?.[1] ?? page.replace(/^groups\//, "").replace(/(\/-\/.*|\.git)?\/*$/, "");
   if (path) return path;
   throw new HostError(
     "misconfigured",

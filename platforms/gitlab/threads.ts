@@ -1,13 +1,21 @@
 import { MergeRequestDiscussions, MergeRequestNoteAwardEmojis, MergeRequestNotes } from "@gitbeaker/rest";
 import { z } from "zod";
 import type { Anchor, Revision } from "../../src/change/change.ts";
-import { type Address, type CommentRef, HostError, type Place, type Thread } from "../../src/platform.ts";
+import {
+  type Address,
+  type CommentRef,
+  HostError,
+  type Place,
+  type Repository,
+  type Thread,
+} from "../../src/platform.ts";
 import type { Client } from "./client.ts";
 import { absent } from "./failure.ts";
 import { readAll } from "./paging.ts";
 import { positionOf } from "./position.ts";
 import type { Revisions } from "./revisions.ts";
 import { Created, Discussion, Id } from "./schema.ts";
+import { withoutHarmfulSuggestion } from "./suggestion.ts";
 
 const NewNote = z.object({ id: Id, discussion_id: Id.nullish() });
 const NewDiscussion = z.object({ id: Id, notes: z.tuple([Created], Created) });
@@ -17,13 +25,15 @@ export class Threads {
   readonly #discussions: MergeRequestDiscussions;
   readonly #notes: MergeRequestNotes;
   readonly #revisions: Revisions;
+  readonly #repository: Repository;
   readonly #ids: [project: string, number: number];
 
-  constructor(client: Client, { repository, number }: Address, revisions: Revisions) {
+  constructor(client: Client, { repository, number }: Address, revisions: Revisions, files: Repository) {
     this.#client = client;
     this.#discussions = new MergeRequestDiscussions(client.options);
     this.#notes = new MergeRequestNotes(client.options);
     this.#revisions = revisions;
+    this.#repository = files;
     this.#ids = [repository, number];
   }
 
@@ -47,7 +57,7 @@ export class Threads {
   }
 
   async setResolved(threadId: string, resolved: boolean): Promise<void> {
-    // gitbeaker puts the flag in the query and sends an empty body; GitLab reads either.
+    // gitbeaker puts the flag in the query alone; this repeats it in the body.
     const options = { resolved, showExpanded: false };
     await this.#discussions.resolve(...this.#ids, threadId, resolved, options);
   }
@@ -58,12 +68,15 @@ export class Threads {
     await emojis.award(...this.#ids, Number(commentId), "eyes").catch(absent);
   }
 
-  async #postInline(body: string, revision: Revision, anchor: Anchor): Promise<CommentRef> {
+  async #postInline(text: string, revision: Revision, anchor: Anchor): Promise<CommentRef> {
     const startSha = await this.#revisions.startOf(revision);
     if (!startSha) throw new HostError("refused", `GitLab has no diff at ${revision.head} to put a thread on.`);
-    const statusOf = async (path: string) =>
-      (await this.#revisions.content(revision))?.files.find(({ file }) => file.path === path)?.file.status;
-    const position = await positionOf(anchor, revision, startSha, statusOf);
+    const listed = async () =>
+      (await this.#revisions.content(revision))?.files.find(({ file }) => file.path === anchor.path);
+    const position = await positionOf(anchor, revision, startSha, async () => (await listed())?.file.status);
+    const body = await withoutHarmfulSuggestion(text, anchor, listed, async () =>
+      (await this.#repository.readFiles(revision.head, [anchor.path])).get(anchor.path),
+    );
     // gitbeaker's `create` sends a form, which cuts a path at `&`.
     const [project, number] = this.#ids;
     const endpoint = `${encodeURIComponent(project)}/merge_requests/${number}/discussions`;

@@ -1,4 +1,4 @@
-import { type DiffLine, diffLines, type FileChange } from "../../change/change.ts";
+import type { DiffLine, FileChange, Hunk } from "../../change/change.ts";
 import { isConfiguration, isExample, isMigration, isSource } from "../../change/kinds.ts";
 import { addedCode } from "./code-lines.ts";
 
@@ -7,30 +7,56 @@ const SUPPORTING_FOLDER =
 const SCRIPT_OR_DECLARATION =
   /\.(sh|bash|zsh|fish|ps1|psm1|bat|cmd|sql|proto|graphql|gql|pyi|d\.[cm]?ts)$|[._](bench|stories)\.\w+$|(^|\/)(build\.rs|noxfile\.py|gulpfile\.\w+)$/i;
 const IMPORT = /^(import\s|from \S+ import\s|(pub )?use \S|using [\w.]+;|package \S|namespace \S|#include\s|<\?php$)/;
-/** Brackets alone, or one argument of a call that a formatter spread over lines. */
-const FRAGMENT = /^([\s()[\]{};,]+|end|[\w.]+,)$/;
-const OPENING_WORDS = /^(?:\W*\w+\b){3}/;
+/** Brackets alone, or one name or string of a list that a formatter spread over lines. */
+const FRAGMENT = /^([\s()[\]{};,]+|end|[\w.]+,|"[^"]*",?|'[^']*',?)$/;
+/** How many removed lines an added one is compared with, which keeps the work linear. */
+const MAX_COMPARED = 40;
 
 export interface Logic {
   file: FileChange;
   lines: DiffLine[];
 }
 
-/** The lines of logic that a change adds. One that opens like a line it removes was only moved or edited. */
+/** The lines of logic that a change adds. One that it only moves, indents or edits is not among them. */
 export function addedLogic(reviewed: FileChange[]): Logic[] {
   const files = reviewed.filter((file) => holdsLogic(file.path));
-  const removed = new Map<string, number>();
-  for (const line of files.flatMap(diffLines)) {
-    if (line.kind === "removed") removed.set(openingOf(line), (removed.get(openingOf(line)) ?? 0) + 1);
+  const hunks = files.flatMap((file) => file.hunks);
+  const moved = movedLines(hunks.flatMap((hunk) => hunk.lines));
+  const edited = new Set(hunks.flatMap((hunk) => editedLines(hunk, moved)));
+  const isNew = (line: DiffLine): boolean => isStatement(line) && !moved.has(line) && !edited.has(line);
+  return files.map((file) => ({ file, lines: addedCode(file).filter(isNew) })).filter(({ lines }) => lines.length > 0);
+}
+
+/** Both ends of each move. */
+function movedLines(lines: DiffLine[]): Set<DiffLine> {
+  const squeezed = (line: DiffLine): string => line.text.replace(/\s+/g, "");
+  const removed = new Map<string, DiffLine[]>();
+  for (const line of lines.filter(({ kind }) => kind === "removed")) {
+    const alike = removed.get(squeezed(line)) ?? [];
+    alike.push(line);
+    removed.set(squeezed(line), alike);
   }
-  const isNew = (line: DiffLine): boolean => {
-    const left = removed.get(openingOf(line)) ?? 0;
-    if (left > 0) removed.set(openingOf(line), left - 1);
-    return left === 0;
-  };
-  return files
-    .map((file) => ({ file, lines: addedCode(file).filter((line) => isStatement(line.text.trim()) && isNew(line)) }))
-    .filter(({ lines }) => lines.length > 0);
+  return new Set(
+    lines.flatMap((line) => {
+      const origin = line.kind === "added" ? removed.get(squeezed(line))?.pop() : undefined;
+      return origin ? [origin, line] : [];
+    }),
+  );
+}
+
+/** The added lines that take half their words or more from one removed line, which then stands for no other. */
+function editedLines(hunk: Hunk, moved: ReadonlySet<DiffLine>): DiffLine[] {
+  const lines = hunk.lines.filter((line) => line.kind !== "context" && isStatement(line) && !moved.has(line));
+  const originals = lines.filter(({ kind }) => kind === "removed").map(wordsOf);
+  return lines.filter((line) => {
+    if (line.kind === "removed" || originals.length === 0) return false;
+    const words = [...wordsOf(line)];
+    const index = originals
+      .slice(0, MAX_COMPARED)
+      .findIndex((original) => 2 * words.filter((word) => original.has(word)).length >= words.length);
+    if (index >= 0) originals.splice(index, 1);
+    return index >= 0;
+  });
 }
 
 function holdsLogic(path: string): boolean {
@@ -38,10 +64,11 @@ function holdsLogic(path: string): boolean {
   return !SUPPORTING_FOLDER.test(path) && !SCRIPT_OR_DECLARATION.test(path);
 }
 
-function isStatement(text: string): boolean {
-  return !IMPORT.test(text) && !FRAGMENT.test(text);
+function isStatement(line: DiffLine): boolean {
+  const text = line.text.trim();
+  return text !== "" && !IMPORT.test(text) && !FRAGMENT.test(text);
 }
 
-function openingOf({ text }: DiffLine): string {
-  return (OPENING_WORDS.exec(text)?.[0] ?? text).replace(/\s+/g, "");
+function wordsOf(line: DiffLine): Set<string> {
+  return new Set(line.text.toLowerCase().match(/\w+/g));
 }

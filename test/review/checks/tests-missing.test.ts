@@ -51,6 +51,7 @@ it.each([
   ["blank lines", "a.ts", "\n".repeat(30)],
   ["lone brackets", "a.ts", "});\n".repeat(30)],
   ["lone arguments", "a.py", lines(30, (index) => `    name${index},`)],
+  ["a list of strings", "a.py", lines(30, (index) => `    "name${index}",`)],
   ["imports", "a.ts", lines(30, (index) => `import "./${index}.ts";`)],
 ])("finds no logic in %s", async (_, path, text) => {
   expect(await levels({}, { [path]: text })).toBe("");
@@ -66,4 +67,10 @@ it("does not count lines that were only edited, but counts those that replace ot
   const before = { "a.ts": lines(30) };
   expect(await levels(before, { "a.ts": lines(30).replaceAll(");", ") as number;") })).toBe("");
   expect(await levels(before, { "a.ts": lines(30, (index) => `if (isDue(${index})) pay();`) })).toBe("block");
+});
+
+it("lets a removed line stand for one added line only", async () => {
+  const calls = (count, word) => lines(count, (index) => `await store.${word}(order, ${index});`);
+  expect(await levels({ "a.ts": calls(5, "put") }, { "a.ts": calls(24, "save") })).toBe("");
+  expect(await levels({ "a.ts": calls(5, "put") }, { "a.ts": calls(25, "save") })).toBe("block");
 });

@@ -20,11 +20,12 @@ export function openFile(server: Server, commit: string, path: string) {
   const blob = filesOf(server.repos[0].git, commit, [path]).get(path) ?? Buffer.of();
   const marked = Object.entries(BYTE_ORDER_MARKS).find(([, mark]) => blob.toString("hex", 0, 3).startsWith(mark));
   const [encoding, mark] = marked ?? ["utf-8", ""];
+  const ignoreBOM = Boolean(server.quirks.countsByteOrderMark);
   const save = (text: string): Buffer => {
     const bytes = Buffer.from(text, encoding === "utf-8" ? "utf8" : "utf16le");
-    return Buffer.concat([Buffer.from(mark, "hex"), encoding === "utf-16be" ? bytes.swap16() : bytes]);
+    return Buffer.concat([Buffer.from(ignoreBOM ? "" : mark, "hex"), encoding === "utf-16be" ? bytes.swap16() : bytes]);
   };
-  return { lines: new TextDecoder(encoding).decode(blob).split(/(?<=\n)/), save };
+  return { lines: new TextDecoder(encoding, { ignoreBOM }).decode(blob).split(/(?<=\n)/), save };
 }
 
 /** How many units of a line its offsets can reach. */
@@ -57,6 +58,6 @@ export function place(server: Server, pullRequest: PullRequest, contexts: Contex
   const isOutside = ({ line, offset }: Position) =>
     line > lines.length || (offset !== END_OF_LINE && offset > widthOf(server, lines[line - 1]) + 1);
   if (isOutside(start) || isOutside(end)) return "it lies outside the file's text";
-  const text = lines.slice(start.line - 1, end.line).map((line) => line.replace(/\r?\n$/, ""));
+  const text = lines.slice(start.line - 1, end.line).map((line) => line.replace(/^\uFEFF|\r?\n$/g, ""));
   return { anchor: { path: change.path, side, start: start.line, end: end.line, text }, commit, start, end };
 }

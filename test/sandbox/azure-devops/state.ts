@@ -37,6 +37,10 @@ export interface AzureQuirks {
   editsTombstones?: boolean;
   /** A line's CR counts towards its offsets. */
   countsCarriageReturn?: boolean;
+  /** A byte order mark counts towards the offsets of line 1, and a suggestion can replace it. */
+  countsByteOrderMark?: boolean;
+  /** The lines of a suggestion end with LF, where they take the file's own ending by default. */
+  insertsLineFeeds?: boolean;
   /** A like or a change of a thread's status sends the comment's event again. */
   repeatsCommentEvents?: boolean;
   /** The resource version of comment events. The default is 2.0. */

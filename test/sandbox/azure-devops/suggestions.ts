@@ -2,7 +2,7 @@ import { suggestionIn } from "./markdown.ts";
 import { openFile, widthOf } from "./positions.ts";
 import type { Position, PullRequest, Server, Thread } from "./state.ts";
 
-/** The host replaces exactly the thread's span of characters, and gives the new lines the file's own ending. */
+/** The host replaces exactly the thread's span of characters. */
 export function applySuggestion(server: Server, pullRequest: PullRequest, { comments, placement }: Thread): Buffer {
   const suggestion = suggestionIn(comments[0].content);
   if (suggestion === undefined || placement?.anchor.side !== "new" || pullRequest.status !== "active") {
@@ -17,6 +17,7 @@ export function applySuggestion(server: Server, pullRequest: PullRequest, { comm
   const indexOf = ({ line, offset }: Position) =>
     lines.slice(0, line - 1).join("").length + Math.min(offset - 1, widthOf(server, lines[line - 1]));
   const text = lines.join("");
-  const ending = /\r?\n/.exec(spanned(lines))?.[0] ?? /\r?\n/.exec(text)?.[0] ?? "\n";
+  const own = /\r?\n/.exec(spanned(lines))?.[0] ?? /\r?\n/.exec(text)?.[0] ?? "\n";
+  const ending = server.quirks.insertsLineFeeds ? "\n" : own;
   return save(text.slice(0, indexOf(start)) + suggestion.replace(/\r?\n/g, ending) + text.slice(indexOf(end)));
 }

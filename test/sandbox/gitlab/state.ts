@@ -111,7 +111,7 @@ export function createServer(options: FakeHostOptions & GitLabQuirks): Server {
   repositories.push(...Object.entries(options.otherRepositories ?? {}));
   let lastId = 100;
   return {
-    url: (options.url ?? "https://gitlab.test").replace(/\/+$/, ""),
+    url: new URL(options.url ?? "https://gitlab.test").href.replace(/\/+$/, ""),
     quirks: { webhookSecret: "sandbox-webhook-secret", ...options },
     projects: repositories.map(([path, repository], index) => ({ id: 42 + index, path, repository })),
     mergeRequests: [],

@@ -1,0 +1,40 @@
+import type { Anchor } from "../../src/change/change.ts";
+import type { FileContent } from "../../src/change/content.ts";
+import type { ListedFile } from "./change.ts";
+
+const FENCED_BLOCK = /^(`{3,})(.*)\n(?:.*\n)*?\1$/gm;
+
+/**
+ * Shows a suggestion as ordinary code where one click would damage the file. GitLab joins its lines with LF whatever
+ * the file uses, replaces a byte order mark along with line 1, and takes blank text for a deletion.
+ */
+export async function withoutHarmfulSuggestion(
+  body: string,
+  anchor: Anchor,
+  listed: () => Promise<ListedFile | undefined>,
+  read: () => Promise<FileContent | undefined>,
+): Promise<string> {
+  const block = [...body.matchAll(FENCED_BLOCK)].find(([, , info]) => info?.startsWith("suggestion"));
+  if (!block) return body;
+  const [opening = "", ...rest] = block[0].split("\n");
+  const lines = rest.slice(0, -1);
+
+  async function dropsBom(): Promise<boolean> {
+    const file = await listed();
+    // Only GitLab's own diff shows the mark.
+    return !file || file.withheld || file.hasBom;
+  }
+
+  async function mixesEndings(): Promise<boolean> {
+    const file = await listed();
+    if (file && !file.withheld) return file.hasCrlf;
+    const content = await read();
+    return content?.kind !== "text" || content.text.includes("\r\n");
+  }
+
+  const isHarmful =
+    (lines.length > 0 && !lines.join("").trim()) ||
+    (anchor.start.newLine === 1 && (await dropsBom())) ||
+    (lines.length > 1 && (await mixesEndings()));
+  return isHarmful ? body.slice(0, block.index) + block[1] + body.slice(block.index + opening.length) : body;
+}

@@ -1,0 +1,143 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { changedLines } from "../../src/change/change.ts";
+import { connectAzure, readAll } from "./azure-devops.ts";
+import { numbered, repositoryWith } from "./harness.ts";
+
+const edits = (file) => changedLines(file).map(({ kind, text }) => `${kind} ${text}`);
+const summary = ({ files }) => Object.fromEntries(files.map((file) => [file.path, file.opaque ?? edits(file)]));
+const many = (count, text) =>
+  Object.fromEntries(Array.from({ length: count }, (_, id) => [`src/${id}.ts`, `file ${id}\n${text}\n`]));
+const wide = (text) => Buffer.from(`\uFEFF${text}`, "utf16le");
+const pointer = (size) => `version https://git-lfs.github.com/spec/v1\noid sha256:${"0".repeat(64)}\nsize ${size}\n`;
+
+const mixed = repositoryWith(
+  {
+    "bom.cs": "\uFEFFone\r\ntwo\r\n",
+    "little.sql": wide("one\r\ntwo\r\n"),
+    "big.sql": wide("one\r\ntwo\r\n").swap16(),
+    "model.bin": pointer(1),
+    "gone.txt": "gone\n",
+    "old name.ts": numbered(20),
+  },
+  {
+    "bom.cs": "\uFEFFuno\r\ntwo\r\n",
+    "little.sql": wide("one\r\n😀\r\n"),
+    "big.sql": wide("one\r\n😀\r\n").swap16(),
+    "model.bin": pointer(2),
+    "gone.txt": null,
+    "old name.ts": null,
+    "R&D/größe.ts": numbered(21),
+  },
+);
+mkdirSync(join(mixed.repository.path, "library"));
+mixed.repository.git("update-index", "--add", "--cacheinfo", `160000,${"1".repeat(40)},library`);
+mixed.repository.commit("feature", {}, `Add the library\n\n${numbered(20)}`);
+const target = mixed.repository.commit("main", { "bom.cs": "\uFEFFone\r\ntwo\r\nupstream\r\n" });
+
+describe("the diff of a pull request", () => {
+  it.each([
+    {},
+    { zip: "refused" },
+    { zip: "failing" },
+    { zip: "broken" },
+    { zip: "skips-bad-ids" },
+    { zip: "decorated-names" },
+    { without: ["blobs"] },
+    { deletedPath: "empty", renameTwins: true },
+    { deletedPath: "kept", typedEntries: true },
+    { maxChangesPerPage: 2 },
+    { maxChangesPerPage: 2, endsWithZeroSkip: true },
+    { serverVersion: "5.0" },
+  ])("is git's, whatever the encoding, on a server with %j", async (quirks) => {
+    const { change } = await readAll(connectAzure({ repository: mixed.repository, ...quirks }));
+    expect(summary(change)).toEqual({
+      "bom.cs": ["removed one", "added uno"],
+      "little.sql": ["removed two", "added 😀"],
+      "big.sql": ["removed two", "added 😀"],
+      "model.bin": "lfs",
+      "gone.txt": ["removed gone"],
+      "R&D/größe.ts": ["added line 21"],
+      library: "submodule",
+    });
+  });
+
+  const large = repositoryWith(
+    { ...many(100, "old"), "gone.txt": "gone\n" },
+    { ...many(100, "new"), "gone.txt": null },
+  );
+
+  it.each([
+    [{}, 2],
+    [{ maxChangesPerPage: 100, maxBlobsPerZip: 50 }, 6],
+  ])("has all of 101 files, one deleted with only its original path, on a server with %j", async (quirks, calls) => {
+    const world = connectAzure({ repository: large.repository, ...quirks });
+    const { files, partial } = (await readAll(world)).change;
+    expect([files.length, partial]).toEqual([101, false]);
+    expect(files.filter(({ status }) => status === "deleted")).toMatchObject([{ path: "gone.txt" }]);
+    expect(files.filter((file) => edits(file).join() === "removed old,added new")).toHaveLength(100);
+    expect(world.network.requests.filter((request) => request.includes("/blobs"))).toHaveLength(calls);
+  });
+
+  it("marks a file that the host lists and will not serve, and never shows it as empty", async () => {
+    const { change } = await readAll(connectAzure({ repository: mixed.repository, without: ["blobs", "items"] }));
+    expect(new Set(Object.values(summary(change)))).toEqual(new Set(["unavailable"]));
+  });
+});
+
+describe("the background of a pull request", () => {
+  const open = (quirks = {}) => connectAzure({ repository: mixed.repository, ...quirks }, { labels: ["api"] });
+
+  it("has a long commit message whole", async () => {
+    const { commitMessages } = (await readAll(open())).background;
+    expect(commitMessages.at(-1)).toBe(`Add the library\n\n${numbered(20).trimEnd()}`);
+  });
+
+  it.each([false, true])("has only this project's work items, as text (null slots: %s)", async (keeps) => {
+    const world = open({ dropsHiddenWorkItems: !keeps });
+    world.remote.linkWorkItem(null);
+    world.remote.linkWorkItem({ "System.TeamProject": "payroll", "System.Title": "Not ours" });
+    world.remote.linkWorkItem({
+      "System.Title": "Refunds",
+      "System.Description": "<p>R&amp;D&nbsp;pays&#33;</p><ul><li>twice</li></ul>",
+      "Microsoft.VSTS.Common.AcceptanceCriteria": "<div>Once</div>",
+    });
+    const { issues } = (await readAll(world)).background;
+    expect(issues).toMatchObject([{ title: "Refunds", body: "R&D pays!\n\n- twice\n\nOnce" }]);
+  });
+
+  it("does without work items when the token lacks their scope", async () => {
+    const world = open({ withoutWorkItemScope: true });
+    world.remote.linkWorkItem({ "System.Title": "Refunds" });
+    expect((await readAll(world)).background.issues).toEqual([]);
+  });
+
+  it.each([false, true])("does without each optional route (listed in discovery: %s)", async (listsMissingRoutes) => {
+    const without = ["refs", "commits", "pullRequestLabels", "pullRequestCommits", "pullRequestWorkItems"];
+    const world = open({ without, listsMissingRoutes });
+    const { description, background } = await readAll(world);
+    expect(description.labels).toEqual([]);
+    expect(background).toEqual({ targetCommit: target, commitMessages: [], issues: [] });
+    expect((await world.connection.repositoryNamed("shop/api")).commit).toBe(target);
+  });
+});
+
+describe("a review of 20 files", () => {
+  it("takes 15 requests besides its threads", async () => {
+    const { repository } = repositoryWith({ ...many(20, "old"), "CLAUDE.md": "Rules\n" }, many(20, "new"));
+    const { mergeRequest, network } = connectAzure({ repository });
+    const [{ description, change, background }] = await Promise.all([
+      readAll({ mergeRequest }),
+      mergeRequest.conversation(),
+    ]);
+    const settings = ["CLAUDE.md", ...numbered(30, "absent").trimEnd().split("\n")];
+    expect((await mergeRequest.repository.readFiles(background.targetCommit, settings)).size).toBe(1);
+    expect((await mergeRequest.repository.readFiles(description.revision.head, ["src/7.ts"])).size).toBe(1);
+    await Promise.all([
+      mergeRequest.post("Report", { kind: "comment" }),
+      mergeRequest.setStatus(change.revision, { state: "success", description: "Clear", url: "" }),
+    ]);
+    expect(network.requests).toHaveLength(15);
+  });
+});
