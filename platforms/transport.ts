@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { HostError, type Network, type Variables } from "../src/platform.ts";
+import { HostError, type Network } from "../src/platform.ts";
 import { createDeadline, withBodyDeadline } from "./deadline.ts";
 
 const ATTEMPTS = 3;
@@ -125,20 +125,6 @@ export function createTransport(options: TransportOptions): Transport {
         bytes: await readBounded(response, request.maxBytes ?? MAX_REPLY_BYTES),
       })),
   };
-}
-
-/** Reads a variable that holds extra headers, as a JSON object or as `Name: value` lines. */
-export function extraHeaders(variables: Variables, name: string): Record<string, string> {
-  const text = variables[name]?.trim();
-  if (!text) return {};
-  try {
-    const pairs = text.startsWith("{")
-      ? JSON.parse(text)
-      : text.split(/\s*[\r\n]\s*/).map((row) => row.split(/:(.*)/, 2));
-    return Object.fromEntries(new Headers(pairs));
-  } catch {
-    throw new HostError("misconfigured", `${name} is not a set of headers. Write it as {"Header-Name": "value"}.`);
-  }
 }
 
 function retryAfter(headers: Headers): number | null {

@@ -1,6 +1,7 @@
 import { MAX_FILE_BYTES } from "../../src/change/content.ts";
+import { extraHeaders } from "../../src/headers.ts";
 import { HostError, type HostFailure, type Network, type Person, type Variables } from "../../src/platform.ts";
-import { createTransport, extraHeaders, type HostReply, type HostRequest, type Transport } from "../transport.ts";
+import { createTransport, type HostReply, type HostRequest, type Transport } from "../transport.ts";
 import { type Credentials, credentialsOf } from "./credentials.ts";
 import { connectionSchema, errorSchema, jsonOf } from "./schema.ts";
 import { baseUrlOf, wrongBaseUrl } from "./urls.ts";

@@ -1,7 +1,8 @@
 import { createRequesterFn, type RequestOptions, type ResourceOptions } from "@gitbeaker/requester-utils";
 import { MAX_FILE_BYTES } from "../../src/change/content.ts";
+import { extraHeaders } from "../../src/headers.ts";
 import { HostError, type Network, type Variables } from "../../src/platform.ts";
-import { createTransport, extraHeaders, type HostReply, type HostRequest } from "../transport.ts";
+import { createTransport, type HostReply, type HostRequest } from "../transport.ts";
 import { accessToken, serverUrl } from "./connection.ts";
 import { explainFailure, notTheApi } from "./failure.ts";
 

@@ -1,5 +1,6 @@
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { createTransport, extraHeaders } from "../../platforms/transport.ts";
+import { createTransport } from "../../platforms/transport.ts";
+import { extraHeaders } from "../../src/headers.ts";
 import { HostError } from "../../src/platform.ts";
 
 const GET = { method: "GET", url: "https://host.test/api" };
