@@ -1,0 +1,146 @@
+import { z } from "zod";
+import type { FileChange } from "../../change/change.ts";
+import { splitLines } from "../../change/content.ts";
+import { globMatcher, globProblem } from "../../change/glob.ts";
+import { isLockFile, isSecretFile, isVendored } from "../../change/kinds.ts";
+import type { Tool } from "../../model/model.ts";
+import { failedWith, type Snapshot } from "../../platform.ts";
+import { redact } from "../../secrets/redact.ts";
+import type { Workspace } from "../workspace.ts";
+import { numbered } from "./diff-text.ts";
+import { cut, note, oneLine, paragraphs, untrusted } from "./prompt-text.ts";
+
+export const SNAPSHOT_BYTES = 8 * 1024 * 1024;
+const MAX_READ_LINES = 600;
+const MAX_RESULT_LENGTH = 40_000;
+const MAX_LINE_LENGTH = 500;
+const MAX_LISTED = 300;
+const MAX_MATCHES = 60;
+
+type Outcome = Awaited<ReturnType<Tool["run"]>>;
+
+const readInput = z.object({
+  path: z.string(),
+  revision: z.enum(["head", "base"]).nullish(),
+  start_line: z.int().nullish(),
+  end_line: z.int().nullish(),
+});
+const listInput = z.object({ path: z.string().nullish() });
+const searchInput = z.object({ query: z.string(), glob: z.string().nullish() });
+
+/** Read-only tools held to this repository at the reviewed commits. All who use them share their reads. */
+export function repositoryTools(workspace: Workspace, changed: readonly FileChange[]): Tool[] {
+  const renamedSecrets = new Set(changed.filter(({ oldPath }) => isSecretFile(oldPath)).map(({ path }) => path));
+  const isSecret = (path: string): boolean => isSecretFile(path) || renamedSecrets.has(path);
+  let snapshot: Promise<Snapshot> | undefined;
+  const searchable = (): Promise<Snapshot> => {
+    snapshot ??= takeSnapshot(workspace, changed, (path) => !isSecret(path) && !isVendored(path) && !isLockFile(path));
+    return snapshot;
+  };
+  return [
+    tool("read_file", readInput, (input) => readFile(workspace, input, isSecret)),
+    tool("list_files", listInput, ({ path }) => listFiles(workspace, path ?? "")),
+    tool("search", searchInput, (input) => search(searchable, input)),
+  ];
+}
+
+/** The path from the repository's root, or null if it leads outside. */
+export function insideRepository(path: string): string | null {
+  const parts = path.split("/").filter((part) => part !== "" && part !== ".");
+  const escapes = parts.some((part) => part === ".." || part.toLowerCase() === ".git") || /[\0\n\r]|\.\.\\/.test(path);
+  return escapes ? null : parts.join("/");
+}
+
+function tool<Input>(name: string, input: z.ZodType<Input>, run: (input: Input) => Promise<Outcome>): Tool {
+  return {
+    name,
+    description: note(name),
+    input,
+    run: (given) =>
+      run(input.parse(given)).catch((error) => {
+        // A host that is down or throttling postpones the review instead, so that nobody answers half blind.
+        if (failedWith(error, "not-found", "forbidden", "refused")) return refusal("unreadable");
+        throw error;
+      }),
+  };
+}
+
+async function readFile(
+  workspace: Workspace,
+  input: z.output<typeof readInput>,
+  isSecret: (path: string) => boolean,
+): Promise<Outcome> {
+  const path = insideRepository(input.path);
+  if (!path) return refusal("outside");
+  if (isSecret(path)) return refusal("secret-file");
+  const content = await workspace[input.revision ?? "head"].content(path);
+  if (content?.kind !== "text") return refusal(content ? "not-text" : "no-such-file");
+  const lines = splitLines(redact(content.text));
+  const start = Math.max(1, input.start_line ?? 1);
+  const wanted = lines.slice(start - 1, input.end_line ? Math.max(start, input.end_line) : undefined);
+  let room = MAX_RESULT_LENGTH;
+  const shown = wanted
+    .slice(0, MAX_READ_LINES)
+    .map((line) => cut(line, MAX_LINE_LENGTH))
+    .filter((line) => {
+      room -= line.length;
+      return room > 0;
+    });
+  const isCut = shown.length < wanted.length || shown.length === 0;
+  return result("file", numbered(shown, start), isCut && note("more-lines", { count: lines.length }));
+}
+
+async function listFiles({ head }: Workspace, folder: string): Promise<Outcome> {
+  const path = insideRepository(folder);
+  if (path === null) return refusal("outside");
+  const { paths, partial } = await head.list(path);
+  const nextLevel = (file: string): string => file.slice(0, file.indexOf("/", path.length + 1) + 1) || file;
+  const entries = paths.length > MAX_LISTED ? [...new Set(paths.map(nextLevel))] : paths;
+  return listing("files", entries.slice(0, MAX_LISTED).map(oneLine), entries.length, partial);
+}
+
+async function search(take: () => Promise<Snapshot>, { query, glob }: z.output<typeof searchInput>): Promise<Outcome> {
+  if (!/^.{2,200}$/.test(query) || (glob && globProblem(glob))) return refusal("bad-search");
+  const { files, partial } = await take();
+  const isWanted = glob ? globMatcher([glob]) : (): boolean => true;
+  const pattern = new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i");
+  const matches: string[] = [];
+  let total = 0;
+  for (const [path, text] of files) {
+    if (!pattern.test(text) || !isWanted(path)) continue;
+    // Matching the redacted text keeps a search from spelling out a key.
+    for (const [index, line] of splitLines(matches.length < MAX_MATCHES ? redact(text) : "").entries()) {
+      if (!pattern.test(line) || total++ >= MAX_MATCHES) continue;
+      matches.push(`${oneLine(path)}:${index + 1}: ${cut(line.trim(), 200)}`);
+    }
+    if (matches.length === MAX_MATCHES) total = Math.max(total, MAX_MATCHES + 1);
+  }
+  return listing("matches", matches, total, partial);
+}
+
+async function takeSnapshot(
+  { repository, head }: Workspace,
+  changed: readonly FileChange[],
+  wanted: (path: string) => boolean,
+): Promise<Snapshot> {
+  try {
+    return await repository.snapshot(head.commit, wanted, SNAPSHOT_BYTES);
+  } catch (error) {
+    if (!failedWith(error, "not-found", "forbidden", "refused")) throw error;
+    const paths = changed.filter((file) => file.status !== "deleted" && !file.opaque).map(({ path }) => path);
+    return { files: await head.texts(paths.filter(wanted).slice(0, 50)), partial: true };
+  }
+}
+
+function listing(kind: string, entries: string[], total: number, partial: boolean): Outcome {
+  const remarks = [total === 0 && note("nothing-found"), total > entries.length && note("more-results")];
+  return result(kind, entries.join("\n"), ...remarks, partial && note("partial"));
+}
+
+function result(kind: string, text: string, ...remarks: (string | false)[]): Outcome {
+  return { text: paragraphs(untrusted(kind, text), ...remarks), isError: false };
+}
+
+function refusal(name: string): Outcome {
+  return { text: note(name), isError: true };
+}

@@ -1,0 +1,37 @@
+import type { Revision } from "../change/change.ts";
+import { CommitView } from "../change/view.ts";
+import { type LoadedSettings, loadSettings } from "../config/load.ts";
+import type { Host, Repository } from "../platform.ts";
+
+/** The repository at the three commits that a review reads, and the settings that govern it. */
+export interface Workspace {
+  repository: Repository;
+  head: CommitView;
+  base: CommitView;
+  target: CommitView;
+  loaded: LoadedSettings;
+}
+
+export interface WorkspaceInput {
+  repository: Repository;
+  revision: Revision;
+  targetCommit: string;
+  /** REVIEW_CONFIG. */
+  reviewConfig: string | undefined;
+  repositoryNamed: Host["repositoryNamed"];
+}
+
+export async function openWorkspace(input: WorkspaceInput): Promise<Workspace> {
+  const { repository, revision, targetCommit } = input;
+  const target = new CommitView(repository, targetCommit);
+  const viewOf = (commit: string): CommitView => (commit === targetCommit ? target : new CommitView(repository, commit));
+  const loaded = await loadSettings({
+    target,
+    deployment: input.reviewConfig,
+    async openCentral(name) {
+      const central = await input.repositoryNamed(name);
+      return new CommitView(central.repository, central.commit);
+    },
+  });
+  return { repository, head: viewOf(revision.head), base: viewOf(revision.base), target, loaded };
+}
