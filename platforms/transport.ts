@@ -28,7 +28,7 @@ export interface HostReply {
   bytes: Uint8Array | null;
 }
 
-/** Both methods throw for a redirect, a 429, a 5xx and a lost connection. Any other status is the adapter's to read. */
+/** Both methods throw for a redirect, a 429, an outage and a lost connection. Any other status is the adapter's to read. */
 export interface Transport {
   send(request: HostRequest): Promise<HostReply>;
   /** Leaves the body unread, for archives. */
@@ -92,7 +92,9 @@ export function createTransport(options: TransportOptions): Transport {
     const { status } = response;
     if (status === 429)
       return new HostError("throttled", `${label} is limiting requests (429).`, retryAfterMs ?? 60_000);
-    if (status >= 500 || status === 408) return new HostError(trouble, `${label} answered ${status}.`, retryAfterMs);
+    // A 501 is a refusal: nothing was saved, and asking again will not help.
+    if ((status >= 500 && status !== 501) || status === 408)
+      return new HostError(trouble, `${label} answered ${status}.`, retryAfterMs);
     if (status >= 300 && status < 400) return options.explainRedirect(response.headers.get("location") ?? "");
     return null;
   }

@@ -1,13 +1,15 @@
-import { PersonalAccessTokens, Projects } from "@gitbeaker/rest";
+import { PersonalAccessTokens } from "@gitbeaker/rest";
 import { z } from "zod";
 import { type Diagnosis, HostError, type Person } from "../../src/platform.ts";
 import type { Client } from "./client.ts";
 import { unanswered } from "./failure.ts";
 import { type Hook, Hooks, isDisabled, ROUTE, webhookUrl } from "./hooks.ts";
 import { accessLevel, currentUser, DEVELOPER } from "./members.ts";
-import { Project, parsed } from "./schema.ts";
+import { findProject, groupId, projectsOf } from "./projects.ts";
+import { type Project, parsed } from "./schema.ts";
 
 const Token = z.object({ scopes: z.array(z.string()), expires_at: z.string().nullish() });
+const SECRET = "webhook secret";
 const SET_UP = "Run `mergejury setup URL --worker WORKER_URL`";
 
 type Outcome = Omit<Diagnosis, "subject">;
@@ -16,17 +18,27 @@ const failed = (detail: string): Outcome => ({ state: "failed", detail });
 const unknown = (detail: string): Outcome => ({ state: "unknown", detail });
 
 /** Stops at a token or a project that cannot be read, as all else would fail for the same reason. */
-export async function diagnoseProject(client: Client, path: string, workerUrl: string | null): Promise<Diagnosis[]> {
+export async function diagnose(client: Client, path: string, workerUrl: string | null): Promise<Diagnosis[]> {
   const found: Diagnosis[] = [];
   let subject = "token";
   try {
     const self = await currentUser(client);
     found.push({ subject, ...ok(`It belongs to ${self.name}.`) }, { subject: "scope", ...(await checkScope(client)) });
     subject = "role";
-    const project = await parsed(Project, new Projects(client.options).show(path));
-    found.push({ subject, ...(await checkRole(client, project.id, self)) });
-    subject = "webhook";
-    return [...found, ...(await checkWebhook(client, project.id, project.path_with_namespace, workerUrl))];
+    const project = await findProject(client, path);
+    const projects = project ? [project] : await projectsOf(client, await groupId(client, path));
+    if (projects.length === 0) found.push({ subject, ...unknown(`${path} has no project that the token can see.`) });
+    for (const each of projects) {
+      const of = project ? "" : ` in ${each.path_with_namespace}`;
+      found.push({ subject: `role${of}`, ...(await checkRole(client, each.id, self)) });
+      const { outcome, proveSecret } = await checkWebhook(client, each, workerUrl);
+      found.push({ subject: `webhook${of}`, ...outcome });
+      // GitLab allows few test deliveries a minute, so one webhook stands for a group's.
+      if (proveSecret && !found.some(({ subject }) => subject.startsWith(SECRET))) {
+        found.push({ subject: SECRET + of, ...(await proveSecret()) });
+      }
+    }
+    return found;
   } catch (error) {
     if (!(error instanceof HostError)) throw error;
     return [...found, { subject, ...failed(error.message) }];
@@ -46,7 +58,11 @@ async function checkRole(client: Client, project: string, self: Person): Promise
   return failed(`${self.name} ${level ? "has too low a role" : "is not a member"}. Give it the Developer role.`);
 }
 
-async function checkWebhook(client: Client, id: string, path: string, workerUrl: string | null): Promise<Diagnosis[]> {
+async function checkWebhook(
+  client: Client,
+  { id, path_with_namespace: path }: Project,
+  workerUrl: string | null,
+): Promise<{ outcome: Outcome; proveSecret?: () => Promise<Outcome> }> {
   const isOurs = ({ url }: Hook) => (workerUrl ? url === webhookUrl(workerUrl) : url.endsWith(ROUTE));
   const parts = path.split("/");
   const groups = parts.slice(1).map((_, index) => parts.slice(0, index + 1).join("/"));
@@ -59,15 +75,13 @@ async function checkWebhook(client: Client, id: string, path: string, workerUrl:
     lists.push(await hooks.list().catch(unanswered));
     const hook = lists.at(-1)?.find(isOurs);
     if (!hook) continue;
-    const webhook = { subject: "webhook", ...checkHook(hook) };
-    return webhook.state === "ok"
-      ? [webhook, { subject: "webhook secret", ...(await checkDelivery(hooks, hook)) }]
-      : [webhook];
+    const outcome = checkHook(hook);
+    return outcome.state === "ok" ? { outcome, proveSecret: () => checkDelivery(hooks, hook) } : { outcome };
   }
   const outcome = lists[0]
     ? failed(`No webhook that the token can see goes to ${workerUrl ? webhookUrl(workerUrl) : "a Worker"}. ${SET_UP}.`)
     : unknown("Only a Maintainer can list webhooks. Run this again with a Maintainer's token in GITLAB_TOKEN.");
-  return [{ subject: "webhook", ...outcome }];
+  return { outcome };
 }
 
 function checkHook(hook: Hook): Outcome {

@@ -40,6 +40,11 @@ export function absent(error: unknown): null {
   throw error;
 }
 
+/** For `catch`, where a server or its proxy may not offer the endpoint. An outage still surfaces. */
+export function lacking(error: unknown): null {
+  return failedWith(error, "refused", "misconfigured") ? null : absent(error);
+}
+
 /** For `catch`, where the caller can do without the answer. A cancellation still surfaces. */
 export function unanswered(error: unknown): null {
   if (error instanceof HostError) return null;

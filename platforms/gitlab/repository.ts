@@ -2,7 +2,7 @@ import { Branches, Projects, Repositories } from "@gitbeaker/rest";
 import { type Host, HostError, type Listing, type Repository, type Snapshot } from "../../src/platform.ts";
 import { createFileReader, isInsideRepository } from "./blobs.ts";
 import type { Client } from "./client.ts";
-import { absent, unanswered, unsupported } from "./failure.ts";
+import { absent, lacking, unanswered, unsupported } from "./failure.ts";
 import { type Page, readPage } from "./paging.ts";
 import { Branch, Project, parsed, TreeEntry } from "./schema.ts";
 import { snapshotOfArchive, snapshotOfFiles } from "./snapshot.ts";
@@ -18,8 +18,9 @@ export function createRepository(client: Client, project: string, fullPath: () =
     if (folder && !isInsideRepository(folder)) return { paths: [], partial: false };
     const request = (page: { showExpanded: true }) =>
       repositories.allRepositoryTrees(project, { ref: commit, recursive: true, path: folder || undefined, ...page });
-    const first = await (folder ? readPage(TreeEntry, request).catch(absent) : readPage(TreeEntry, request));
-    if (!first) return { paths: [], partial: false };
+    const first = await readPage(TreeEntry, request).catch(lacking);
+    // A folder may be missing, but a root that is not listed still has files to be read by name.
+    if (!first) return { paths: [], partial: !folder };
     const rest = Array.from({ length: pagesWorthReading(first) - 1 }, (_, index) =>
       readPage(TreeEntry, request, index + 2).catch(absent),
     );

@@ -14,6 +14,7 @@ export const Created = z.object({ id: Id });
 export const Member = z.object({ access_level: z.number() });
 export const Branch = z.object({ commit: z.object({ id: z.string() }) });
 export const Project = z.object({ id: Id, path_with_namespace: z.string(), default_branch: z.string().nullish() });
+export type Project = z.infer<typeof Project>;
 export const TreeEntry = z.object({ path: z.string(), type: z.string() });
 
 export const MergeRequestReply = z.object({
@@ -68,6 +69,10 @@ export const VersionWithDiffs = z.object({
   commits: z.array(Commit).nullish(),
   diffs: z.array(DiffEntry),
 });
+
+const Flag = z.boolean().catch(false);
+export const Changes = z.object({ changes: z.array(DiffEntry), overflow: Flag });
+export const Comparison = VersionWithDiffs.pick({ commits: true, diffs: true }).extend({ compare_timeout: Flag });
 
 export const Discussion = z.object({
   id: Id,

@@ -1,12 +1,10 @@
-import { Groups, Projects } from "@gitbeaker/rest";
 import { type Administration, failedWith, HostError, type Variables, type WebhookChange } from "../../src/platform.ts";
 import { type Client, createClient } from "./client.ts";
 import { serverUrl, webhookSecret } from "./connection.ts";
-import { diagnoseProject } from "./diagnose.ts";
+import { diagnose } from "./diagnose.ts";
 import { Hooks, webhookUrl } from "./hooks.ts";
 import { gitlab } from "./index.ts";
-import { readAll } from "./paging.ts";
-import { Created, Project, parsed } from "./schema.ts";
+import { findProject, groupId, projectsOf } from "./projects.ts";
 import { credentialsFor } from "./signature.ts";
 
 const MERGE_REQUEST_PAGE = /^(.+?)(?:\/-)?\/merge_requests\/([1-9]\d*)(?:[/.]|$)/;
@@ -37,15 +35,12 @@ export const gitlabAdministration: Administration = {
       webhookSecret(variables),
     ];
     const ensure: Ensure = (hooks) => hooks.ensure(webhookUrl(workerUrl), secret, dryRun);
-    const project = await parsed(Project, new Projects(client.options).show(path)).catch((error) => {
-      if (failedWith(error, "not-found")) return null;
-      throw error;
-    });
+    const project = await findProject(client, path);
     return project ? [await ensureProject(client, project.id, path, ensure)] : ensureGroup(client, path, ensure);
   },
 
   diagnose: async (url, workerUrl, variables, network) =>
-    diagnoseProject(createClient(variables, network), ownerOf(url, variables), workerUrl),
+    diagnose(createClient(variables, network), ownerOf(url, variables), workerUrl),
 
   async probe(variables) {
     const body = JSON.stringify({ object_kind: "push" });
@@ -64,16 +59,14 @@ async function ensureProject(client: Client, id: string, path: string, ensure: E
 }
 
 async function ensureGroup(client: Client, path: string, ensure: Ensure): Promise<WebhookChange[]> {
-  const groups = new Groups(client.options);
-  const { id } = await parsed(Created, groups.show(path));
+  const id = await groupId(client, path);
   try {
     return [await ensure(new Hooks(client, "group", id, path))];
   } catch (error) {
     // Group webhooks need Premium and the Owner role.
     if (!failedWith(error, "not-found", "forbidden")) throw error;
   }
-  const filter = { includeSubgroups: true, archived: false, withShared: false };
-  const projects = await readAll(Project, (page) => groups.allProjects(id, { ...filter, ...page }));
+  const projects = await projectsOf(client, id);
   return Promise.all(projects.map((project) => ensureProject(client, project.id, project.path_with_namespace, ensure)));
 }
 

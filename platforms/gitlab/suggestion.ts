@@ -1,8 +1,7 @@
 import type { Anchor } from "../../src/change/change.ts";
 import type { FileContent } from "../../src/change/content.ts";
+import { suggestionBlock } from "../suggestion-block.ts";
 import type { ListedFile } from "./change.ts";
-
-const FENCED_BLOCK = /^(`{3,})(.*)\n(?:.*\n)*?\1$/gm;
 
 /**
  * Shows a suggestion as ordinary code where one click would damage the file. GitLab joins its lines with LF whatever
@@ -14,10 +13,9 @@ export async function withoutHarmfulSuggestion(
   listed: () => Promise<ListedFile | undefined>,
   read: () => Promise<FileContent | undefined>,
 ): Promise<string> {
-  const block = [...body.matchAll(FENCED_BLOCK)].find(([, , info]) => info?.startsWith("suggestion"));
+  const block = suggestionBlock(body);
   if (!block) return body;
-  const [opening = "", ...rest] = block[0].split("\n");
-  const lines = rest.slice(0, -1);
+  const { lines } = block;
 
   async function dropsBom(): Promise<boolean> {
     const file = await listed();
@@ -36,5 +34,5 @@ export async function withoutHarmfulSuggestion(
     (lines.length > 0 && !lines.join("").trim()) ||
     (anchor.start.newLine === 1 && (await dropsBom())) ||
     (lines.length > 1 && (await mixesEndings()));
-  return isHarmful ? body.slice(0, block.index) + block[1] + body.slice(block.index + opening.length) : body;
+  return isHarmful ? block.disarmed : body;
 }

@@ -94,7 +94,7 @@ describe.each(HOSTS)("positions on $name", (host) => {
     await fc.assert(property, { seed: SEED, numRuns: 150 });
   });
 
-  it("offers only suggestions that give exactly the intended file", async () => {
+  it("offers every harmless suggestion, and each gives exactly the intended file", async () => {
     const world = await open();
     const ranges = rangeIn(world.placeable.filter(({ side }) => side === "new"));
     let applied = 0;
@@ -104,14 +104,18 @@ describe.each(HOSTS)("positions on $name", (host) => {
       const lines = saved.lines.toSpliced(start - 1, end - start + 1, ...(replacement ? texts : []));
       fc.pre(lines.join("\n") !== saved.lines.join("\n"));
       const result = await suggest(world, file, start, end, replacement);
-      if (!result) return;
+      const mayBeWithheld =
+        !replacement.trim() ||
+        (saved.ending === "\r\n" && texts.length > 1) ||
+        (saved.encoding !== "utf-8" && start === 1);
+      if (!result && mayBeWithheld) return;
       applied++;
       // Deleting the last lines leaves the line before them its ending.
       const finalNewline = saved.finalNewline || (!replacement && end === saved.lines.length);
-      expect(result.toString("latin1")).toBe(bytesOf({ ...saved, lines, finalNewline }).toString("latin1"));
+      expect(result?.toString("latin1")).toBe(bytesOf({ ...saved, lines, finalNewline }).toString("latin1"));
     });
     await fc.assert(property, { seed: SEED, numRuns: 200 });
-    expect(applied).toBeGreaterThan(100);
+    expect(applied).toBeGreaterThan(50);
   });
 
   it("replaces 3 CRLF lines with a shorter one that holds an emoji", async () => {

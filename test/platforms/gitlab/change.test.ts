@@ -26,6 +26,7 @@ describe("a change on GitLab", () => {
     { collapseFrom: 100, without: ["graphql"] },
     { cutDiffsAt: 40 },
     { without: ["versions"] },
+    { collapseFrom: 100, without: ["versions", "diffs"] },
     { collapseFrom: 100, withoutDiffFlags: true, without: ["graphql", "versions"] },
   ])("is whole on a server with %j, and takes threads", async (quirks) => {
     const { mergeRequest, remote } = open(quirks);
@@ -55,13 +56,25 @@ describe("a change on GitLab", () => {
   it("does not mix the pages of two revisions", async () => {
     const { mergeRequest, remote, answer } = open({ without: ["versions"] });
     answer(/\/diffs\?page=2/, (pass) => remote.push({ source: later }) && pass());
-    expect(await mergeRequest.change(revision)).toBeNull();
+    expect(await mergeRequest.change(revision)).toEqual(await open().mergeRequest.change(revision));
   });
 
-  it.each([[[]], [["versions"]]])("is partial when GitLab dropped files (without %j)", async (without) => {
-    const { files, partial } = await open({ maxDiffFiles: 100, without }).mergeRequest.change(revision);
-    expect([files.length, partial]).toEqual([100, true]);
+  it("is known for an earlier revision without versions, if the server compares commits", async () => {
+    const { mergeRequest, remote, fake, afresh } = open({ without: ["versions"] });
+    remote.push({ source: later });
+    expect((await mergeRequest.change(revision)).files).toHaveLength(130);
+    expect(await mergeRequest.change({ base, head: "f".repeat(40) })).toBeNull();
+    fake.quirks.without.push("compare");
+    expect(await afresh().change(revision)).toBeNull();
   });
+
+  it.each([[[]], [["versions"]], [["versions", "diffs"]]])(
+    "is partial when GitLab dropped files (without %j)",
+    async (without) => {
+      const { files, partial } = await open({ maxDiffFiles: 100, without }).mergeRequest.change(revision);
+      expect([files.length, partial]).toEqual([100, true]);
+    },
+  );
 
   it("marks a collapsed file that cannot be read, and does not call it unchanged", async () => {
     const { mergeRequest, answer } = open({ collapseFrom: 129, without: ["graphql"] });
@@ -124,6 +137,11 @@ describe("a GitLab server that lacks something", () => {
     });
     const { paths, partial } = await mergeRequest.repository.listFiles(head, "");
     expect([paths.length, partial]).toEqual([130, false]);
+  });
+
+  it("does not pass for empty when it lists no tree", async () => {
+    const { repository } = open({ without: ["tree"] }).mergeRequest;
+    expect(await repository.listFiles(head, "")).toEqual({ paths: [], partial: true });
   });
 
   it("is asked once for a tree too large to list", async () => {

@@ -15,7 +15,7 @@ function open(quirks = {}) {
     ...world,
     setUp: (url = fake.projectUrl, changes = {}) =>
       administration.ensureWebhooks(url, WORKER, false, variables(changes), network),
-    diagnose: () => administration.diagnose(fake.projectUrl, WORKER, fake.variables, network),
+    diagnose: (url = fake.projectUrl) => administration.diagnose(url, WORKER, fake.variables, network),
     describeWith: async (changes) =>
       gitlab.connect(variables(changes), network).mergeRequest({ repository: "shop/api", number: 1 }).describe(),
   };
@@ -129,6 +129,34 @@ describe("doctor on GitLab", () => {
     const { setUp, diagnose } = open();
     await setUp(undefined, { GITLAB_WEBHOOK_SECRET: "stale" });
     expect((await diagnose()).at(-1)).toMatchObject({ subject: "webhook secret", state: "failed" });
+  });
+
+  it("finds a Worker that GitLab cannot reach", async () => {
+    const { setUp, diagnose, answer } = open();
+    await setUp();
+    answer(/\/(events|push_events)$/, () => Response.json([{ response_status: "internal error" }]));
+    expect((await diagnose()).at(-1)).toMatchObject({ state: "failed", detail: expect.stringContaining(WORKER) });
+  });
+
+  it("checks each project of a group", async () => {
+    const { setUp, diagnose } = open();
+    await setUp();
+    expect(
+      (await diagnose("https://gitlab.test/shop")).slice(2).map(({ subject, state }) => `${subject} ${state}`),
+    ).toEqual([
+      "role in shop/api ok",
+      "webhook in shop/api ok",
+      "webhook secret in shop/api ok",
+      "role in shop/web/site ok",
+      "webhook in shop/web/site failed",
+    ]);
+  });
+
+  it("names the fix for an address that the token cannot see, as set-up does", async () => {
+    const { setUp, diagnose } = open();
+    const [url, fix] = ["https://gitlab.test/shop/none", /no project or group shop\/none.*Developer/];
+    expect((await diagnose(url)).at(-1)).toMatchObject({ state: "failed", detail: expect.stringMatching(fix) });
+    await expect(setUp(url)).rejects.toThrow(fix);
   });
 
   it("says what it cannot know", async () => {

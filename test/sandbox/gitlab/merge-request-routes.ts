@@ -1,5 +1,17 @@
-import { commitsOf, diffOf, type GitDiff } from "./git.ts";
-import { type Call, found, json, MERGE_REQUEST, offers, paged, Refusal, type Routes } from "./http.ts";
+import { commitsOf, diffOf, type GitDiff, mergeBase } from "./git.ts";
+import {
+  type Call,
+  found,
+  json,
+  MERGE_REQUEST,
+  offers,
+  PROJECT,
+  paged,
+  Refusal,
+  type Routes,
+  required,
+} from "./http.ts";
+import { resolveRef } from "./repository-routes.ts";
 import { FORK_ID, type GitLabQuirks, USERS, type Version, webUrl } from "./state.ts";
 
 const MAX_PATCH_BYTES = 200 * 1024;
@@ -20,7 +32,7 @@ function presentDiff(diff: GitDiff, index: number, quirks: GitLabQuirks) {
   };
 }
 
-function diffsOf({ server, project }: Call, { base, head }: Version) {
+function diffsOf({ server, project }: Call, { base, head }: Pick<Version, "base" | "head">) {
   const all = diffOf(project.repository, base, head);
   const kept = all.slice(0, server.quirks.maxDiffFiles ?? 3000);
   const overflow = kept.length < all.length;
@@ -102,8 +114,24 @@ export const mergeRequestRoutes: Routes = {
   },
 
   [`GET ${MERGE_REQUEST}/diffs`](call) {
+    offers(call.server, "diffs");
     if (Number(call.params.per_page) > 30) throw new Refusal(500, "500 Internal Server Error");
     return paged(call, diffsOf(call, call.mergeRequest.versions[0]).present());
+  },
+
+  [`GET ${MERGE_REQUEST}/changes`](call) {
+    const { state, present } = diffsOf(call, call.mergeRequest.versions[0]);
+    return json({ ...presentMergeRequest(call), changes: present(), overflow: state === "overflow" });
+  },
+
+  [`GET ${PROJECT}/repository/compare`](call) {
+    const { server, project, params } = call;
+    offers(server, "compare");
+    const [from, head] = ["from", "to"].map((end) => found(resolveRef(server, project, required(params, end)), "Ref"));
+    const base = params.straight === "true" ? from : mergeBase(project.repository, from, head);
+    const { state, present } = diffsOf(call, { base, head });
+    const commits = commitsOf(project.repository, base, head).toReversed();
+    return json({ commits, diffs: present(), compare_timeout: state === "overflow" });
   },
 
   [`GET ${MERGE_REQUEST}/commits`](call) {

@@ -31,6 +31,7 @@ export const repositoryRoutes: Routes = {
   },
 
   [`GET ${PROJECT}/repository/tree`](call) {
+    offers(call.server, "tree");
     const { ref, path: folder, recursive } = call.params;
     const tree = treeOf(call.project.repository, commitIn(call, ref));
     if (folder && tree.get(String(folder))?.type !== "tree") throw new Refusal(404, "404 Tree Not Found");

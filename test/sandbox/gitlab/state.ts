@@ -15,7 +15,17 @@ export interface GitLabQuirks {
   /** The diff is not built yet. */
   preparing?: boolean;
   /** Endpoints that answer 404. */
-  without?: ("graphql" | "versions" | "archive" | "issues" | "branches" | "group-hooks")[];
+  without?: (
+    | "graphql"
+    | "versions"
+    | "diffs"
+    | "compare"
+    | "tree"
+    | "archive"
+    | "issues"
+    | "branches"
+    | "group-hooks"
+  )[];
   /** The id of a CI pipeline that runs on the head. */
   pipelineId?: number;
   /** A plain secret, or a `whsec_` signing token. */
