@@ -2,6 +2,7 @@ import { unzipSync } from "fflate";
 import { decodeContent, type FileContent, MAX_FILE_BYTES } from "../../src/change/content.ts";
 import { failedWith } from "../../src/platform.ts";
 import { type Client, optional, type RepositoryRef } from "./client.ts";
+import { NoSuchRoute } from "./connection.ts";
 import { downloadSchema } from "./schema.ts";
 
 const BLOBS_PER_ZIP = 200;
@@ -64,14 +65,13 @@ export class Blobs {
     const ids = this.#lacking(batch);
     if (ids.length < 2 || !this.#servesZips) return null;
     const { id, project } = this.#repository;
-    try {
-      const reply = await optional(this.#client.git(downloadSchema, (git) => git.getBlobsZip(ids, id, project)));
-      return reply?.bytes ?? null;
-    } catch (error) {
-      if (!failedWith(error, "unavailable")) throw error;
-      this.#servesZips = false;
-      return null;
-    }
+    const request = this.#client
+      .git(downloadSchema, (git) => git.getBlobsZip(ids, id, project))
+      .catch((error: unknown) => {
+        if (!(error instanceof NoSuchRoute || failedWith(error, "unavailable"))) throw error;
+        this.#servesZips = false;
+      });
+    return (await optional(request))?.bytes ?? null;
   }
 
   async #single(blobId: string): Promise<FileContent | null> {

@@ -8,14 +8,14 @@ import {
   type Person,
   type Variables,
 } from "../../src/platform.ts";
-import type { HostReply } from "../transport.ts";
-import { Connection } from "./connection.ts";
+import { Connection, NoSuchRoute } from "./connection.ts";
 import { Memo } from "./memo.ts";
+import { API_VERSION, DOCUMENTED_ROUTES, PULL_REQUESTS_ROUTE } from "./routes.ts";
 import { jsonOf, locationsSchema } from "./schema.ts";
 import { wrongBaseUrl } from "./urls.ts";
 
-const PULL_REQUESTS_LOCATION = "9946fd70-0d40-406e-b686-b4744cbbcc37";
-const NEWEST_VERSION = 7.1;
+/** A version may be too new for the server, or there only as a preview. */
+const VERSION_REFUSED = /VersionOutOfRange|PreviewVersion|API version/i;
 
 type SdkRequest = GitApi["http"]["request"];
 
@@ -25,26 +25,28 @@ export interface RepositoryRef {
   project?: string;
 }
 
-/** The SDK's `GitApi` over our connection: its own transport turns failures into null, or into a file's content. */
+/** The SDK's `GitApi`, and the version of the REST API that goes with its routes. */
+interface Api {
+  git: GitApi;
+  version: string;
+}
+
+/** The SDK over our connection: its own transport turns failures into null, or into a file's content. */
 export class Client {
   readonly baseUrl: string;
   readonly #connection: Connection;
-  readonly #git: GitApi;
-  readonly #discovery = new Memo<HostReply>();
-  readonly #self = new Memo<Person>();
+  readonly #documented: Api;
+  readonly #discovered = new Memo<Api>();
 
   constructor(variables: Variables, network: Network) {
     this.#connection = new Connection(variables, network);
     this.baseUrl = this.#connection.baseUrl;
-    this.#git = new GitApi(this.baseUrl, [], undefined, "mergejury");
-    const request = this.#answerSdk.bind(this) as unknown as SdkRequest;
-    this.#git.http.request = request;
-    this.#git.rest.client.request = request;
+    this.#documented = { git: this.#gitApi(DOCUMENTED_ROUTES), version: API_VERSION };
   }
 
   /** The account that the token belongs to. */
   self(): Promise<Person> {
-    return this.#self.get("", () => this.#connection.whoAmI());
+    return this.#connection.self();
   }
 
   /** Makes one call of the SDK. `unreadable` is the failure for a success whose body does not fit the schema. */
@@ -53,34 +55,61 @@ export class Client {
     call: (git: GitApi) => Promise<unknown>,
     unreadable: HostFailure = "unavailable",
   ): Promise<T> {
-    const reply = await call(this.#git).catch((error: unknown) => {
+    const reply = await this.#atServersVersion(({ git }) => call(git)).catch((error: unknown) => {
       if (!(error instanceof Error && error.message.startsWith("Failed to find api location"))) throw error;
-      throw new HostError("refused", `This Azure DevOps server lacks a route. ${error.message}`);
+      throw new NoSuchRoute("refused", `This Azure DevOps server lacks a route. ${error.message}`);
     });
     return parse(schema, reply, unreadable);
   }
 
-  /** Calls a route under `_apis` that `GitApi` lacks, at the newest version that the server has released. */
+  /** Calls a route under `_apis` that `GitApi` lacks. */
   async rest<T>(schema: z.ZodType<T>, method: string, path: string, body?: object): Promise<T> {
-    const locations = locationsSchema.parse(jsonOf((await this.#discover()).bytes));
-    const released = Number(locations.find(({ id }) => id === PULL_REQUESTS_LOCATION)?.releasedVersion);
-    const version = Math.min(released || NEWEST_VERSION, NEWEST_VERSION).toFixed(1);
-    const reply = await this.#connection.send({
-      method,
-      url: `${this.baseUrl}/_apis/${path}${path.includes("?") ? "&" : "?"}api-version=${version}`,
-      headers: { accept: "application/json", ...(body && { "content-type": "application/json" }) },
-      body: body && JSON.stringify(body),
-    });
+    const reply = await this.#atServersVersion(({ version }) =>
+      this.#connection.send({
+        method,
+        url: `${this.baseUrl}/_apis/${path}${path.includes("?") ? "&" : "?"}api-version=${version}`,
+        headers: { accept: "application/json", ...(body && { "content-type": "application/json" }) },
+        body: body && JSON.stringify(body),
+      }),
+    );
     return parse(schema, jsonOf(reply.bytes), method === "POST" ? "uncertain" : "unavailable");
+  }
+
+  /** Only a server that refuses our version is asked for its own. It has saved nothing, so a write may be repeated. */
+  async #atServersVersion<T>(call: (api: Api) => Promise<T>): Promise<T> {
+    if (!this.#discovered.peek("")) {
+      try {
+        return await call(this.#documented);
+      } catch (error) {
+        if (!failedWith(error, "refused") || !VERSION_REFUSED.test(error.message)) throw error;
+      }
+    }
+    return call(await this.#discovered.get("", () => this.#discover()));
+  }
+
+  async #discover(): Promise<Api> {
+    const request = { method: "OPTIONS", url: `${this.baseUrl}/_apis/git`, headers: { accept: "application/json" } };
+    const routes = jsonOf((await this.#connection.send(request)).bytes);
+    const pullRequests = parse(locationsSchema, routes, "unavailable").find(({ id }) => id === PULL_REQUESTS_ROUTE);
+    if (!pullRequests) throw wrongBaseUrl(this.baseUrl);
+    return { git: this.#gitApi(JSON.stringify(routes)), version: pullRequests.releasedVersion };
+  }
+
+  #gitApi(routes: string): GitApi {
+    const git = new GitApi(this.baseUrl, [], undefined, "mergejury");
+    const request = async (method: string, url: string, body: string | null, headers: Record<string, string>) =>
+      method === "OPTIONS"
+        ? { message: { statusCode: 200, headers: {} }, readBody: async () => routes }
+        : this.#answerSdk(method, url, body, headers);
+    git.http.request = request as unknown as SdkRequest;
+    git.rest.client.request = git.http.request;
+    return git;
   }
 
   /** Stands in for the SDK's HTTP client. Its download methods return `message` as it is, so the bytes ride on that. */
   async #answerSdk(method: string, url: string, body: string | null, sent: Record<string, string>): Promise<object> {
     const headers = Object.fromEntries(new Headers(sent));
-    const { status, bytes } =
-      method === "OPTIONS"
-        ? await this.#discover()
-        : await this.#connection.send({ method, url, headers, body: body ?? undefined });
+    const { status, bytes } = await this.#connection.send({ method, url, headers, body: body ?? undefined });
     if (!bytes && headers.accept?.startsWith("application/json")) {
       throw new HostError("refused", `Azure DevOps's reply to ${new URL(url).pathname} is too large to read.`);
     }
@@ -88,18 +117,6 @@ export class Client {
       message: { statusCode: status, headers: {}, bytes },
       readBody: async () => (bytes ? new TextDecoder().decode(bytes) : ""),
     };
-  }
-
-  /** The SDK would ask for the routes once for each of the first calls that run side by side. */
-  #discover(): Promise<HostReply> {
-    return this.#discovery.get("", async () => {
-      const request = { method: "OPTIONS", url: `${this.baseUrl}/_apis/git`, headers: { accept: "application/json" } };
-      const reply = await this.#connection.send(request).catch((error: unknown) => {
-        if (!failedWith(error, "not-found", "refused")) throw error;
-      });
-      if (reply && locationsSchema.safeParse(jsonOf(reply.bytes)).data?.length) return reply;
-      throw wrongBaseUrl(this.baseUrl);
-    });
   }
 }
 

@@ -1,8 +1,9 @@
 import { MAX_FILE_BYTES } from "../../src/change/content.ts";
 import { extraHeaders } from "../../src/headers.ts";
-import { HostError, type HostFailure, type Network, type Person, type Variables } from "../../src/platform.ts";
+import { HostError, type Network, type Person, type Variables } from "../../src/platform.ts";
 import { createTransport, type HostReply, type HostRequest, type Transport } from "../transport.ts";
 import { type Credentials, credentialsOf } from "./credentials.ts";
+import { Memo } from "./memo.ts";
 import { connectionSchema, errorSchema, jsonOf } from "./schema.ts";
 import { baseUrlOf, wrongBaseUrl } from "./urls.ts";
 
@@ -14,11 +15,15 @@ const ANONYMOUS = "aaaaaaaa-aaaa-aaaa-aaaa-aaaaaaaaaaaa";
 const REPEATABLE_POST = /\/(blobs|likes|statuses)$/i;
 const SIGN_IN = /_signin|login|oauth2|authorize/i;
 
+/** The server has no such route at all, as opposed to no such thing at that route. */
+export class NoSuchRoute extends HostError {}
+
 /** The HTTP connection to one organization or collection. Every reply but a success becomes a `HostError`. */
 export class Connection {
   readonly baseUrl: string;
   readonly #credentials: Credentials;
   readonly #transport: Transport;
+  readonly #self = new Memo<Person>();
 
   constructor(variables: Variables, network: Network) {
     this.baseUrl = baseUrlOf(variables);
@@ -41,13 +46,20 @@ export class Connection {
     if (reply.status < 300) return reply;
     if (reply.status === 401) {
       // A missing scope is a 401 too. Asking who we are needs no scope, so that tells the two apart.
-      await this.whoAmI();
+      await this.#whoAmI();
       throw new HostError("forbidden", `The token lacks a scope (401). Give it ${scopeFor(path)}.`);
     }
-    throw explain(reply, `${request.method} ${path}`);
+    const error = explain(reply, `${request.method} ${path}`);
+    // Under a wrong base URL every route is missing, and must not pass for a missing file.
+    if (error instanceof NoSuchRoute) await this.self();
+    throw error;
   }
 
-  async whoAmI(): Promise<Person> {
+  self(): Promise<Person> {
+    return this.#self.get("", () => this.#whoAmI());
+  }
+
+  async #whoAmI(): Promise<Person> {
     const url = `${this.baseUrl}/_apis/connectionData`;
     const reply = await this.#transport.send({ method: "GET", url, headers: { accept: "application/json" } });
     if (reply.status === 401) throw this.#unauthorized("401");
@@ -88,12 +100,15 @@ function scopeFor(path: string): string {
 function explain({ status, bytes }: HostReply, request: string): HostError {
   const { message, typeKey } = errorSchema.parse(jsonOf(bytes));
   const said = [message.slice(0, 400), typeKey && `(${typeKey})`].filter(Boolean).join(" ");
-  const error = (failure: HostFailure, fix: string): HostError =>
-    new HostError(failure, [`Azure DevOps answered ${status} to ${request}.`, said, fix].filter(Boolean).join(" "));
-  if (status === 404) return error("not-found", "It was not found, or the token's account may not see it.");
-  if (status !== 403) return error("refused", "");
-  return error(
-    "forbidden",
-    `The token needs the scope ${scopeFor(request)}, and its account a role with the permission for this, such as Contributors.`,
-  );
+  const saying = (fix: string): string =>
+    [`Azure DevOps answered ${status} to ${request}.`, said, fix].filter(Boolean).join(" ");
+  if (status === 403) {
+    const role = "its account a role with the permission for this, such as Contributors";
+    return new HostError("forbidden", saying(`The token needs the scope ${scopeFor(request)}, and ${role}.`));
+  }
+  if (status === 405) return new NoSuchRoute("refused", saying(""));
+  if (status !== 404) return new HostError("refused", saying(""));
+  const missing = "It was not found, or the token's account may not see it.";
+  if (typeKey) return new HostError("not-found", saying(missing));
+  return new NoSuchRoute("not-found", saying(`${missing} If nothing is found, check AZURE_DEVOPS_URL.`));
 }

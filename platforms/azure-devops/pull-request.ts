@@ -84,6 +84,8 @@ async function describe(client: Client, ref: PullRequestRef, iterations: Iterati
     iterations.current(),
     // A single pull request comes without its labels.
     optional(client.git(labelsSchema, (git) => git.getPullRequestLabels(id, number, project))),
+    // A base URL that ends with a project serves the routes above, but not this one.
+    client.self(),
   ]);
   if (!revision && !pull.supportsIterations) {
     throw new HostError("refused", "Azure DevOps does not list the files of a pull request this large. Split it.");

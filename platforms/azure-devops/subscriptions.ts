@@ -87,7 +87,8 @@ export async function ensureSubscriptions(
     basicAuthUsername: await userNameFor(secret),
     basicAuthPassword: secret,
     resourceDetailsToSend: "all",
-    messagesToSend: "none",
+    // Only the message tells a push from a vote.
+    messagesToSend: "text",
     detailedMessagesToSend: "none",
   };
   const ensure = async ({ eventType, resourceVersion, label }: (typeof EVENTS)[number]): Promise<WebhookChange> => {

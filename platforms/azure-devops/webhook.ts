@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Address, HostEvent, Ignored, Variables } from "../../src/platform.ts";
+import type { Address, HostEvent, Ignored, Trigger, Variables } from "../../src/platform.ts";
 import { commitRefSchema, idSchema, personSchema } from "./schema.ts";
 import { cloudOrganization } from "./urls.ts";
 
@@ -13,6 +13,12 @@ const SAMPLE_PROJECT = "be9b3917-87e6-42a4-a549-2bc06a7a878f";
 const TEST = { ignored: "This is the Test button's sample. The service hook works." };
 const MINIMAL = { ignored: 'The payload lacks details. In the service hook, set "Resource details to send" to All.' };
 const THREAD_LINK = /\/repositories\/([^/]+)\/pullRequests\/(\d+)\/threads\//i;
+/** How the event's English message words the updates that call for a review. */
+const PHRASES: [Trigger, string][] = [
+  ["pushed", " updated the source branch"],
+  ["ready", " published the pull request"],
+  ["reopened", " reactivated pull request"],
+];
 
 const lenient = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
 const link = lenient(z.object({ href: z.string() }));
@@ -20,6 +26,7 @@ const container = lenient(z.object({ id: lenient(idSchema), baseUrl: lenient(z.s
 
 const envelopeSchema = z.object({
   eventType: z.string(),
+  message: lenient(z.object({ text: z.string() })),
   resource: lenient(z.record(z.string(), z.unknown())),
   resourceContainers: lenient(z.object({ collection: container, project: container })),
 });
@@ -27,6 +34,7 @@ const envelopeSchema = z.object({
 const pullRequestSchema = z.object({
   pullRequestId: z.number().int().positive(),
   status: z.string().toLowerCase(),
+  title: z.string().catch(""),
   repository: z.object({ id: idSchema, name: lenient(z.string()), project: lenient(z.object({ name: z.string() })) }),
   lastMergeSourceCommit: commitRefSchema,
 });
@@ -79,8 +87,18 @@ export function parseWebhook(payload: unknown, variables: Variables): HostEvent 
   if (eventType === COMMENTED) return commentEvent(resource?.comment ?? resource, pullRequest);
   if (!pullRequest) return MINIMAL;
   if (["completed", "abandoned"].includes(pullRequest.status)) return { ...subjectOf(pullRequest), kind: "closed" };
-  const kind = eventType === CREATED ? "opened" : "changed";
+  const kind = eventType === CREATED ? "opened" : kindOfUpdate(envelope.message?.text ?? "", pullRequest.title);
   return { ...subjectOf(pullRequest), kind, head: pullRequest.lastMergeSourceCommit };
+}
+
+/**
+ * Only the message says what an update was. It may be switched off or translated, so it never rules a review out.
+ * It quotes the title, so a phrase counts only before the pull request is named, and not if the title holds it.
+ */
+function kindOfUpdate(message: string, title: string): Trigger | "changed" {
+  const [action = ""] = message.split(/(?<=pull request)|["\r\n]/, 1);
+  const says = (phrase: string): boolean => action.includes(phrase) && !title.includes(phrase.trim());
+  return PHRASES.find(([, phrase]) => says(phrase))?.[0] ?? "changed";
 }
 
 /** Resource version 1.0 is the bare comment, which names its pull request only inside its links. */

@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { anchorAt } from "../../src/change/anchor.ts";
 import { changedLines } from "../../src/change/change.ts";
 import { connectAzure, readAll } from "./azure-devops.ts";
 import { numbered, repositoryWith } from "./harness.ts";
@@ -80,6 +81,15 @@ describe("the diff of a pull request", () => {
     expect(world.network.requests.filter((request) => request.includes("/blobs"))).toHaveLength(calls);
   });
 
+  it.each([404, 405])("asks only once for an archive where that route answers %i", async (status) => {
+    const world = connectAzure({ repository: large.repository });
+    world.network.interfere = ({ method }) => (method === "POST" ? new Response(null, { status }) : undefined);
+    const { files } = (await readAll(world)).change;
+    expect(files.filter((file) => edits(file).join() === "removed old,added new")).toHaveLength(100);
+    // 201 blobs make one archive of 200, and one blob on its own.
+    expect(world.network.requests.filter((request) => request.startsWith("POST"))).toHaveLength(1);
+  });
+
   it("marks a file that the host lists and will not serve, and never shows it as empty", async () => {
     const { change } = await readAll(connectAzure({ repository: mixed.repository, without: ["blobs", "items"] }));
     expect(new Set(Object.values(summary(change)))).toEqual(new Set(["unavailable"]));
@@ -115,7 +125,7 @@ describe("the background of a pull request", () => {
 
   it.each([false, true])("does without each optional route (listed in discovery: %s)", async (listsMissingRoutes) => {
     const without = ["refs", "commits", "pullRequestLabels", "pullRequestCommits", "pullRequestWorkItems"];
-    const world = open({ without, listsMissingRoutes });
+    const world = open({ without, listsMissingRoutes, serverVersion: "6.0" });
     const { description, background } = await readAll(world);
     expect(description.labels).toEqual([]);
     expect(background).toEqual({ targetCommit: target, commitMessages: [], issues: [] });
@@ -123,21 +133,34 @@ describe("the background of a pull request", () => {
   });
 });
 
-describe("a review of 20 files", () => {
-  it("takes 15 requests besides its threads", async () => {
+describe("a review of 20 files with 5 threads", () => {
+  it("takes 20 requests in 7 round trips", async () => {
     const { repository } = repositoryWith({ ...many(20, "old"), "CLAUDE.md": "Rules\n" }, many(20, "new"));
     const { mergeRequest, network } = connectAzure({ repository });
-    const [{ description, change, background }] = await Promise.all([
-      readAll({ mergeRequest }),
-      mergeRequest.conversation(),
-    ]);
+    // A request is one round trip later than the latest reply that came before it.
+    let roundTrips = 0;
+    network.interfere = async (_, pass) => {
+      const trip = roundTrips + 1;
+      await new Promise((resolve) => setImmediate(resolve));
+      const reply = await pass();
+      roundTrips = Math.max(roundTrips, trip);
+      return reply;
+    };
+    const [description] = await Promise.all([mergeRequest.describe(), mergeRequest.conversation()]);
+    const { revision } = description;
     const settings = ["CLAUDE.md", ...numbered(30, "absent").trimEnd().split("\n")];
-    expect((await mergeRequest.repository.readFiles(background.targetCommit, settings)).size).toBe(1);
-    expect((await mergeRequest.repository.readFiles(description.revision.head, ["src/7.ts"])).size).toBe(1);
-    await Promise.all([
-      mergeRequest.post("Report", { kind: "comment" }),
-      mergeRequest.setStatus(change.revision, { state: "success", description: "Clear", url: "" }),
+    const [{ files }, rules, report] = await Promise.all([
+      mergeRequest.change(revision),
+      mergeRequest
+        .background(description, revision)
+        .then(({ targetCommit }) => mergeRequest.repository.readFiles(targetCommit, settings)),
+      mergeRequest.post("Working", { kind: "comment" }),
     ]);
-    expect(network.requests).toHaveLength(15);
+    expect([rules.size, (await mergeRequest.repository.readFiles(revision.head, ["src/7.ts"])).size]).toEqual([1, 1]);
+    const anchors = files.slice(0, 5).map((file) => anchorAt(file, "new", 2, 2));
+    await Promise.all(anchors.map((anchor) => mergeRequest.post("Look", { kind: "inline", revision, anchor })));
+    await mergeRequest.edit(report, "Report");
+    await mergeRequest.setStatus(revision, { state: "success", description: "Clear", url: "" });
+    expect([network.requests.length, roundTrips]).toEqual([20, 7]);
   });
 });

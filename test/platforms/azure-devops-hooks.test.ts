@@ -46,9 +46,33 @@ describe.each(["2.0", "1.0"])("comment events of version %s", (commentVersion) =
   });
 });
 
+describe("an update", () => {
+  it.each([
+    [undefined, ["pushed", "ready", "reopened"]],
+    ["translated", ["changed", "changed", "changed"]],
+    ["none", ["changed", "changed", "changed"]],
+  ])("with the message %s is taken as %j", (message, kinds) => {
+    const { remote, eventOf } = open({ message });
+    const deliveries = [remote.push(), remote.markReady(), remote.reopen()];
+    expect(deliveries.map((delivery) => eventOf(delivery).kind)).toEqual(kinds);
+  });
+
+  it.each(["Fix", "I updated the source branch of pull request 1", "We published the pull request"])(
+    "of the title or a vote is no trigger under the title %j",
+    (title) => {
+      const { remote, eventOf } = open();
+      const edit = remote.editTitle(title);
+      const titleFirst = rewritten(edit, "(Contractor) updated", `gave the title ${title} to`);
+      for (const delivery of [edit, titleFirst, remote.vote("member")]) expect(eventOf(delivery).kind).toBe("changed");
+    },
+  );
+});
+
 describe("other events", () => {
   it.each(["minimal", "none"])("with details set to %s get a hint", (resourceDetails) => {
-    const { remote, eventOf } = open({ resourceDetails });
+    const { fake, eventOf } = open();
+    fake.quirks.resourceDetails = resourceDetails;
+    const remote = fake.open({ source: "feature" });
     for (const delivery of [remote.opened, remote.push(), remote.comment("member", "/review")]) {
       expect(eventOf(delivery)).toEqual(ignored(/"Resource details to send" to All/));
     }

@@ -16,6 +16,7 @@ describe("kinds of server", () => {
   it.each([
     ["https://dev.azure.com/acme", {}],
     ["https://acme.visualstudio.com", {}],
+    ["https://proxy.test/acme", { withoutDiscovery: true }],
     ["https://acme.visualstudio.com/DefaultCollection/", {}],
     ["http://tfs.test:8080/tfs/Main Collection", { serverVersion: "5.0" }],
     ["https://tfs.test/Größe", { serverVersion: "7.0" }],
@@ -31,6 +32,13 @@ describe("kinds of server", () => {
       await mergeRequest.post("Report", { kind: "comment" });
     }
     expect(world.remote.threads()).toHaveLength(2);
+  });
+
+  it("asks an older server for its version once, and saves a first write once", async () => {
+    const { mergeRequest, network, remote } = open({ serverVersion: "6.0" });
+    await Promise.all([mergeRequest.post("Report", { kind: "comment" }), readAll({ mergeRequest })]);
+    expect(network.requests.filter((request) => request.startsWith("OPTIONS"))).toHaveLength(1);
+    expect(remote.threads()).toHaveLength(1);
   });
 
   it.each([
@@ -105,9 +113,14 @@ describe("failures", () => {
     await expectAll([mergeRequest.post("Report", { kind: "comment" })], failure("forbidden", /PullRequestContribute/));
   });
 
-  it.each(["https://azure.test/acme/shop", "https://azure.test", "https://azure.test/other"])(
-    "names the wrong base URL %s",
-    (url) => expectAll(reads(reach(open(), { AZURE_DEVOPS_URL: url })), failure("misconfigured", /AZURE_DEVOPS_URL/)),
+  it("names a base URL that ends with a project, though git's routes answer there", async () => {
+    const mergeRequest = reach(open(), { AZURE_DEVOPS_URL: "https://azure.test/acme/shop" });
+    const cause = failure("misconfigured", /AZURE_DEVOPS_URL.*without a project/);
+    await expectAll([mergeRequest.describe(), mergeRequest.conversation()], cause);
+  });
+
+  it.each(["https://azure.test", "https://azure.test/other"])("names the wrong base URL %s", (url) =>
+    expectAll(reads(reach(open(), { AZURE_DEVOPS_URL: url })), failure("misconfigured", /AZURE_DEVOPS_URL/)),
   );
 
   it.each(["dev.azure.com/acme", "https://dev.azure.com", "https://dev.azure.com/acme/shop"])(
@@ -134,12 +147,12 @@ describe("failures", () => {
     await expectAll([mergeRequest.change({ base, head })], { failure });
   });
 
-  it("keeps a reply that asks for a pause, and pauses before the next request", async () => {
+  it("keeps a reply that asks for a pause, and pauses", async () => {
     const { mergeRequest, network } = open();
     const pauses = [];
     network.sleep = async (milliseconds) => void pauses.push(milliseconds);
     network.interfere = async (_, pass) => new Response((await pass()).body, { headers: { "retry-after": "2" } });
     await mergeRequest.post("Report", { kind: "comment" });
-    expect([network.requests.length, pauses[0]]).toEqual([2, 2000]);
+    expect([network.requests.length, pauses]).toEqual([1, [2000]]);
   });
 });

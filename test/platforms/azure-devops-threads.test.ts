@@ -87,7 +87,8 @@ describe("the fake", () => {
   ])("records an orphan when %s becomes %s", async (from, to, reason) => {
     const { postAt, network, fake, remote } = await open();
     const { fetch } = network;
-    network.fetch = (url, init) => fetch(url, { ...init, body: init.body.replace(from, to) });
+    network.fetch = (url, init) =>
+      fetch(url, { ...init, body: JSON.stringify(JSON.parse(init.body)).replace(from, to) });
     await postAt("lf.ts", 2, "Look");
     expect([fake.violations.splice(0), remote.threads()[0].anchor]).toEqual([[expect.stringContaining(reason)], null]);
   });

@@ -2,8 +2,13 @@ import type { Delivery } from "../fake-host.ts";
 import { dateOf, presentComment, presentPullRequest } from "./present.ts";
 import { type Comment, guid, type PullRequest, type Server, type Thread, WEBHOOK_SECRET } from "./state.ts";
 
-export function pullRequestHook(server: Server, pullRequest: PullRequest, action = "updated"): Delivery {
-  return hook(server, `git.pullrequest.${action}`, "1.0", presentPullRequest(server, pullRequest));
+/** `did` is how the message words the event. */
+export function pullRequestHook(server: Server, pullRequest: PullRequest, did = "updated"): Delivery {
+  const action = server.quirks.message === "translated" ? "hat aktualisiert: Pull Request" : `${did} pull request`;
+  const text = `Someone (Contractor) ${action} ${pullRequest.id} (${pullRequest.title}) in ${server.repos[0].name}`;
+  const eventType = `git.pullrequest.${did === "created" ? did : "updated"}`;
+  const message = server.quirks.message === "none" ? null : { text };
+  return hook(server, eventType, "1.0", presentPullRequest(server, pullRequest), message);
 }
 
 export function commentHook(server: Server, pullRequest: PullRequest, thread: Thread, saved: Comment): Delivery {
@@ -13,7 +18,7 @@ export function commentHook(server: Server, pullRequest: PullRequest, thread: Th
   return hook(server, "ms.vss-code.git-pullrequest-comment-event", version, resource);
 }
 
-function hook(server: Server, eventType: string, resourceVersion: string, resource: object): Delivery {
+function hook(server: Server, eventType: string, resourceVersion: string, resource: object, message = null): Delivery {
   const notificationId = server.nextId();
   const baseUrl = `${server.url}/`;
   const minimal = { id: notificationId, pullRequestId: server.pullRequests.length, url: `${baseUrl}_apis/git` };
@@ -23,7 +28,7 @@ function hook(server: Server, eventType: string, resourceVersion: string, resour
     id: guid(`event ${notificationId}`),
     eventType,
     publisherId: "tfs",
-    message: null,
+    message,
     resource: { all: resource, minimal, none: null }[server.quirks.resourceDetails ?? "all"],
     resourceVersion,
     resourceContainers: {

@@ -15,7 +15,7 @@ fc50d02a-849f-41fb-8af1-0a5216103269 hooks subscriptions 1 _apis/{area}/{resourc
 72c7ddf8-2cdc-4f60-90cd-ab71c14a399b wit workItems 3 {project}/_apis/{area}/{resource}/{id}
 225f7195-f9c7-4d14-ab28-a83f7ff77e1f git repositories 1 {project}/_apis/{area}/{resource}/{repositoryId}
 2d874a60-a811-4f62-9c9f-963a6ea0a55b git refs 2 ${R}/{resource}/{*filter}
-c2570c3b-5b3f-41b8-98bf-5407bfde8d58 git commits 1 ${R}/{resource}/{commitId}
+c2570c3b-5b3f-41b8-98bf-5407bfde8d58 git commits 2 ${R}/{resource}/{commitId}
 7b28e929-2c99-405d-9c5c-6167a06e6816 git blobs 1 ${R}/{resource}/{sha1}
 fb93c0db-47ed-4a31-8c20-47552878fb44 git items 1 ${R}/{resource}/{*path}
 9946fd70-0d40-406e-b686-b4744cbbcc37 git pullRequests 2 ${R}/{resource}/{pullRequestId}

@@ -68,14 +68,15 @@ function addIteration(server: Server, pullRequest: PullRequest, reason: string, 
   iterations.push({ id: iterations.length + 1, base: mergeBase(git, target, head), target, head, reason });
 }
 
-/** One event serves for all of these, and does not say which it was. */
+/** One event serves for all of these, and only its message says which it was. */
 function updates(server: Server, pullRequest: PullRequest) {
-  const change = (fields: Partial<PullRequest>) => pullRequestHook(server, Object.assign(pullRequest, fields));
+  const change = (fields: Partial<PullRequest>, did?: string) =>
+    pullRequestHook(server, Object.assign(pullRequest, fields), did);
   return {
     push(commits: Commits = {}) {
       addIteration(server, pullRequest, "push", commits);
       addSystemThread(server, pullRequest, pullRequest.author, "RefUpdate");
-      return change({});
+      return change({}, "updated the source branch of");
     },
     retarget(branch: string) {
       pullRequest.target = branch;
@@ -84,12 +85,12 @@ function updates(server: Server, pullRequest: PullRequest) {
     },
     vote(role: Role) {
       addSystemThread(server, pullRequest, role, "VoteUpdate");
-      return change({ votes: pullRequest.votes.set(role, 10) });
+      return change({ votes: pullRequest.votes.set(role, 10) }, "approved");
     },
-    markReady: () => change({ draft: false }),
+    markReady: () => change({ draft: false }, "published the"),
     editTitle: (title: string) => change({ title }),
-    close: () => change({ status: "abandoned" }),
-    reopen: () => change({ status: "active" }),
+    close: () => change({ status: "abandoned" }, "abandoned"),
+    reopen: () => change({ status: "active" }, "reactivated"),
   };
 }
 

@@ -24,7 +24,8 @@ async function route(server: Server, request: Request): Promise<Response> {
   const { method } = request;
   const endpoint = (origin + pathname).slice(server.url.length);
   const discovery = method === "OPTIONS" && /^\/_apis(?:\/(\w+))?$/.exec(endpoint);
-  if (discovery) return describeArea(server, discovery[1]);
+  if (discovery)
+    return server.quirks.withoutDiscovery ? page(404, "Page not found") : describeArea(server, discovery[1]);
   const { area, resourceName, path } = locate(endpoint) ?? {};
   const answer = ROUTES[`${method} ${resourceName}`];
   if (!answer && endpoint.startsWith("/_apis/")) server.violations.push(`unknown route: ${method} ${endpoint}`);

@@ -13,6 +13,8 @@ export interface AzureQuirks {
   without?: string[];
   /** Whether discovery still lists those resources, which then answer 404. */
   listsMissingRoutes?: boolean;
+  /** `OPTIONS` gets 404, as from a proxy that passes only the documented routes. */
+  withoutDiscovery?: boolean;
   /** How an expired token is answered. The default is a 203 with a sign-in page. */
   expiredAs?: "redirect" | "401" | "anonymous";
   /** The default is 401. */
@@ -45,6 +47,8 @@ export interface AzureQuirks {
   repeatsCommentEvents?: boolean;
   /** The resource version of comment events. The default is 2.0. */
   commentVersion?: "1.0";
+  /** The hook's message, which is English by default. */
+  message?: "none" | "translated";
   /** The hook's "Resource details to send". The default is All. */
   resourceDetails?: "minimal" | "none";
 }
