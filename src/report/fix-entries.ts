@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type Finding, mostSeriousFirst, needsFix } from "../review/finding.ts";
 import type { CheckHit, Result } from "../review/result.ts";
+import { shortId } from "../review/short-id.ts";
 import { redact } from "../secrets/redact.ts";
 import { visible } from "./hidden.ts";
 import { spotName } from "./links.ts";
@@ -48,7 +49,7 @@ export function identifyChecks(checks: CheckHit[]): { hit: CheckHit; id: string 
     const subject = `${hit.id}:${hit.level}:${hit.id === "tests-missing" ? "" : (hit.spots[0]?.path ?? "")}`;
     const occurrence = (seen.get(subject) ?? 0) + 1;
     seen.set(subject, occurrence);
-    return { hit, id: fnv1a(`${subject}:${occurrence}`) };
+    return { hit, id: shortId(`${subject}:${occurrence}`) };
   });
 }
 
@@ -95,11 +96,4 @@ function checkEntry(hit: CheckHit, id: string): Unnumbered {
     verified: true,
     task_ids: [],
   };
-}
-
-/** Web Crypto only hashes asynchronously, and these ids need no strength. */
-function fnv1a(text: string): string {
-  let hash = 0x811c9dc5;
-  for (const byte of new TextEncoder().encode(text)) hash = Math.imul(hash ^ byte, 0x01000193);
-  return (hash >>> 0).toString(16).padStart(8, "0");
 }

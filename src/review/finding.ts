@@ -67,6 +67,8 @@ export interface Finding {
   lines: Lines | null;
   /** The text of `lines`, by which the finding is found again in later revisions. */
   code: string[];
+  /** The last head at which it was found to hold. */
+  seenAt: string;
   title: string;
   problem: string;
   impact: string;
@@ -105,4 +107,17 @@ export function mostSeriousFirst(a: Finding, b: Finding): number {
     CATEGORIES.indexOf(a.categories[0]) - CATEGORIES.indexOf(b.categories[0]) ||
     b.confidence - a.confidence
   );
+}
+
+export function overlaps(a: Finding, b: Finding): boolean {
+  if (a.path !== b.path || !a.lines || !b.lines || a.lines.side !== b.lines.side) return false;
+  return a.lines.start <= b.lines.end && b.lines.start <= a.lines.end;
+}
+
+export function sharesCategory(a: Finding, b: Finding): boolean {
+  return a.categories.some((category) => b.categories.includes(category));
+}
+
+export function isMoreSevere(a: Finding, b: Finding): boolean {
+  return SEVERITIES.indexOf(a.severity) < SEVERITIES.indexOf(b.severity);
 }

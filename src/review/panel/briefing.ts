@@ -1,0 +1,101 @@
+import type { Rule } from "../../rules/rule.ts";
+import { redact } from "../../secrets/redact.ts";
+import { isOpenSpecFile } from "../openspec.ts";
+import type { Plan } from "../plan/plan.ts";
+import type { ReviewRequest, Subject } from "../request.ts";
+import { diffText, type ShownFile } from "./diff-text.ts";
+import { cut, defuseTags, note, oneLine, paragraphs, untrusted } from "./prompt-text.ts";
+import type { Seat } from "./seating.ts";
+
+const MAX_DESCRIPTION = 20_000;
+const MAX_COMMITS = 8000;
+const MAX_ISSUES = 12_000;
+const MAX_PLAN = 60_000;
+const MAX_NAMED_FILES = 400;
+
+/** What the author says about the change, and the language to answer in. */
+export function contextText(subject: Subject, plan: Plan, language: string): string {
+  const { title, body, sourceBranch, targetBranch, background } = subject;
+  const heading = `${oneLine(title)}\n${sourceBranch} -> ${targetBranch}`;
+  const issues = background.issues.map((issue) => `${issue.reference} ${issue.title}\n${issue.body}`);
+  const data = (kind: string, text: string, max: number): string => untrusted(kind, cut(redact(text), max));
+  const sample = data("sample", plan.rules.languageSample, MAX_COMMITS);
+  return paragraphs(
+    data("merge-request", paragraphs(heading, body), MAX_DESCRIPTION),
+    data("commit-messages", background.commitMessages.join("\n---\n"), MAX_COMMITS),
+    data("linked-issues", issues.join("\n---\n"), MAX_ISSUES),
+    data("plan", plan.taskPlan?.text ?? "", MAX_PLAN),
+    language.toLowerCase() === "auto"
+      ? sample && `${note("language-sampled")}\n${sample}`
+      : note("language-named", { language: oneLine(language) }),
+  );
+}
+
+/** The blocks that every reviewer of one part gets, byte for byte. */
+export function sharedBlocks(request: ReviewRequest, plan: Plan, part: ShownFile[], aboutPart: string): string[] {
+  const { subject, workspace } = request;
+  const shown = new Set(part.map(({ file }) => file.path));
+  const selected = new Set(plan.files.map(({ file }) => file.path));
+  const fresh = plan.focus.filter(({ path }) => shown.has(path) || !selected.has(path));
+  const skipped = plan.selection.skipped.map(({ path, reason }) => `${path} (${reason})`);
+  return [
+    paragraphs(contextText(subject, plan, workspace.loaded.settings.language), rulesText(plan.rules.rules, "project")),
+    paragraphs(
+      untrusted("diff", diffText(part)),
+      aboutPart,
+      !request.options.scan && fileList("not-shown", skipped),
+      request.options.paths.length > 0 && fileList("paths", pathsOf(plan.focus)),
+      plan.since !== null && note("incremental"),
+      plan.since !== null && untrusted("new-changes", diffText(fresh.map((file) => shownAs(file, part)))),
+    ),
+  ];
+}
+
+/** What follows the cache breakpoint. */
+export function taskText(seat: Seat, plan: Plan, group: ShownFile[] | null): string {
+  const { rules } = plan.rules;
+  const checklists = seat.appliesChecklists && rulesText(rules, "checklist");
+  const tasks = plan.taskPlan?.tasks.map(({ id, title, files }) => `${id}. ${title}: ${files.join(", ")}`) ?? [];
+  const specs = [...pathsOf(plan.focus).filter(isOpenSpecFile), ...plan.activeDeltas];
+  return paragraphs(
+    seat.mandate,
+    seat.enforces && seat.enforces !== "project" && rulesText(rules, seat.enforces),
+    checklists && `${note("checklists")}\n${checklists}`,
+    seat.seesTheWhole && fileList("tasks", tasks),
+    seat.id === "openspec" && fileList("specs", [...new Set(specs)]),
+    group && fileList("group", pathsOf(group.map(({ file }) => file))),
+  );
+}
+
+/** A note and the files that it introduces; nothing if there are none. */
+export function fileList(name: string, entries: string[], values: Record<string, number> = {}): string {
+  const named = entries.slice(0, MAX_NAMED_FILES).map(oneLine);
+  if (entries.length > named.length) named.push(`(+${entries.length - named.length})`);
+  return entries.length > 0 ? `${note(name, values)}\n${untrusted("files", named.join("\n"))}` : "";
+}
+
+export function ruleLine({ id, text }: Rule): string {
+  return `[${id}] ${defuseTags(redact(text))}`;
+}
+
+function rulesText(rules: Rule[], tier: Rule["tier"]): string {
+  const scopes = new Map<string, string[]>();
+  for (const rule of rules.filter((one) => one.tier === tier)) {
+    const paths = oneLine(rule.paths.join(" ")).replace(/["<>]/g, "?");
+    if (!scopes.has(paths)) scopes.set(paths, []);
+    scopes.get(paths)?.push(ruleLine(rule));
+  }
+  const block = ([paths, lines]: [string, string[]]): string =>
+    `<rules tier="${tier}"${paths && ` only_for="${paths}"`}>\n${lines.join("\n")}\n</rules>`;
+  return [...scopes].map(block).join("\n");
+}
+
+function shownAs(file: ShownFile["file"], part: ShownFile[]): ShownFile {
+  // A file that is new as a whole is already shown above, so naming it is enough.
+  const isWhole = part.some((shown) => shown.file === file);
+  return { file: isWhole ? { ...file, hunks: [] } : file, shortened: file.status === "deleted" };
+}
+
+function pathsOf(files: { path: string }[]): string[] {
+  return files.map(({ path }) => path);
+}

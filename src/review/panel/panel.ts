@@ -1,0 +1,103 @@
+import system from "../../../prompts/panel/system.md";
+import { diffLines } from "../../change/change.ts";
+import type { Answer, Tool } from "../../model/model.ts";
+import type { Plan } from "../plan/plan.ts";
+import type { ReviewRequest } from "../request.ts";
+import type { ReviewerRun } from "../result.ts";
+import { fileFinder } from "../triage/paths.ts";
+import type { Assignment } from "./assignments.ts";
+import { note } from "./prompt-text.ts";
+import { type Reply, replySchema } from "./reply.ts";
+import type { Seat } from "./seating.ts";
+
+const DEADLINE_MS = 600_000;
+const SECOND_OPINION_DEADLINE_MS = 300_000;
+const MAX_TURNS = 6;
+const MAX_TOKENS = 16_000;
+
+export interface Testimony {
+  seat: Seat;
+  reply: Reply;
+}
+
+export interface Hearing {
+  /** In the order of the assignments, whoever answered first. */
+  testimonies: Testimony[];
+  runs: ReviewerRun[];
+}
+
+export interface PanelInput {
+  request: ReviewRequest;
+  plan: Plan;
+  seats: Seat[];
+  assignments: Assignment[];
+  tools: Tool[];
+}
+
+/** Asks all reviewers at once. No question is built from another's answer. */
+export async function runPanel(input: PanelInput): Promise<Hearing> {
+  const { request, plan, seats, assignments } = input;
+  const answers = new Map<Assignment, Answer<Reply>>();
+  const runs = (): ReviewerRun[] =>
+    seats.map((seat) =>
+      runOf(
+        seat,
+        assignments.filter((one) => one.seat === seat).map((one) => answers.get(one)),
+      ),
+    );
+  if (assignments.length > 0) request.onProgress?.(plan.route, runs());
+  await Promise.all(
+    assignments.map(async (assignment) => {
+      answers.set(assignment, await ask(assignment, input));
+      request.onProgress?.(plan.route, runs());
+    }),
+  );
+  const testimonies = assignments.flatMap((assignment) => {
+    const answer = answers.get(assignment);
+    return answer?.ok ? [{ seat: assignment.seat, reply: answer.reply }] : [];
+  });
+  return { testimonies, runs: runs() };
+}
+
+function ask({ seat, shared, task }: Assignment, { request, plan, tools }: PanelInput): Promise<Answer<Reply>> {
+  const { settings } = request.workspace.loaded;
+  const outside = seat.outside ? request.jury.secondOpinion : null;
+  const showsReading = ({ findings, strengths }: Reply): boolean =>
+    findings.length > 0 || strengths.some(({ path, line }) => isRealPlace(plan, path, line));
+  return (outside?.model ?? request.jury.model).ask({
+    role: seat.id,
+    model: outside?.name ?? (seat.seesTheWhole ? settings.strong_model : settings.model),
+    effort: settings.effort,
+    system,
+    shared,
+    task,
+    schema: replySchema,
+    tools,
+    maxTurns: MAX_TURNS,
+    maxTokens: MAX_TOKENS,
+    deadlineMs: outside ? SECOND_OPINION_DEADLINE_MS : DEADLINE_MS,
+    purse: "review",
+    askAgain: (reply) => (showsReading(reply) ? null : note("read-again")),
+  });
+}
+
+/** A line of a changed file. Only an added file's length is known without reading it, so others get a margin. */
+export function isRealPlace(plan: Plan, path: string, line: number): boolean {
+  const file = fileFinder(plan.files.map((shown) => shown.file))(path);
+  if (!file || line < 1) return false;
+  const last = diffLines(file).at(-1);
+  const margin = file.status === "added" || file.status === "deleted" ? 0 : 200;
+  return !last || line <= Math.max(last.newLine, last.oldLine) + margin;
+}
+
+function runOf({ id, rests }: Seat, answers: (Answer<Reply> | undefined)[]): ReviewerRun {
+  const reported = answers.reduce((sum, answer) => sum + (answer?.ok ? answer.reply.findings.length : 0), 0);
+  const run = { id, reported, kept: 0 };
+  if (rests !== null) return { ...run, state: "skipped", reason: rests };
+  if (answers.includes(undefined)) return { ...run, state: "running", reason: null };
+  const failures = answers.flatMap((answer) => (answer && !answer.ok ? [answer] : []));
+  const [first] = failures;
+  if (!first) return { ...run, state: "reported", reason: null };
+  const share = failures.length < answers.length ? ` (${failures.length} of its ${answers.length} shares)` : "";
+  return { ...run, state: first.failure, reason: first.reason + share };
+}

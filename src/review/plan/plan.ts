@@ -1,0 +1,107 @@
+import type { FileChange } from "../../change/change.ts";
+import { isSecretFile } from "../../change/kinds.ts";
+import type { Settings } from "../../config/settings.ts";
+import { type LoadedRules, loadRules } from "../../rules/load.ts";
+import { redact, redactFile } from "../../secrets/redact.ts";
+import { isActiveDelta } from "../openspec.ts";
+import type { Options, ReviewRequest } from "../request.ts";
+import type { Route, Warning } from "../result.ts";
+import { type Delta, deltaBetween } from "./delta.ts";
+import { chooseRoute } from "./route.ts";
+import { type SelectedFile, type Selection, selectFiles } from "./selection.ts";
+import { parseTaskPlan, type TaskPlan } from "./task-plan.ts";
+
+/** What is to be reviewed, and how. Nothing in `files`, `delta` or `focus` holds a secret. */
+export interface Plan {
+  selection: Selection;
+  /** The selected files of the whole change. */
+  files: SelectedFile[];
+  /** What is new since the last complete review; null if there was none. */
+  delta: Delta | null;
+  /** What the reviewers are to look at. */
+  focus: FileChange[];
+  /** The head since which `focus` is new; null when it is not a delta. */
+  since: string | null;
+  narrowed: string | null;
+  route: Route;
+  threshold: number;
+  rules: LoadedRules;
+  taskPlan: TaskPlan | null;
+  activeDeltas: string[];
+  warnings: Warning[];
+}
+
+export async function planReview(request: ReviewRequest): Promise<Plan> {
+  const { workspace, subject, options, earlier, ruleFile, userRuleFile } = request;
+  const { target, loaded } = workspace;
+  const { settings } = loaded;
+  const { change, background } = subject;
+  const { commitMessages } = background;
+  const [selection, selectedEarlier, rules, taskPlan, listing] = await Promise.all([
+    selectFiles({ files: change.files, settings, target }),
+    // A file that was skipped then was not reviewed, whatever it is called now.
+    earlier?.reviewed && selectFiles({ files: earlier.reviewed.files, settings, target }),
+    loadRules({ target, loaded, files: change.files, commitMessages, ruleFile, userRuleFile }),
+    readTaskPlan(request),
+    target.list(),
+  ]);
+  const files = selection.files.map((selected) => ({ ...selected, file: redactFile(selected.file) }));
+  const whole = files.map(({ file }) => file);
+  const before = selectedEarlier?.files.map(({ file }) => redactFile(file));
+  const delta = before ? deltaBetween(before, whole) : null;
+  const isIncremental = delta !== null && !earlier?.startOver && wantsOnlyTheNew(delta, options);
+  const focus = isIncremental ? delta.files : whole.filter(({ path }) => isWithin(options.paths, path));
+  const since = isIncremental ? (earlier?.reviewed?.revision.head ?? null) : null;
+  const gone = new Set(change.files.flatMap((file) => (file.status === "modified" ? [] : [file.oldPath])));
+  return {
+    selection,
+    files,
+    delta,
+    focus,
+    since,
+    narrowed: narrowing(options, settings),
+    route: routeFor(focus, whole.length > 0 && isIncremental, options, settings),
+    threshold: options.threshold ?? settings.threshold,
+    rules,
+    taskPlan,
+    activeDeltas: listing.paths.filter((path) => isActiveDelta(path) && !gone.has(path)),
+    warnings: [...loaded.warnings, ...rules.warnings, ...(options.plan && !taskPlan ? [noPlan(options.plan)] : [])],
+  };
+}
+
+/** Whether `path` is one of these files or in one of these folders. An empty list holds everything. */
+export function isWithin(paths: readonly string[], path: string): boolean {
+  return paths.length === 0 || paths.some((one) => one === "" || path === one || path.startsWith(`${one}/`));
+}
+
+export function narrowing({ depth, paths, threshold }: Options, settings: Settings): string | null {
+  const ways = [
+    depth === "quick" && "quick",
+    paths.length > 0 && `only ${paths.map((path) => `\`${path || "."}\``).join(", ")}`,
+    threshold !== null && threshold > settings.threshold && `threshold ${threshold}`,
+  ];
+  return ways.filter(Boolean).join("; ") || null;
+}
+
+function wantsOnlyTheNew(delta: Delta, options: Options): boolean {
+  return options.paths.length === 0 && (delta.files.length > 0 || options.depth === "auto");
+}
+
+function routeFor(focus: FileChange[], isIncremental: boolean, options: Options, settings: Settings): Route {
+  if (options.checksOnly) return { depth: "CHECKS", reason: options.checksOnly };
+  if (options.scan) return { depth: "SCAN", reason: "requested" };
+  if (focus.length > 0) return chooseRoute(focus, options.depth, settings);
+  return { depth: "CHECKS", reason: isIncremental ? "nothing new for the reviewers" : "no file for the reviewers" };
+}
+
+async function readTaskPlan({ workspace, subject, options }: ReviewRequest): Promise<TaskPlan | null> {
+  const content = options.plan && !isSecretFile(options.plan) ? await workspace.head.content(options.plan) : undefined;
+  if (content?.kind !== "text") return null;
+  const paths = subject.change.files.map(({ path }) => path);
+  return parseTaskPlan(redact(content.text), paths);
+}
+
+function noPlan(path: string): Warning {
+  const message = "The plan is not a text file at the head, so it was not used. Commit it, or name another with `plan`.";
+  return { file: path, message, configuration: true };
+}

@@ -1,0 +1,59 @@
+import type { FileChange, Side } from "../../change/change.ts";
+import { isSecretFile } from "../../change/kinds.ts";
+import { redact } from "../../secrets/redact.ts";
+import type { Reported } from "../panel/reply.ts";
+import { insideRepository } from "../panel/tools.ts";
+import type { Workspace } from "../workspace.ts";
+import { findQuote, type Match, passagesOf, touchesChange, wholeFile } from "./locate.ts";
+
+const GUTTER = /^ *(?:\d+ )?([+\- ])(?: |$)|^([+-])/;
+
+/** `unchanged`: the quote exists, but only on lines that the change left alone. */
+export type Position = Match | "unchanged" | "not-found";
+
+/** The model quotes and code locates: its line numbers only choose among equal matches. */
+export async function positionOf(
+  reported: Reported,
+  path: string,
+  file: FileChange | undefined,
+  workspace: Workspace,
+): Promise<Position> {
+  const sides: Side[] = reported.side === "new" ? ["new", "old"] : ["old", "new"];
+  const attempts = readingsOf(reported.evidence).flatMap((read) => sides.map((side) => ({ side, ...read(side) })));
+  let isUnchanged = false;
+  const search = (passages: (side: Side) => ReturnType<typeof passagesOf>): Match | undefined => {
+    for (const { side, quote, isWhole } of attempts) {
+      const matches = findQuote(passages(side), quote, reported.start_line);
+      const match = file && matches.find(({ lines }) => touchesChange(file, lines));
+      if (match) return { ...match, whole: match.whole && isWhole };
+      isUnchanged ||= matches.length > 0;
+    }
+    return undefined;
+  };
+  const inDiff = file && search((side) => passagesOf(file, side));
+  if (inDiff || isUnchanged) return inDiff ?? "unchanged";
+  const isShownWhole = file?.status === "added" || file?.status === "deleted";
+  if (isShownWhole || !insideRepository(path) || isSecretFile(path)) return "not-found";
+  const side = file ? reported.side : "new";
+  const content = await (side === "new" ? workspace.head.content(path) : workspace.base.content(file?.oldPath ?? path));
+  const passages = content?.kind === "text" ? [wholeFile(redact(content.text), side)] : [];
+  return search((wanted) => (wanted === side ? passages : [])) ?? (isUnchanged ? "unchanged" : "not-found");
+}
+
+/** The quote as it was written, then without what a model adds: a fence, the diff's gutter, an ellipsis. */
+function readingsOf(evidence: string): ((side: Side) => { quote: string; isWhole: boolean })[] {
+  const unfenced = evidence.replace(/^\s*```.*\n|\n\s*```\s*$/g, "").replace(/^`([^`]+)`$/, "$1");
+  const withoutGutter = (side: Side): string =>
+    unfenced
+      .split("\n")
+      .filter((line) => !GUTTER.exec(line)?.includes(side === "new" ? "-" : "+", 1))
+      .map((line) => line.replace(GUTTER, ""))
+      .join("\n");
+  const pieces = unfenced.split(/^.{0,40}?(?:\.{3}|…)\W*$/m).filter((piece) => piece.trim().length > 8);
+  return [
+    () => ({ quote: evidence, isWhole: true }),
+    ...(unfenced === evidence ? [] : [() => ({ quote: unfenced, isWhole: true })]),
+    (side) => ({ quote: withoutGutter(side), isWhole: false }),
+    ...(pieces[0] === unfenced ? [] : pieces.slice(0, 5).map((quote) => () => ({ quote, isWhole: false }))),
+  ];
+}
