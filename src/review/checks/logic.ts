@@ -9,6 +9,11 @@ const SCRIPT_OR_DECLARATION =
 const IMPORT = /^(import\s|from \S+ import\s|(pub )?use \S|using [\w.]+;|package \S|namespace \S|#include\s|<\?php$)/;
 /** Brackets alone, or one name or string of a list that a formatter spread over lines. */
 const FRAGMENT = /^([\s()[\]{};,]+|end|[\w.]+,|"[^"]*",?|'[^']*',?)$/;
+/** One property with a literal value, as in a style or a table of data. */
+const DATUM = /^["']?[\w-]+["']?: ?("[^"]*"|'[^']*'|-?[\d.]+|true|false)( as const)?,?$/;
+/** A tag or one attribute, with no call, condition or handler in it. */
+const MARKUP = /^(?!.*(?:[(?]|&&|\|\||=>))(<[A-Za-z/>].*|\/?>|[\w:-]+=("[^"]*"|\{[\w.]*\}))$/;
+const MARKUP_FILE = /\.([jt]sx|vue|svelte|astro)$/i;
 /** How many removed lines an added one is compared with, which keeps the work linear. */
 const MAX_COMPARED = 40;
 
@@ -24,7 +29,9 @@ export function addedLogic(reviewed: FileChange[]): Logic[] {
   const moved = movedLines(hunks.flatMap((hunk) => hunk.lines));
   const edited = new Set(hunks.flatMap((hunk) => editedLines(hunk, moved)));
   const isNew = (line: DiffLine): boolean => isStatement(line) && !moved.has(line) && !edited.has(line);
-  return files.map((file) => ({ file, lines: addedCode(file).filter(isNew) })).filter(({ lines }) => lines.length > 0);
+  return files
+    .map((file) => ({ file, lines: addedCode(file).filter((line) => isNew(line) && !isMarkup(file, line)) }))
+    .filter(({ lines }) => lines.length > 0);
 }
 
 /** Both ends of each move. */
@@ -66,7 +73,11 @@ function holdsLogic(path: string): boolean {
 
 function isStatement(line: DiffLine): boolean {
   const text = line.text.trim();
-  return text !== "" && !IMPORT.test(text) && !FRAGMENT.test(text);
+  return text !== "" && !IMPORT.test(text) && !FRAGMENT.test(text) && !DATUM.test(text);
+}
+
+function isMarkup({ path }: FileChange, { text }: DiffLine): boolean {
+  return MARKUP_FILE.test(path) && MARKUP.test(text.trim());
 }
 
 function wordsOf(line: DiffLine): Set<string> {

@@ -52,9 +52,16 @@ it.each([
   ["lone brackets", "a.ts", "});\n".repeat(30)],
   ["lone arguments", "a.py", lines(30, (index) => `    name${index},`)],
   ["a list of strings", "a.py", lines(30, (index) => `    "name${index}",`)],
+  ["literal properties", "a.ts", lines(30, (index) => `  margin${index}: "${index}px",`)],
+  ["markup", "a.tsx", lines(30, (index) => (index % 2 ? `<Row id={ids.n${index}}>Hi</Row>` : `  width="${index}"`))],
   ["imports", "a.ts", lines(30, (index) => `import "./${index}.ts";`)],
 ])("finds no logic in %s", async (_, path, text) => {
   expect(await levels({}, { [path]: text })).toBe("");
+});
+
+it("counts markup that calls or decides, and a property that is computed", async () => {
+  expect(await levels({}, { "a.tsx": lines(20, (index) => `<Row onClick={() => pay(${index})} />`) })).toBe("block");
+  expect(await levels({}, { "a.ts": lines(20, (index) => `  fee${index}: price * ${index},`) })).toBe("block");
 });
 
 it("does not count code that only moved", async () => {
