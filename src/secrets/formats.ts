@@ -71,6 +71,7 @@ export const KEY_FORMATS: readonly KeyFormat[] = [
   { kind: "Notion token", pattern: /ntn_\d{11}[A-Za-z0-9]{35}/g },
   { kind: "Figma token", pattern: /figd_[\w-]{40,9999}/g },
   { kind: "Vercel token", pattern: /\bvc[piark]_[A-Za-z0-9]{50,9999}/g },
+  { kind: "GitHub token", pattern: /:\/\/(?<value>[A-Za-z0-9]{20,200}):x-oauth-basic@/dg },
   {
     kind: "password in a URL",
     pattern: /:\/\/(?<user>[^\s:/@"'`]{0,100}):(?<value>[^\s/@"'`]{4,200})@(?<host>[\w.-]{1,200})/dg,

@@ -2,7 +2,7 @@ const STAND_IN = /example|placeholder|redacted|your[-_]|change[-_]?(me|this)|rep
 const FILLER = /xxxx|XXXX|0{8}|\*{3}|\.{3}/;
 const REFERENCE = /^[$%<[(#]|[{}<>]|^[A-Z]+(_[A-Z]+)+$/;
 const STOCK_PASSWORD =
-  /^(my|the|some|db|user)?[-_]?(pass(word|wd)?|pwd|secret|token|test|admin|root|guest|postgres|mysql|dummy|true|false|null|none)[-_]?\d{0,4}$/i;
+  /^(my|the|some|db|user)?[-_]?(pass(word|wd)?|pwd|secret|token|test|admin|root|guest|postgres|mysql|dummy|true|false|null|none|x-oauth-basic)[-_]?\d{0,4}$/i;
 const UNREACHABLE_HOST =
   /^[^.]*$|^(127|0)\.|(^|\.)(example(\.\w+)?|test|invalid|localhost|(host|domain|server)\.\w+)$/i;
 
