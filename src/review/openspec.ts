@@ -48,7 +48,11 @@ export function checkOpenSpecForm(path: string, text: string): FormProblem[] {
 /** The lines outside code fences and comments, where a heading is only an example. */
 function rowsOf(text: string): Row[] {
   let closer: string | undefined;
-  return splitLines(withoutBom(text)).flatMap((written, index) => {
+  // A lone CR ends a row, but not a line: findings are placed by git's numbers.
+  const pieces = splitLines(withoutBom(text)).flatMap((whole, index) =>
+    whole.split("\r").map((written) => ({ written, line: index + 1 })),
+  );
+  return pieces.flatMap(({ written, line }) => {
     const row = written.replace(/\s+/g, " ").trim();
     if (closer) {
       if (closer === "-->" ? row.includes(closer) : row.startsWith(closer)) closer = undefined;
@@ -57,7 +61,7 @@ function rowsOf(text: string): Row[] {
     closer =
       row.startsWith("<!--") && !row.includes("-->") ? "-->" : /^(`{3,}(?=[^`]*$)|~{3,})/.exec(row.slice(0, 200))?.[0];
     const depth = /^#{1,6}(?= )/.exec(row)?.[0].length ?? 0;
-    return closer || row.startsWith("<!--") ? [] : [{ line: index + 1, depth, text: row.slice(depth).trim() }];
+    return closer || row.startsWith("<!--") ? [] : [{ line, depth, text: row.slice(depth).trim() }];
   });
 }
 

@@ -54,3 +54,10 @@ test("a living spec needs scenarios, and no delta headings", () => {
   const text = "## Requirements\n### Requirement: Pay\n#### Scenario: Card\n### Requirement: Refund\n";
   expect(check(text, LIVING)).toEqual(["4 Requirement has no scenario"]);
 });
+
+test("a delta with lone CRs is read by its rows, and placed on git's one line", () => {
+  const text = "## REMOVED Requirements\r### Requirement: Old\r**Reason:** unused\r";
+  expect(checkOpenSpecForm("openspec/changes/a/specs/b/spec.md", text)).toMatchObject([
+    { line: 1, title: "Removed requirement has no Migration" },
+  ]);
+});
