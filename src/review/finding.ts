@@ -85,7 +85,7 @@ export interface Finding {
   decision: Decision | null;
   /** The head at which it was found to be fixed, and the evidence. */
   fixed: { head: string; reason: string } | null;
-  /** The address of its thread. It stays set when the thread is deleted, so that it is not posted again. */
+  /** The address of its thread, while it has one. */
   thread: string | null;
 }
 

@@ -65,6 +65,6 @@ export interface ReviewRequest extends Pick<ChecklistSources, "ruleFile" | "user
   earlier?: Earlier;
   recollection?: Recollection;
   onProgress?(route: Route, reviewers: ReviewerRun[]): void;
-  /** Awaited before verification, where a long review may be postponed without cutting a call short. */
+  /** Called before verification, where a long review may be postponed without cutting a call short. */
   onPanelDone?(): void;
 }

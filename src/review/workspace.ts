@@ -24,7 +24,8 @@ export interface WorkspaceInput {
 export async function openWorkspace(input: WorkspaceInput): Promise<Workspace> {
   const { repository, revision, targetCommit } = input;
   const target = new CommitView(repository, targetCommit);
-  const viewOf = (commit: string): CommitView => (commit === targetCommit ? target : new CommitView(repository, commit));
+  const viewOf = (commit: string): CommitView =>
+    commit === targetCommit ? target : new CommitView(repository, commit);
   const loaded = await loadSettings({
     target,
     deployment: input.reviewConfig,

@@ -21,13 +21,12 @@ export function findSecrets(text: string): Secret[] {
 /** Hides keys, what may be the middle of a private key, and the given secrets. No line is added or lost. */
 export function redact(text: string, knownSecrets: readonly string[] = []): string {
   const keyLines = findKeyBodies(text).flatMap((body) => body.lines);
-  let result = "";
-  let position = 0;
-  for (const { start, end } of merged([...keyLines, ...findTokens(text), ...findKnown(text, knownSecrets)])) {
-    result += text.slice(position, start) + text.slice(start, end).replace(/[^\r\n]+/g, REDACTED);
-    position = end;
-  }
-  return result + text.slice(position);
+  return hideSpans(text, [...keyLines, ...findTokens(text), ...findKnown(text, knownSecrets)]);
+}
+
+/** Hides only the given secrets, in text whose keys are already hidden. */
+export function hideKnown(text: string, knownSecrets: readonly string[]): string {
+  return hideSpans(text, findKnown(text, knownSecrets));
 }
 
 /** Hides keys on added, removed and unchanged lines. Returns the same object when there are none. */
@@ -49,6 +48,16 @@ export function redactFile(file: FileChange): FileChange {
     lines: hunk.lines.map((line) => ({ ...line, text: hidden.get(line) ?? line.text })),
   });
   return { ...file, hunks: file.hunks.map(hide) };
+}
+
+function hideSpans(text: string, spans: Span[]): string {
+  let result = "";
+  let position = 0;
+  for (const { start, end } of merged(spans)) {
+    result += text.slice(position, start) + text.slice(start, end).replace(/[^\r\n]+/g, REDACTED);
+    position = end;
+  }
+  return result + text.slice(position);
 }
 
 function findTokens(text: string): Secret[] {

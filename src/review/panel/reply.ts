@@ -3,7 +3,10 @@ import { CATEGORIES, SEVERITIES } from "../finding.ts";
 
 /** Older models and other servers may change an enumerated value's letter case or punctuation. */
 export function oneOf<const Values extends readonly [string, ...string[]]>(values: Values): z.ZodType<Values[number]> {
-  const plain = (value: unknown): string => String(value).toLowerCase().replace(/[\s_-]/g, "");
+  const plain = (value: unknown): string =>
+    String(value)
+      .toLowerCase()
+      .replace(/[\s_-]/g, "");
   return z.preprocess((given) => values.find((value) => plain(value) === plain(given)) ?? given, z.enum(values));
 }
 

@@ -102,6 +102,7 @@ async function readTaskPlan({ workspace, subject, options }: ReviewRequest): Pro
 }
 
 function noPlan(path: string): Warning {
-  const message = "The plan is not a text file at the head, so it was not used. Commit it, or name another with `plan`.";
+  const message =
+    "The plan is not a text file at the head, so it was not used. Commit it, or name another with `plan`.";
   return { file: path, message, configuration: true };
 }

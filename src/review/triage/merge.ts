@@ -27,8 +27,14 @@ export function absorb(first: Finding, rest: Finding[]): Finding {
   for (const own of spotOf(first)) places.delete(nameOf(own));
   return {
     ...first,
-    categories: withOthers(first.categories, rest.flatMap(({ categories }) => categories)),
-    sources: withOthers(first.sources, rest.flatMap(({ sources }) => sources)),
+    categories: withOthers(
+      first.categories,
+      rest.flatMap(({ categories }) => categories),
+    ),
+    sources: withOthers(
+      first.sources,
+      rest.flatMap(({ sources }) => sources),
+    ),
     alsoAt: [...places.values()].slice(0, MAX_PLACES),
     rule: all.find(({ rule }) => rule)?.rule ?? null,
     question: all.find(({ question }) => question)?.question ?? null,

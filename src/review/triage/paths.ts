@@ -14,5 +14,8 @@ export function fileFinder(files: readonly FileChange[]): (path: string) => File
 }
 
 export function tidyPath(path: string): string {
-  return path.trim().replace(/^`|`$/g, "").replace(/^(\.?\/)+/, "");
+  return path
+    .trim()
+    .replace(/^`|`$/g, "")
+    .replace(/^(\.?\/)+/, "");
 }

@@ -4,7 +4,8 @@ import type { Reported } from "../panel/reply.ts";
 import { type Match, squeeze } from "./locate.ts";
 
 const MAX_LENGTH = 8000;
-const ELLIPSIS = /^\s*(?:\/\/|#|\/\*|--|<!--)?\s*(?:\.{3}|…)(?:\s|$)|(?:\/\/|#).*(?:\.{3}|…)\s*(?:rest|same|existing)/im;
+const ELLIPSIS =
+  /^\s*(?:\/\/|#|\/\*|--|<!--)?\s*(?:\.{3}|…)(?:\s|$)|(?:\/\/|#).*(?:\.{3}|…)\s*(?:rest|same|existing)/im;
 const STRINGS_AND_COMMENTS = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`|(?:\/\/|#\s).*/g;
 const UNFINISHED = /(?:[=+*.]|&&|\|\||=>)$/;
 

@@ -1,0 +1,120 @@
+import { globMatcher, globProblem } from "../change/glob.ts";
+import { extraHeaders } from "../headers.ts";
+import type { Endpoint } from "../model/endpoint.ts";
+import { type Prices, readPrices } from "../model/prices.ts";
+import type { Platform, Variables } from "../platform.ts";
+
+const MODEL_SECRETS = ["ANTHROPIC_API_KEY", "SECOND_OPINION_KEY"];
+const HEADER_VARIABLE = /^(GITLAB|AZURE_DEVOPS|ANTHROPIC)_HEADERS$/;
+const NO_KEY = "ANTHROPIC_API_KEY is not set, so no reviewer ran. Set it, then review again.";
+
+/** The variables of one Worker or one command, read. A wrong one is listed in `problems`, and fails safe. */
+export interface Deployment {
+  variables: Variables;
+  /** The reviewers' endpoint, or why there is none. */
+  endpoint: Endpoint | string;
+  secondOpinion: { endpoint: Endpoint; model: string } | null;
+  prices: Prices;
+  reviewConfig: string | undefined;
+  allows(project: string): boolean;
+  maxUsd: { review: number; day: number; repositoryDay: number };
+  debounceMs: number;
+  formerBotIds: string[];
+  dryRun: boolean;
+  /** Values that may reach no log, comment or model. */
+  secrets: string[];
+  problems: string[];
+}
+
+/** Cloudflare hands over a variable that was written as JSON or a number as that, and bindings as objects. */
+export function variablesOf(environment: object): Variables {
+  const asText = (value: unknown): string | undefined => {
+    const isData = Array.isArray(value) || Object.getPrototypeOf(value ?? 0) === Object.prototype;
+    if (isData) return JSON.stringify(value);
+    return ["string", "number", "boolean"].includes(typeof value) ? String(value) : undefined;
+  };
+  return Object.fromEntries(Object.entries(environment).map(([name, value]) => [name, asText(value)]));
+}
+
+export function readDeployment(variables: Variables, platforms: readonly Platform[]): Deployment {
+  const problems: string[] = [];
+  const attempt = <Value>(read: () => Value, fallback: Value): Value => {
+    try {
+      return read();
+    } catch (error) {
+      problems.push((error as Error).message);
+      return fallback;
+    }
+  };
+  const amount = (name: string, usual: number): number => attempt(() => readAmount(variables, name) ?? usual, usual);
+  const day = amount("MAX_USD_PER_DAY", 100);
+  const maxUsd = {
+    review: amount("MAX_USD_PER_REVIEW", 10),
+    day,
+    repositoryDay: Math.min(day, amount("MAX_USD_PER_REPOSITORY_PER_DAY", day / 2)),
+  };
+  const prices = attempt(() => readPrices(variables.MODEL_PRICES), readPrices(undefined));
+  const headers = attempt(() => extraHeaders(variables, "ANTHROPIC_HEADERS"), {});
+  const apiKey = variables.ANTHROPIC_API_KEY?.trim();
+  const baseUrl = variables.ANTHROPIC_BASE_URL;
+  // Nothing is spent under a cap or a price that could not be read.
+  const endpoint = problems[0] ?? (apiKey ? { apiKey, baseUrl, headers, keyVariable: "ANTHROPIC_API_KEY" } : NO_KEY);
+  return {
+    variables,
+    endpoint,
+    secondOpinion: attempt(() => readSecondOpinion(variables), null),
+    prices,
+    reviewConfig: variables.REVIEW_CONFIG,
+    allows: attempt(
+      () => readAllowList(variables.ALLOWED_PROJECTS),
+      () => false,
+    ),
+    maxUsd,
+    debounceMs: amount("DEBOUNCE_SECONDS", 20) * 1000,
+    formerBotIds: listOf(variables.FORMER_BOT_IDS).flatMap((entry) => entry.split(/\s+/)),
+    dryRun: !/^(|0|false|no|off)$/i.test(unquoted(variables.DRY_RUN ?? "")),
+    secrets: secretsOf(variables, platforms),
+    problems,
+  };
+}
+
+function readAmount(variables: Variables, name: string): number | undefined {
+  const text = unquoted(variables[name] ?? "").replace(/^\$|\s*(usd|s)$/i, "");
+  if (!text) return undefined;
+  if (!/^(\d{1,9}(\.\d*)?|\.\d+)$/.test(text)) throw new Error(`${name} is not a number. Write it like 10 or 2.5.`);
+  return Number(text);
+}
+
+function readAllowList(text: string | undefined): (project: string) => boolean {
+  const globs = listOf(text);
+  const problem = globs.map(globProblem).find(Boolean);
+  if (problem) throw new Error(`ALLOWED_PROJECTS has a glob that cannot be used, so none is allowed: ${problem}.`);
+  return globs.length === 0 ? () => true : globMatcher(globs, { nocase: true, anchored: true });
+}
+
+function readSecondOpinion(variables: Variables): Deployment["secondOpinion"] {
+  const [baseUrl, model] = [variables.SECOND_OPINION_URL?.trim(), variables.SECOND_OPINION_MODEL?.trim()];
+  if (!baseUrl && !model) return null;
+  if (!baseUrl || !model) throw new Error("Set both SECOND_OPINION_URL and SECOND_OPINION_MODEL, or neither.");
+  // A local server may want no key, and the SDK insists on one.
+  const apiKey = variables.SECOND_OPINION_KEY?.trim() || "none";
+  return { endpoint: { apiKey, baseUrl, keyVariable: "SECOND_OPINION_KEY", jsonByPrompt: true }, model };
+}
+
+function secretsOf(variables: Variables, platforms: readonly Platform[]): string[] {
+  const names = [...MODEL_SECRETS, ...platforms.flatMap(({ secretVariables }) => secretVariables)];
+  const headerValues = Object.keys(variables)
+    .filter((name) => HEADER_VARIABLE.test(name))
+    .flatMap((name) => variables[name]?.match(/[\w.+/=~-]{24,}/g) ?? []);
+  return [...names.flatMap((name) => variables[name]?.trim() || []), ...headerValues];
+}
+
+/** Entries separated by commas or line breaks, or a JSON list. A comma inside braces belongs to its glob. */
+function listOf(text = ""): string[] {
+  const entries = text.trim().replace(/^\[\s*(".*|[\d\s,]*)\]$/s, "$1");
+  return (entries.match(/(?:\{[^{}]*\}|[^,\r\n])+/g) ?? []).map(unquoted).filter(Boolean);
+}
+
+function unquoted(text: string): string {
+  return text.trim().replace(/^["']|["']$/g, "");
+}

@@ -1,0 +1,69 @@
+import instructions from "../../../prompts/panel/recheck.md";
+import { changedLines, type FileChange } from "../../change/change.ts";
+import { type Finding, isOpen } from "../finding.ts";
+import type { Plan } from "../plan/plan.ts";
+import type { ReviewRequest } from "../request.ts";
+import { tidyText } from "../triage/ground.ts";
+import type { Verifier } from "../triage/verifier.ts";
+import { type Relocated, relocate } from "./relocate.ts";
+
+/** A guard added this near to a finding's lines may be its fix. */
+const NEARBY_LINES = 5;
+const LEFT_THE_CHANGE = "Its code is no longer in this change.";
+
+/** Brings earlier findings up to this head. Not being reported again is no evidence, so reviewers have no say here. */
+export async function carryForward(
+  findings: Finding[],
+  request: ReviewRequest,
+  plan: Plan,
+  verifier: Verifier,
+): Promise<Finding[]> {
+  const { head } = request.subject.change.revision;
+  const mayClose = plan.narrowed === null && request.options.checksOnly === null;
+  const carried = await Promise.all(
+    findings.map(async (earlier): Promise<Finding[]> => {
+      const relocated = relocate(earlier, plan);
+      const { finding, trace } = relocated;
+      if (!isOpen(finding) || finding.seenAt === head || !mayClose) return [finding];
+      if (finding.severity === "MINOR") return trace === "gone" ? [] : [{ ...finding, seenAt: head }];
+      if (hasLeft(relocated, plan, request)) return [{ ...finding, fixed: { head, reason: LEFT_THE_CHANGE } }];
+      if (!mayBeFixed(relocated, plan, request)) return [{ ...finding, seenAt: head }];
+      const answer = await verifier(finding, instructions);
+      if (!answer.ok) return [finding];
+      const isFixed = answer.reply.verdict === "FIXED";
+      if (isFixed) return [{ ...finding, fixed: { head, reason: tidyText(answer.reply.reason) } }];
+      // The fault outlived its code, so the loss of that code says nothing from now on.
+      return [{ ...finding, seenAt: head, code: trace === "gone" ? [] : finding.code }];
+    }),
+  );
+  return carried.flat();
+}
+
+/** Its code is gone and nothing was written in its place, so there is nothing for a verifier to judge. */
+function hasLeft({ finding, trace }: Relocated, plan: Plan, request: ReviewRequest): boolean {
+  const { files, partial } = request.subject.change;
+  if (finding.path === null || trace === "found" || partial) return false;
+  const isAboutFile = ({ path, oldPath }: FileChange): boolean => path === finding.path || oldPath === finding.path;
+  // Code that left one file may have been rewritten in another.
+  const written = (plan.delta?.files ?? files).flatMap(changedLines).some(({ kind }) => kind === "added");
+  const isSameBaseline = finding.seenAt === request.earlier?.reviewed?.revision.head;
+  if (!files.some(isAboutFile)) return trace === "gone" && !(plan.delta?.files ?? files).some(isNewFile);
+  return trace === "gone" && isSameBaseline && !written && plan.files.some(({ file }) => isAboutFile(file));
+}
+
+function isNewFile({ status }: FileChange): boolean {
+  return status === "added";
+}
+
+function mayBeFixed({ finding, trace }: Relocated, { delta }: Plan, request: ReviewRequest): boolean {
+  if (!delta || finding.seenAt !== request.earlier?.reviewed?.revision.head) return true;
+  const edited = delta.files.filter((file) => file.status !== "renamed" || file.hunks.length > 0);
+  const { path, lines, alsoAt, categories, decision } = finding;
+  // These can be fixed anywhere: by a new test, or by whatever its author says makes it harmless.
+  if (path === null || categories[0] === "test" || decision?.awaitsMember) return edited.length > 0;
+  if (edited.some((file) => alsoAt.some((spot) => spot.path === file.path && spot.path !== path))) return true;
+  const own = edited.find((file) => file.path === path);
+  if (!own || !lines || trace !== "found" || lines.side === "old") return own !== undefined || trace === "gone";
+  const isNear = (line: number): boolean => line >= lines.start - NEARBY_LINES && line <= lines.end + NEARBY_LINES;
+  return changedLines(own).some(({ newLine }) => isNear(newLine));
+}

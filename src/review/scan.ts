@@ -1,0 +1,86 @@
+import scanMandate from "../../prompts/reviewers/scan.md";
+import crossMandate from "../../prompts/reviewers/scan-cross.md";
+import type { Change, FileChange } from "../change/change.ts";
+import { splitLines } from "../change/content.ts";
+import { globMatcher } from "../change/glob.ts";
+import { folderOf, isLockFile, isManifest, isVendored } from "../change/kinds.ts";
+import type { Assignment } from "./panel/assignments.ts";
+import { sharedBlocks, taskText } from "./panel/briefing.ts";
+import type { ShownFile } from "./panel/diff-text.ts";
+import { oneLine, paragraphs, untrusted } from "./panel/prompt-text.ts";
+import type { Seat } from "./panel/seating.ts";
+import { charactersOf, fill, groupBy, total } from "./panel/split.ts";
+import { isWithin, type Plan } from "./plan/plan.ts";
+import type { ReviewRequest } from "./request.ts";
+
+const MAX_MODULES = 6;
+const MODULE_CHARACTERS = 600_000;
+const SCAN_BYTES = 4 * 1024 * 1024;
+const MAX_LISTED = 3000;
+
+/** The whole repository at the head, as a change that adds every file. */
+export async function wholeRepository({ workspace, options }: ReviewRequest): Promise<Change> {
+  const { repository, head, loaded } = workspace;
+  const isIgnored = globMatcher(loaded.settings.ignore);
+  const isWanted = (path: string): boolean =>
+    isWithin(options.paths, path) && !isIgnored(path) && !isVendored(path) && !isLockFile(path);
+  const [snapshot, listing] = await Promise.all([repository.snapshot(head.commit, isWanted, SCAN_BYTES), head.list()]);
+  const unread = listing.paths.filter((path) => isWithin(options.paths, path) && !snapshot.files.has(path));
+  const opaque = (path: string): FileChange => ({
+    ...added(path, ""),
+    opaque: snapshot.partial ? "unavailable" : "binary",
+  });
+  return {
+    revision: { base: head.commit, head: head.commit },
+    files: [
+      ...[...snapshot.files].map(([path, text]) => added(path, text)),
+      ...unread.slice(0, MAX_LISTED).map(opaque),
+    ],
+    partial: snapshot.partial,
+  };
+}
+
+/** One reviewer for each module and one across them. `left` did not fit. */
+export function assignScan(plan: Plan, request: ReviewRequest): { assignments: Assignment[]; left: string[] } {
+  const all = modulesOf(plan.files);
+  const modules = all.slice(0, MAX_MODULES);
+  const assignments = modules.map((files, index): Assignment => {
+    const seat: Seat = { id: `scan-${index + 1}`, mandate: scanMandate, appliesChecklists: true, rests: null };
+    return { seat, shared: sharedBlocks(request, plan, files, ""), task: taskText(seat, plan, null) };
+  });
+  if (modules.length > 1) {
+    const seat: Seat = { id: "scan-cross", mandate: crossMandate, rests: null };
+    const map = modules.map((files) => untrusted("module", files.map(({ file }) => oneLine(file.path)).join("\n")));
+    assignments.push({ seat, shared: sharedBlocks(request, plan, [], ""), task: paragraphs(crossMandate, ...map) });
+  }
+  return { assignments, left: all.slice(MAX_MODULES).flatMap((files) => files.map(({ file }) => file.path)) };
+}
+
+/** By the nearest folder with a build file, else the top-level folder. The smallest are joined. Largest first. */
+function modulesOf(files: ShownFile[]): ShownFile[][] {
+  const roots = files
+    .flatMap(({ file }) => (isManifest(file.path) && folderOf(file.path)) || [])
+    .sort((a, b) => b.length - a.length);
+  const rootOf = (path: string): string =>
+    roots.find((root) => path.startsWith(`${root}/`)) ?? path.slice(0, Math.max(0, path.indexOf("/")));
+  const modules = groupBy(files, rootOf)
+    .flatMap((group) => fill(group, charactersOf, MODULE_CHARACTERS))
+    .map((members) => ({ members, size: total(members, charactersOf) }));
+  for (;;) {
+    modules.sort((a, b) => b.size - a.size);
+    const [second, smallest] = modules.slice(-2);
+    if (modules.length <= MAX_MODULES || !second || !smallest || second.size + smallest.size > MODULE_CHARACTERS) break;
+    modules.splice(-2, 2, { members: [...second.members, ...smallest.members], size: second.size + smallest.size });
+  }
+  return modules.map(({ members }) => members);
+}
+
+function added(path: string, content: string): FileChange {
+  const lines = splitLines(content).map((text, index) => ({
+    kind: "added" as const,
+    text,
+    oldLine: 1,
+    newLine: index + 1,
+  }));
+  return { path, oldPath: path, status: "added", hunks: lines.length > 0 ? [{ lines }] : [] };
+}

@@ -1,0 +1,46 @@
+import { z } from "zod";
+import system from "../../../prompts/panel/dedup.md";
+import { type Finding, overlaps, sharesCategory } from "../finding.ts";
+import { cut, untrusted } from "../panel/prompt-text.ts";
+import type { ReviewRequest } from "../request.ts";
+
+const ASK_FROM = 4;
+const MAX_COMPARED = 200;
+
+const groupsSchema = z.object({ groups: z.array(z.array(z.coerce.string())) });
+
+/**
+ * Groups of findings with one root cause, each finding in one at most. `earlier` are those of former reviews that
+ * a new one may be repeating. When the call fails nothing is grouped: a repeat is better than a loss.
+ */
+export async function sameCauses(fresh: Finding[], earlier: Finding[], request: ReviewRequest): Promise<Finding[][]> {
+  const hasClash = fresh.some((a) => fresh.some((b) => overlaps(a, b) && !sharesCategory(a, b)));
+  if (fresh.length < ASK_FROM && earlier.length === 0 && !hasClash) return [];
+  const compared = [...fresh.slice(0, MAX_COMPARED), ...earlier.slice(0, MAX_COMPARED)];
+  const unclaimed = new Map(compared.map((finding, index) => [`f${index + 1}`, finding]));
+  const answer = await request.jury.model.ask({
+    role: "dedup",
+    model: request.workspace.loaded.settings.model,
+    effort: "low",
+    system,
+    shared: [],
+    task: untrusted("findings", [...unclaimed].map(([id, finding]) => rowOf(id, finding)).join("\n")),
+    schema: groupsSchema,
+    tools: [],
+    maxTurns: 1,
+    maxTokens: 6000,
+    deadlineMs: 120_000,
+    purse: "verification",
+  });
+  const claim = (id: string): Finding[] => {
+    const finding = unclaimed.get(id.trim());
+    unclaimed.delete(id.trim());
+    return finding ? [finding] : [];
+  };
+  return (answer.ok ? answer.reply.groups : []).map((ids) => ids.flatMap(claim)).filter((group) => group.length > 1);
+}
+
+function rowOf(id: string, { title, path, lines, categories, problem, suggestion }: Finding): string {
+  const [line, category] = [lines?.start, categories[0]];
+  return JSON.stringify({ id, title, path, line, category, problem: cut(problem, 600), fix: cut(suggestion, 300) });
+}

@@ -1,0 +1,93 @@
+import { type Finding, isOpen } from "../finding.ts";
+import { changesTheCase, matchEarlier, repeated, withIds } from "../lifecycle/identity.ts";
+import type { Testimony } from "../panel/panel.ts";
+import type { Plan } from "../plan/plan.ts";
+import type { ReviewRequest } from "../request.ts";
+import type { Warning } from "../result.ts";
+import { sameCauses } from "./dedup.ts";
+import { ground } from "./ground.ts";
+import { absorb, mergeOverlapping, strongestFirst } from "./merge.ts";
+import type { Verifier } from "./verifier.ts";
+import { verify } from "./verify.ts";
+
+const CRITICAL_FLOOR = 60;
+
+export interface Triaged {
+  /** New and earlier ones together. */
+  findings: Finding[];
+  /** For each finding reported now that stands, the reviewers who reported it. */
+  credits: string[];
+  filtered: number;
+  merged: number;
+  warnings: Warning[];
+}
+
+export interface TriageInput {
+  testimonies: Testimony[];
+  /** Earlier findings, at their present places. */
+  carried: Finding[];
+  plan: Plan;
+  request: ReviewRequest;
+  verifier: Verifier;
+}
+
+/** Ground, filter, merge, verify. */
+export async function triage({ testimonies, carried, plan, request, verifier }: TriageInput): Promise<Triaged> {
+  const grounded = await Promise.all(
+    testimonies.flatMap(({ seat, reply }) => reply.findings.map((reported) => ground(reported, seat, plan, request))),
+  );
+  const passing = grounded.flatMap(({ finding }) => (finding && passes(finding, plan.threshold) ? [finding] : []));
+  const { fresh, repeats } = await deduplicate(mergeOverlapping(passing), carried, request);
+  const dismissals = request.recollection?.dismissals ?? [];
+  const [verified, updated] = await Promise.all([
+    Promise.all(fresh.sort(strongestFirst).map((finding) => verify(finding, verifier, dismissals))),
+    Promise.all(
+      carried.map(async (known) => {
+        const finding = repeats.get(known);
+        if (!finding) return known;
+        const isNews = changesTheCase(finding, known);
+        return repeated(known, isNews ? await verify(finding, verifier, dismissals) : finding, isNews);
+      }),
+    ),
+  ]);
+  const taken = [...carried.map(({ id }) => id), ...(request.earlier?.findings ?? []).map(({ id }) => id)];
+  return {
+    findings: [...updated, ...withIds(verified, taken)],
+    credits: [...verified.filter(isOpen), ...repeats.values()].flatMap(({ sources }) => sources),
+    filtered: grounded.length - passing.length,
+    merged: passing.length - fresh.length - repeats.size,
+    warnings: grounded.flatMap(({ warning }) => warning ?? []),
+  };
+}
+
+function passes({ confidence, severity }: Finding, threshold: number): boolean {
+  return confidence >= threshold || (severity === "CRITICAL" && confidence >= CRITICAL_FLOOR);
+}
+
+/** Sorts the findings into new ones and repeats, the latter keyed by the earlier finding that each repeats. */
+async function deduplicate(
+  findings: Finding[],
+  carried: Finding[],
+  request: ReviewRequest,
+): Promise<{ fresh: Finding[]; repeats: Map<Finding, Finding> }> {
+  const matches = matchEarlier(findings, carried);
+  const repeats = new Map([...matches].map(([finding, known]) => [known, finding]));
+  const fresh = new Set(findings.filter((finding) => !matches.has(finding)).sort(strongestFirst));
+  const paths = new Set([...fresh].flatMap(({ path, alsoAt }) => [path, ...alsoAt.map((spot) => spot.path)]));
+  const isRelated = ({ path, alsoAt, fixed }: Finding): boolean =>
+    !fixed && (paths.has(path) || alsoAt.some((spot) => paths.has(spot.path)));
+  for (const group of await sameCauses([...fresh], carried.filter(isRelated), request)) {
+    const known = group.find((finding) => !fresh.has(finding));
+    const [first, ...rest] = group.filter((finding) => fresh.delete(finding)).sort(strongestFirst);
+    if (!first) continue;
+    // What can be shown on its lines stands for an equal that cannot.
+    const placed = [first, ...rest].find(({ lines, severity }) => lines && severity === first.severity) ?? first;
+    const one = absorb(
+      placed,
+      [first, ...rest].filter((finding) => finding !== placed),
+    );
+    if (!known) fresh.add(one);
+    else if (!repeats.has(known)) repeats.set(known, one);
+  }
+  return { fresh: [...fresh], repeats };
+}
