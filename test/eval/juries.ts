@@ -1,0 +1,47 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { getResponse } from "msw";
+import type { z } from "zod";
+import { readDeployment } from "../../src/config/deployment.ts";
+import { createJury, type Jury, reviewAllowance } from "../../src/model/jury.ts";
+import type { Model } from "../../src/model/model.ts";
+import type { Network, Variables } from "../../src/platform.ts";
+import { createFakeMessages } from "../sandbox/messages/index.ts";
+import type { Exchange } from "./exchange.ts";
+import { requestText } from "./request-text.ts";
+
+const AFTER_THE_PANEL = ["dedup", "verifier", "judge"];
+
+export function apiJury(variables: Variables, cap: number | undefined, send: Network["fetch"] = fetch): Jury {
+  const deployment = readDeployment(variables, []);
+  if (deployment.problems.length > 0) throw new Error(deployment.problems.join("\n"));
+  return createJury(deployment, reviewAllowance(deployment, cap), new Map(), { fetch: send, sleep });
+}
+
+/**
+ * The real client, talking to the sandbox's Messages API, which takes its replies from files. So tools, turn limits,
+ * asking again and the budget are the engine's own, and the sandbox estimates the tokens.
+ */
+export function fileJury(variables: Variables, cap: number | undefined, exchange: Exchange): Jury {
+  const schemas = new Map<string, z.ZodType>();
+  const fake = createFakeMessages({
+    // A 400 ends one question at once, at no cost, and leaves the others to go on.
+    respond: (request) =>
+      exchange.replyTo(request.role, requestText(request), schemas.get(request.role)) ?? { status: 400 },
+  });
+  const jury = apiJury({ ...variables, ...fake.variables }, cap, (url, init) =>
+    getResponse(fake.handlers, new Request(url, init)),
+  );
+  const ask: Model["ask"] = async (question) => {
+    if (!isDue(question.role, exchange)) return { ok: false, failure: "not-run", reason: "It is not due yet." };
+    schemas.set(question.role, question.schema);
+    return jury.model.ask(question);
+  };
+  return { ...jury, model: { ask } };
+}
+
+/** A question built on half of the replies would be answered in vain. One reviewer's questions need no other's. */
+function isDue(role: string, { waiting, onlyRole }: Exchange): boolean {
+  if (onlyRole && !AFTER_THE_PANEL.includes(onlyRole)) return role === onlyRole;
+  const stageOf = (name: string): number => AFTER_THE_PANEL.indexOf(name);
+  return waiting.every((one) => stageOf(one.role) >= stageOf(role));
+}

@@ -1,0 +1,74 @@
+import { type Finding, isOpen, needsFix } from "../../src/review/finding.ts";
+import type { Judged } from "./run-case.ts";
+
+/** The findings of a case that count as the review's output. */
+export type Output = (one: Judged) => Finding[];
+
+export interface Score {
+  findings: number;
+  labels: number;
+  matched: number;
+  /** Null where there is nothing to divide by. */
+  precision: number | null;
+  recall: number | null;
+  f1: number | null;
+}
+
+const inline = ({ result, maxThreads }: Judged, wanted: (finding: Finding) => boolean): Finding[] =>
+  result.findings.filter((finding) => finding.lines && wanted(finding)).slice(0, maxThreads);
+
+export const threads: Output = (one) => inline(one, needsFix);
+export const beforeVerifier: Output = (one) => inline(one, ({ verification }) => verification.outcome !== "not-needed");
+export const wholeReport: Output = ({ result }) => result.findings.filter(isOpen);
+
+/** Pooled over all cases, so that each label weighs the same. */
+export function score(cases: Judged[], pick: Output): Score {
+  const findings = sum(cases, (one) => pick(one).length);
+  const labels = sum(cases, (one) => one.labels.length);
+  const matched = sum(cases, (one) => pairUp(one, pick(one)).size);
+  const share = (part: number, whole: number): number | null => (whole > 0 ? part / whole : null);
+  const [precision, recall] = [share(matched, findings), share(matched, labels)];
+  return { findings, labels, matched, precision, recall, f1: share(2 * matched, findings + labels) };
+}
+
+/** The most pairs that use no finding and no label twice, by label. A second thread on one fault is noise. */
+export function pairUp({ result, matches }: Judged, findings: Finding[]): Map<number, Finding> {
+  const pairs = new Map<number, Finding>();
+  const place = (finding: Finding, tried: Set<number>): boolean =>
+    (matches[result.findings.indexOf(finding)] ?? []).some((label) => {
+      if (tried.has(label)) return false;
+      const holder = pairs.get(label);
+      if (holder && !place(holder, tried.add(label))) return false;
+      pairs.set(label, finding);
+      return true;
+    });
+  for (const finding of findings) place(finding, new Set());
+  return pairs;
+}
+
+/** What one reviewer has a part in, and what would be lost without it. */
+export function contribution(cases: Judged[], id: string) {
+  const runs = cases.flatMap(({ result }) => result.reviewers.filter((run) => run.id === id));
+  const its = score(cases, (one) => threads(one).filter(({ sources }) => sources.includes(id)));
+  const all = score(cases, threads);
+  const without = score(cases, (one) => threads(one).filter(({ sources }) => sources.some((other) => other !== id)));
+  return {
+    changes: runs.length,
+    reported: sum(runs, (run) => run.reported),
+    threads: its.findings,
+    matched: its.matched,
+    threadsAlone: all.findings - without.findings,
+    matchedAlone: all.matched - without.matched,
+    f1Without: without.f1,
+  };
+}
+
+export function median(values: number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return ((sorted[Math.floor(middle)] ?? 0) + (sorted[Math.ceil(middle)] ?? 0)) / 2;
+}
+
+export function sum<Item>(items: Item[], amount: (item: Item) => number): number {
+  return items.reduce((total, item) => total + amount(item), 0);
+}
