@@ -1,0 +1,66 @@
+import { NO_USAGE, type Usage } from "../model/model.ts";
+import type { CommentEvent } from "../platform.ts";
+import { line } from "../report/text.ts";
+import type { Review } from "../review/result.ts";
+import { decide } from "../review/verdict.ts";
+import { reply } from "./commands/replies.ts";
+import { ensureText } from "./publish/comments.ts";
+import { writeReport } from "./publish/report.ts";
+import { abandonStatus, showStatus } from "./publish/status.ts";
+import { nameOf } from "./record/record.ts";
+import { knownFindings } from "./record/standing.ts";
+import type { Visit } from "./visit.ts";
+
+/** Says that a review could not be finished, and why. Earlier findings stand, and the gate is not clear. */
+export async function reportFailedReview(visit: Visit, reason: string, usage: Usage = NO_USAGE): Promise<void> {
+  const { record, description, services } = visit;
+  const review = failedReview(visit, reason, usage);
+  const last = { job: services.jobId, target: description.targetBranch, review };
+  const result = decide(review, record.state.override);
+  try {
+    await writeReport(visit, { ...record.state, last }, result);
+  } finally {
+    const text = `The review failed. ${reason}`;
+    if (!description.revision) await abandonStatus(visit, text);
+    else {
+      const workspace = await visit.workspace().catch(() => null);
+      const state = result.gate === "BLOCK" ? "failure" : "error";
+      await showStatus(visit, { state, description: text }, workspace?.loaded.settings ?? null);
+    }
+  }
+}
+
+/** A command that leaves the gate alone fails where it was given. */
+export async function reportFailedCommand(visit: Visit, comment: CommentEvent, reason: string): Promise<void> {
+  const marker = { kind: "scan" as const, key: visit.services.jobId };
+  const text = `That command failed. ${line(reason, 2000)}`;
+  if (visit.record.comments.has(nameOf(marker))) await ensureText(visit, { marker, text });
+  else await reply(visit, comment, text);
+}
+
+function failedReview(visit: Visit, reason: string, usage: Usage): Review {
+  const earlier = visit.record.state.last?.review;
+  const revision = visit.description.revision ?? earlier?.revision ?? { base: "", head: "" };
+  return {
+    revision,
+    targetCommit: earlier?.targetCommit ?? revision.base,
+    draft: visit.description.draft,
+    route: { depth: "CHECKS", reason: "the review failed" },
+    since: null,
+    narrowed: null,
+    size: earlier?.size ?? { files: 0, added: 0, removed: 0, testFiles: 0 },
+    criticalPaths: [],
+    summary: "",
+    scopeCheck: null,
+    mentoring: null,
+    strengths: [],
+    projectSummary: null,
+    reviewers: [],
+    checks: earlier?.checks ?? [],
+    coverage: { reviewed: [], shortened: [], skipped: [] },
+    gaps: [`The review failed. ${reason} Comment \`/review\` to try again.`],
+    findings: knownFindings(visit),
+    warnings: [],
+    statistics: { filtered: 0, merged: 0, threshold: 0, ruleSources: [], milliseconds: 0, usage },
+  };
+}

@@ -1,0 +1,61 @@
+import { sameRevision } from "../../change/change.ts";
+import type { Reviewed } from "../../review/pipeline.ts";
+import type { Options } from "../../review/request.ts";
+import type { Result, Review } from "../../review/result.ts";
+import { decide } from "../../review/verdict.ts";
+import type { State } from "../record/formats.ts";
+import { standing } from "../record/standing.ts";
+import { Superseded } from "../services.ts";
+import type { Visit } from "../visit.ts";
+import { writeReport } from "./report.ts";
+import { showStatus, signalOf } from "./status.ts";
+import { reconcileThreads } from "./threads.ts";
+
+const ONLY_NARROWED = "This head has had only a narrowed review. Comment `/review` for a full one.";
+
+/** Reads the head and people's decisions afresh, then makes the threads, the report and the status agree with them. */
+export async function publish(visit: Visit, reviewed: Reviewed, options: Options): Promise<Result> {
+  const { settings } = (await visit.workspace()).loaded;
+  if (!(await visit.lookAgain())) throw new Superseded();
+  const asItStands = (review: Review): Review => ({
+    ...review,
+    findings: review.findings.map((finding) => standing(finding, visit)),
+  });
+  const review = asItStands(reviewed.review);
+  const warnings = await reconcileThreads(visit, { ...reviewed, review }, settings);
+  const gaps = review.narrowed !== null && !isFullyReviewed(visit) ? [...review.gaps, ONLY_NARROWED] : review.gaps;
+  const final = {
+    ...asItStands(review),
+    gaps,
+    draft: visit.description.draft,
+    warnings: [...review.warnings, ...warnings],
+  };
+  const state = stateAfter(visit, final, options);
+  const result = decide(final, state.override);
+  await writeReport(visit, state, result);
+  await showStatus(visit, signalOf(result, settings), settings);
+  return result;
+}
+
+/** Whether a complete, unnarrowed review covers the present revision. */
+export function isFullyReviewed({ record, revision, description }: Visit): boolean {
+  const { reviewed } = record.state;
+  return sameRevision(reviewed, revision) && reviewed?.target === description.targetBranch;
+}
+
+function stateAfter({ record, description, services }: Visit, review: Review, options: Options): State {
+  const { state } = record;
+  const target = description.targetBranch;
+  const isFull = review.narrowed === null && options.checksOnly === null;
+  // A failed review of everything leaves nothing for a later, smaller one to build on.
+  const unfinished = review.since === null ? null : state.reviewed;
+  return {
+    ...state,
+    plan: options.plan,
+    reviews:
+      state.reviews + Number(review.gaps.length === 0 && review.reviewers.some((run) => run.state === "reported")),
+    reviewed: isFull ? (review.gaps.length === 0 ? { ...review.revision, target } : unfinished) : state.reviewed,
+    last: { job: services.jobId, target, review },
+    posted: [...new Set([...state.posted, ...record.findingThreads.keys()])],
+  };
+}

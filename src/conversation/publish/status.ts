@@ -1,0 +1,64 @@
+import type { Revision } from "../../change/change.ts";
+import type { Settings } from "../../config/settings.ts";
+import { failedWith, type Status } from "../../platform.ts";
+import { plain } from "../../report/text.ts";
+import { cut } from "../../review/panel/prompt-text.ts";
+import type { Result } from "../../review/result.ts";
+import { redact } from "../../secrets/redact.ts";
+import { nameOf, REPORT } from "../record/record.ts";
+import type { Visit } from "../visit.ts";
+
+const PENDING = "status:pending";
+const LAST = "status:last";
+
+export type Signal = Omit<Status, "url">;
+
+export function signalOf(result: Result, settings: Settings): Signal {
+  const description = `${result.gate}: ${result.gateCauses.join(", ").replaceAll("`", "")}`;
+  if (result.override) return { state: "success", description: `Gate lifted by ${result.override.by}` };
+  if (result.gate === "BLOCK") return { state: "failure", description };
+  if (!result.complete) return { state: "error", description };
+  if (result.size.files === 0) return { state: "not-applicable", description: "No changes to review" };
+  const fails = result.gate === "NEEDS DISCUSSION" && settings.status.fail_on === "needs-discussion";
+  return { state: fails ? "failure" : "success", description };
+}
+
+/** Sets the status on the visit's revision, where statuses are on. `settings` is null when they could not be read. */
+export async function showStatus(visit: Visit, signal: Signal, settings: Settings | null): Promise<void> {
+  const { notes } = visit.services;
+  const { revision } = visit;
+  const pending = notes.get(PENDING) as Revision | null | undefined;
+  if (pending && pending.head !== revision.head)
+    await abandonStatus(visit, "A newer push took the place of this review");
+  const isOn = settings?.status.enabled ?? visit.traits.statusByDefault;
+  const summary = JSON.stringify([revision, signal]);
+  if (!pending && (!isOn || notes.get(LAST) === summary)) return;
+  // Noted before the write, so that whatever happens next, some job ends it.
+  if (signal.state === "pending") notes.set(PENDING, revision);
+  notes.set(LAST, null);
+  await write(visit, revision, signal);
+  notes.set(LAST, summary);
+  if (signal.state !== "pending") notes.set(PENDING, null);
+}
+
+/** Ends a pending status whose review will never finish. */
+export async function abandonStatus(visit: Visit, description: string): Promise<void> {
+  const { notes } = visit.services;
+  const pending = notes.get(PENDING) as Revision | null | undefined;
+  if (!pending) return;
+  await write(visit, pending, { state: "error", description });
+  notes.set(PENDING, null);
+}
+
+async function write(visit: Visit, revision: Revision, { state, description }: Signal): Promise<void> {
+  const { url } = visit.description;
+  const report = visit.record.comments.get(nameOf(REPORT));
+  const text = cut(redact(plain(description), visit.services.deployment.secrets).replace(/\s+/g, " "), 200);
+  try {
+    const target = report ? visit.traits.commentUrl(url, report) : url;
+    await visit.mergeRequest.setStatus(revision, { state, description: text, url: target });
+  } catch (error) {
+    if (!failedWith(error, "refused", "forbidden", "not-found", "unauthorized")) throw error;
+    visit.services.log("status not set", { reason: error.message });
+  }
+}

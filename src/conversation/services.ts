@@ -1,0 +1,39 @@
+import type { Change, Revision } from "../change/change.ts";
+import type { Checkpoints } from "../checkpoints.ts";
+import type { Deployment } from "../config/deployment.ts";
+import type { Allowance } from "../model/jury.ts";
+import type { Host, Network } from "../platform.ts";
+import type { RepositoryMemory } from "../review/memory.ts";
+import type { ReviewRequest } from "../review/request.ts";
+
+/** The message is constant, so that lines can be grouped; what varies goes in the fields. */
+export type Log = (message: string, fields?: Record<string, unknown>) => void;
+
+/** What one job on one merge request works with. The Worker's outlive a crash; the command line's are in memory. */
+export interface Services extends Pick<ReviewRequest, "onProgress" | "onPanelDone" | "ruleFile" | "userRuleFile"> {
+  /** The same in every attempt at the job. Letters, digits and dashes. */
+  jobId: string;
+  deployment: Deployment;
+  host: Host;
+  /** For the models. Its signal cancels a review, and leaves the host's requests to finish. */
+  network: Network;
+  checkpoints: Checkpoints;
+  /** Kept from one job on this merge request to the next. Losing them repeats nothing. */
+  notes: Checkpoints;
+  memory(project: string): RepositoryMemory;
+  /** Sets aside money from the day's budget, which may allow less than is asked. */
+  lease(project: string, wanted: Allowance): Promise<Allowance>;
+  log: Log;
+  /** Told of the revision that a newer push would make pointless to review. */
+  onReviewing?(revision: Revision): void;
+  /** Told of a change as soon as it is read. It throws `Postponed` when there is no room for it. */
+  admit?(change: Change): void;
+}
+
+/** The head moved on, so the result in the making is of no use. */
+export class Superseded extends Error {
+  constructor() {
+    super("A newer push took the place of this review.");
+    this.name = "Superseded";
+  }
+}
