@@ -58,11 +58,13 @@ export function readDeployment(variables: Variables, platforms: readonly Platfor
   const apiKey = variables.ANTHROPIC_API_KEY?.trim();
   const baseUrl = variables.ANTHROPIC_BASE_URL;
   // Nothing is spent under a cap or a price that could not be read.
-  const endpoint = problems[0] ?? (apiKey ? { apiKey, baseUrl, headers, keyVariable: "ANTHROPIC_API_KEY" } : NO_KEY);
+  const [unreadable] = problems;
+  const secondOpinion = attempt(() => readSecondOpinion(variables), null);
+  const endpoint = unreadable ?? (apiKey ? { apiKey, baseUrl, headers, keyVariable: "ANTHROPIC_API_KEY" } : NO_KEY);
   return {
     variables,
     endpoint,
-    secondOpinion: attempt(() => readSecondOpinion(variables), null),
+    secondOpinion: unreadable ? null : secondOpinion,
     prices,
     reviewConfig: variables.REVIEW_CONFIG,
     allows: attempt(
@@ -79,7 +81,7 @@ export function readDeployment(variables: Variables, platforms: readonly Platfor
 }
 
 function readAmount(variables: Variables, name: string): number | undefined {
-  const text = unquoted(variables[name] ?? "").replace(/^\$|\s*(usd|s)$/i, "");
+  const text = unquoted(variables[name] ?? "").replace(/^\$|\s*(usd|s)$/gi, "");
   if (!text) return undefined;
   if (!/^(\d{1,9}(\.\d*)?|\.\d+)$/.test(text)) throw new Error(`${name} is not a number. Write it like 10 or 2.5.`);
   return Number(text);

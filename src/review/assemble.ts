@@ -35,7 +35,7 @@ export function assemble(request: ReviewRequest, outcomes: Outcomes): Review {
   const { plan, seats, hearing, triaged } = outcomes;
   const { change } = subject;
   const findings = [...triaged.findings, ...outcomes.formFindings].sort(mostSeriousFirst);
-  const coverage = coverageOf(plan, options, hearing.runs, outcomes.left);
+  const coverage = coverageOf(plan, options, hearing.read, outcomes.left);
   const keptBy = (id: string): number => triaged.credits.filter((source) => source === id).length;
   return {
     revision: change.revision,

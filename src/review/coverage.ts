@@ -6,9 +6,9 @@ import type { Options } from "./request.ts";
 import type { Coverage, ReviewerRun } from "./result.ts";
 
 /** Every changed file, as reviewed or as skipped with its reason. `left` did not fit into a scan. */
-export function coverageOf(plan: Plan, options: Options, runs: ReviewerRun[], left: string[]): Coverage {
+export function coverageOf(plan: Plan, options: Options, read: ReadonlySet<string>, left: string[]): Coverage {
   const overflow = new Set(left);
-  const wasUnread = new Set(runs.some(({ state }) => state === "reported") ? [] : plan.focus.map(({ path }) => path));
+  const wasUnread = new Set(plan.focus.map(({ path }) => path).filter((path) => !read.has(path)));
   const skipOf = (path: string): { reason: string; gap: boolean } | null => {
     if (options.checksOnly) return { reason: "checks only", gap: false };
     if (!isWithin(options.paths, path)) return { reason: "outside the paths asked for", gap: false };

@@ -46,12 +46,18 @@ export function assignScan(plan: Plan, request: ReviewRequest): { assignments: A
   const modules = all.slice(0, MAX_MODULES);
   const assignments = modules.map((files, index): Assignment => {
     const seat: Seat = { id: `scan-${index + 1}`, mandate: scanMandate, appliesChecklists: true, rests: null };
-    return { seat, shared: sharedBlocks(request, plan, files, ""), task: taskText(seat, plan, null) };
+    const paths = files.map(({ file }) => file.path);
+    return { seat, shared: sharedBlocks(request, plan, files, ""), task: taskText(seat, plan, null), paths };
   });
   if (modules.length > 1) {
     const seat: Seat = { id: "scan-cross", mandate: crossMandate, rests: null };
     const map = modules.map((files) => untrusted("module", files.map(({ file }) => oneLine(file.path)).join("\n")));
-    assignments.push({ seat, shared: sharedBlocks(request, plan, [], ""), task: paragraphs(crossMandate, ...map) });
+    assignments.push({
+      seat,
+      shared: sharedBlocks(request, plan, [], ""),
+      task: paragraphs(crossMandate, ...map),
+      paths: [],
+    });
   }
   return { assignments, left: all.slice(MAX_MODULES).flatMap((files) => files.map(({ file }) => file.path)) };
 }

@@ -31,8 +31,13 @@ export async function formFindings(request: ReviewRequest, plan: Plan, earlier: 
   for (const { path, oldPath } of specs) {
     const before = new Set(problemsIn(oldPath, originals.get(oldPath)).map(({ key }) => key));
     for (const { problem, code, key } of problemsIn(path, texts.get(path))) {
-      const id = shortId(`${path}\n${key}`);
-      const { thread = null, decision = null } = earlier.find((known) => known.id === id) ?? {};
+      const isSame = (known: Finding): boolean =>
+        [known.path, plan.delta?.renames.get(known.path ?? "")].includes(path) &&
+        known.title === problem.title &&
+        known.code[0] === code;
+      const made = shortId(`${path}\n${key}`);
+      const known = earlier.find((one) => one.id === made) ?? earlier.find(isSame);
+      const { id = made, thread = null, decision = null } = known ?? {};
       if (!before.has(key)) found.set(id, { ...asFinding(problem, path, code, head.commit), id, thread, decision });
     }
   }

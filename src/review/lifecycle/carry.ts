@@ -4,6 +4,7 @@ import { type Finding, isOpen } from "../finding.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { ReviewRequest } from "../request.ts";
 import { tidyText } from "../triage/ground.ts";
+import { squeeze } from "../triage/locate.ts";
 import type { Verifier } from "../triage/verifier.ts";
 import { type Relocated, relocate } from "./relocate.ts";
 
@@ -42,13 +43,24 @@ export async function carryForward(
 /** Its code is gone and nothing was written in its place, so there is nothing for a verifier to judge. */
 function hasLeft({ finding, trace }: Relocated, plan: Plan, request: ReviewRequest): boolean {
   const { files, partial } = request.subject.change;
-  if (finding.path === null || trace === "found" || partial) return false;
+  if (trace !== "gone" || partial) return false;
   const isAboutFile = ({ path, oldPath }: FileChange): boolean => path === finding.path || oldPath === finding.path;
+  const pushed = plan.delta?.files ?? files;
   // Code that left one file may have been rewritten in another.
-  const written = (plan.delta?.files ?? files).flatMap(changedLines).some(({ kind }) => kind === "added");
+  if (!files.some(isAboutFile)) return !pushed.some(isNewFile);
+  const own = plan.files.find(({ file }) => isAboutFile(file));
   const isSameBaseline = finding.seenAt === request.earlier?.reviewed?.revision.head;
-  if (!files.some(isAboutFile)) return trace === "gone" && !(plan.delta?.files ?? files).some(isNewFile);
-  return trace === "gone" && isSameBaseline && !written && plan.files.some(({ file }) => isAboutFile(file));
+  return own !== undefined && isSameBaseline && !pushed.some(addsLines) && !holdsAnyOf(own.file, finding.code);
+}
+
+function addsLines({ hunks }: FileChange): boolean {
+  return hunks.some(({ lines }) => lines.some(({ kind }) => kind === "added"));
+}
+
+/** A quote is also lost when only a comment inside it is deleted, or the target branch edits a line beside it. */
+function holdsAnyOf(file: FileChange, code: string[]): boolean {
+  const quoted = new Set(code.filter((text) => /\w/.test(text)).map(squeeze));
+  return changedLines(file).some(({ text }) => quoted.has(squeeze(text)));
 }
 
 function isNewFile({ status }: FileChange): boolean {

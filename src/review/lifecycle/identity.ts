@@ -23,22 +23,32 @@ export function matchEarlier(fresh: Finding[], earlier: Finding[]): Map<Finding,
   return matches;
 }
 
-/** Whether a repeat must be verified: it brings back what was fixed, or claims worse than is known. */
-export function changesTheCase(finding: Finding, known: Finding): boolean {
-  if (known.decision && known.decision.kind !== "accepted") return false;
-  const { outcome } = known.verification;
-  return known.fixed !== null || outcome === "unverified" || (outcome !== "mitigated" && isMoreSevere(finding, known));
+/** The earlier finding after it was reported again. It keeps its id, thread and decision. */
+export async function repeated(
+  known: Finding,
+  finding: Finding,
+  verify: (finding: Finding) => Promise<Finding>,
+): Promise<Finding> {
+  const { id, thread, decision } = known;
+  const isDecided = decision !== null && decision.kind !== "accepted";
+  if (!isDecided && changesTheCase(finding, known)) {
+    const judged = await verify(finding);
+    const isBack = known.fixed !== null && isOpen(judged) && judged.severity !== "MINOR";
+    if (isBack || judged.verification.outcome === "confirmed") return { ...judged, id, thread, decision };
+  }
+  if (!isOpen(known)) return known;
+  const { lines, code, replacement } = known.lines || finding.path !== known.path ? known : finding;
+  const joined = { ...absorb({ ...known, lines, code, replacement }, [finding]), alsoAt: known.alsoAt };
+  // Its own claim is judged, since a weaker one on the same lines could be refuted while it stands.
+  return !isDecided && known.verification.outcome === "unverified" ? verify(joined) : joined;
 }
 
-/** The earlier finding after it was reported again. It keeps its id, thread and decision. */
-export function repeated(known: Finding, finding: Finding, wasVerified: boolean): Finding {
-  const { id, thread, decision } = known;
-  const holds = wasVerified && finding.verification.outcome === "confirmed";
-  const isBack = wasVerified && known.fixed !== null && isOpen(finding) && finding.severity !== "MINOR";
-  if (isBack || (holds && !isMoreSevere(known, finding))) return { ...finding, id, thread, decision };
-  if (known.fixed || !isOpen(known)) return known;
-  const { lines, code, replacement } = known.lines || finding.path !== known.path ? known : finding;
-  return { ...absorb({ ...known, lines, code, replacement }, [finding]), alsoAt: known.alsoAt };
+/** Whether a repeat must be verified: it brings back what was fixed or refuted, or claims worse than is known. */
+function changesTheCase(finding: Finding, known: Finding): boolean {
+  const { outcome } = known.verification;
+  // What refuted it, such as a guard elsewhere, may have gone since.
+  if (known.fixed !== null || (outcome === "refuted" && known.seenAt !== finding.seenAt)) return true;
+  return outcome !== "mitigated" && isMoreSevere(finding, known);
 }
 
 /** An id comes from the code and not the wording, so that it is the same if the finding is ever made anew. */
@@ -55,10 +65,10 @@ export function withIds(findings: Finding[], taken: Iterable<string>): Finding[]
 }
 
 function likeness(finding: Finding, known: Finding): number {
+  if (known.lines && finding.lines && !overlaps(finding, known)) return 0;
   const wording = similarity(finding.title, known.title);
   const isSameKind = sharesCategory(finding, known);
   if (overlaps(finding, known)) return isSameKind || wording >= ALIKE ? 2 + Number(isSameKind) + wording : 0;
-  if (known.lines && finding.lines) return 0;
   // Its code was rewritten, and a verifier found the fault still there.
   const outlivedItsCode = known.path !== null && known.code.length === 0 && isOpen(known);
   return isSameKind && (wording >= ALIKE || (outlivedItsCode && wording > 0)) ? wording : 0;

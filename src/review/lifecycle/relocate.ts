@@ -23,9 +23,8 @@ export function relocate(earlier: Finding, { files, delta }: Plan): Relocated {
   if (earlier.code.length === 0) return { finding, trace: "never-located" };
   const mayHaveMoved = squeeze(earlier.code.join("")).length >= DISTINCTIVE_LENGTH;
   // A copy that was in another file all along is not where this one went.
-  const others = mayHaveMoved
-    ? (delta?.files ?? all).flatMap(({ path }) => all.filter((one) => one.path === path))
-    : [];
+  const edited = new Set((mayHaveMoved ? (delta?.files ?? all) : []).map(({ path }) => path));
+  const others = all.filter(({ path }) => edited.has(path));
   for (const file of own ? [own, ...others] : others) {
     const match = matchIn(file, earlier);
     if (!match) continue;

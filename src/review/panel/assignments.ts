@@ -13,6 +13,8 @@ export interface Assignment {
   seat: Seat;
   shared: string[];
   task: string;
+  /** The files that it answers for. */
+  paths: string[];
 }
 
 export function assign(seats: Seat[], plan: Plan, request: ReviewRequest): Assignment[] {
@@ -30,11 +32,23 @@ export function assign(seats: Seat[], plan: Plan, request: ReviewRequest): Assig
   }));
   return working.flatMap((seat) => {
     if (seat.seesTheWhole) {
-      return [{ seat, shared: sharedBlocks(request, plan, whole(plan.files), ""), task: taskText(seat, plan, null) }];
+      return [
+        {
+          seat,
+          shared: sharedBlocks(request, plan, whole(plan.files), ""),
+          task: taskText(seat, plan, null),
+          paths: [],
+        },
+      ];
     }
     return parts.flatMap(({ shared, work }) => {
       const groups = seat.grouped ? splitIntoGroups(work, Math.max(1, Math.floor(MAX_GROUPS / parts.length))) : [work];
-      return groups.map((group) => ({ seat, shared, task: taskText(seat, plan, groups.length > 1 ? group : null) }));
+      return groups.map((group) => ({
+        seat,
+        shared,
+        task: taskText(seat, plan, groups.length > 1 ? group : null),
+        paths: group.map(({ file }) => file.path),
+      }));
     });
   });
 }

@@ -1,10 +1,9 @@
 import system from "../../../prompts/panel/system.md";
-import { diffLines } from "../../change/change.ts";
 import type { Answer, Tool } from "../../model/model.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { ReviewRequest } from "../request.ts";
 import type { ReviewerRun } from "../result.ts";
-import { fileFinder } from "../triage/paths.ts";
+import { fileFinder, tidyPath } from "../triage/paths.ts";
 import type { Assignment } from "./assignments.ts";
 import { note } from "./prompt-text.ts";
 import { type Reply, replySchema } from "./reply.ts";
@@ -14,6 +13,8 @@ const DEADLINE_MS = 600_000;
 const SECOND_OPINION_DEADLINE_MS = 300_000;
 const MAX_TURNS = 6;
 const MAX_TOKENS = 16_000;
+const CONTEXT_LINES = 3;
+const UNSEEN_LINES = 200;
 
 export interface Testimony {
   seat: Seat;
@@ -24,6 +25,8 @@ export interface Hearing {
   /** In the order of the assignments, whoever answered first. */
   testimonies: Testimony[];
   runs: ReviewerRun[];
+  /** The files on which some reviewer reported. */
+  read: ReadonlySet<string>;
 }
 
 export interface PanelInput {
@@ -56,7 +59,8 @@ export async function runPanel(input: PanelInput): Promise<Hearing> {
     const answer = answers.get(assignment);
     return answer?.ok ? [{ seat: assignment.seat, reply: answer.reply }] : [];
   });
-  return { testimonies, runs: runs() };
+  const read = new Set(assignments.flatMap((assignment) => (answers.get(assignment)?.ok ? assignment.paths : [])));
+  return { testimonies, runs: runs(), read };
 }
 
 function ask({ seat, shared, task }: Assignment, { request, plan, tools }: PanelInput): Promise<Answer<Reply>> {
@@ -81,13 +85,13 @@ function ask({ seat, shared, task }: Assignment, { request, plan, tools }: Panel
   });
 }
 
-/** A line of a changed file. Only an added file's length is known without reading it, so others get a margin. */
+/** A line of a file. Where the diff does not show the file's end, its length is unknown and a margin is given. */
 export function isRealPlace(plan: Plan, path: string, line: number): boolean {
   const file = fileFinder(plan.files.map((shown) => shown.file))(path);
-  if (!file || line < 1) return false;
-  const last = diffLines(file).at(-1);
-  const margin = file.status === "added" || file.status === "deleted" ? 0 : 200;
-  return !last || line <= Math.max(last.newLine, last.oldLine) + margin;
+  if (line < 1 || !(file || plan.existing.has(tidyPath(path)))) return false;
+  const tail = file?.hunks.at(-1)?.lines.slice(-CONTEXT_LINES) ?? [];
+  const lastShown = Math.max(0, ...tail.flatMap(({ newLine, oldLine }) => [newLine, oldLine]));
+  return line <= lastShown + (tail.every(({ kind }) => kind === "context") ? UNSEEN_LINES : 0);
 }
 
 function runOf({ id, rests }: Seat, answers: (Answer<Reply> | undefined)[]): ReviewerRun {

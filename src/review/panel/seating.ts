@@ -1,6 +1,7 @@
 import { globMatcher } from "../../change/glob.ts";
 import type { Settings } from "../../config/settings.ts";
 import { coverageOf } from "../../rules/covers.ts";
+import { redact } from "../../secrets/redact.ts";
 import { reasonToRest } from "../memory.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { ReviewRequest } from "../request.ts";
@@ -42,6 +43,6 @@ function ownReviewers(settings: Settings): [string, Reviewer][] {
     const matches = globMatcher(choice.paths);
     const isCalledFor = ({ focus }: Plan): boolean =>
       choice.paths.length === 0 || focus.some(({ path }) => matches(path));
-    return [[id, { mandate: paragraphs(note("own-mandate"), choice.mandate), DEEP: isCalledFor }]];
+    return [[id, { mandate: paragraphs(note("own-mandate"), redact(choice.mandate)), DEEP: isCalledFor }]];
   });
 }

@@ -18,7 +18,7 @@ export function splitIntoParts(files: ShownFile[]): ShownFile[][] {
   return kinds.flatMap((kind) => fill(byFolder(kind).flat(), weight, 1 + 1e-9));
 }
 
-/** The shares of one reviewer's work. A folder is divided only if it is larger than a share. */
+/** The shares of one reviewer's work. A folder is divided only if it is large, and larger than a share. */
 export function splitIntoGroups(files: ShownFile[], maxGroups: number): ShownFile[][] {
   const lines = linesOf(files);
   if (lines <= GROUP_OVER_LINES && files.length <= GROUP_FILES) return [files];
@@ -26,7 +26,8 @@ export function splitIntoGroups(files: ShownFile[], maxGroups: number): ShownFil
   const groups = Array.from({ length: Math.min(wanted, maxGroups) }, (): ShownFile[] => []);
   const weight = (shown: ShownFile): number => shownLines(shown) + 1;
   const share = Math.ceil(total(files, weight) / groups.length);
-  const pieces = byFolder(files).flatMap((folder) => fill(folder, weight, share));
+  const fits = (folder: ShownFile[]): boolean => folder.length <= GROUP_FILES && linesOf(folder) <= GROUP_LINES;
+  const pieces = byFolder(files).flatMap((folder) => (fits(folder) ? [folder] : fill(folder, weight, share)));
   const loads = groups.map(() => 0);
   for (const piece of pieces.sort((a, b) => total(b, weight) - total(a, weight))) {
     const lightest = loads.indexOf(Math.min(...loads));

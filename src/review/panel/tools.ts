@@ -2,10 +2,11 @@ import { z } from "zod";
 import type { FileChange } from "../../change/change.ts";
 import { splitLines } from "../../change/content.ts";
 import { globMatcher, globProblem } from "../../change/glob.ts";
-import { isLockFile, isSecretFile, isVendored } from "../../change/kinds.ts";
+import { isLockFile, isVendored } from "../../change/kinds.ts";
 import type { Tool } from "../../model/model.ts";
 import { failedWith, type Snapshot } from "../../platform.ts";
 import { redact } from "../../secrets/redact.ts";
+import { insideRepository, secretFiles } from "../triage/paths.ts";
 import type { Workspace } from "../workspace.ts";
 import { numbered } from "./diff-text.ts";
 import { cut, note, oneLine, paragraphs, untrusted } from "./prompt-text.ts";
@@ -30,8 +31,7 @@ const searchInput = z.object({ query: z.string(), glob: z.string().nullish() });
 
 /** Read-only tools held to this repository at the reviewed commits. All who use them share their reads. */
 export function repositoryTools(workspace: Workspace, changed: readonly FileChange[]): Tool[] {
-  const renamedSecrets = new Set(changed.filter(({ oldPath }) => isSecretFile(oldPath)).map(({ path }) => path));
-  const isSecret = (path: string): boolean => isSecretFile(path) || renamedSecrets.has(path);
+  const isSecret = secretFiles(changed);
   let snapshot: Promise<Snapshot> | undefined;
   const searchable = (): Promise<Snapshot> => {
     snapshot ??= takeSnapshot(workspace, changed, (path) => !isSecret(path) && !isVendored(path) && !isLockFile(path));
@@ -42,13 +42,6 @@ export function repositoryTools(workspace: Workspace, changed: readonly FileChan
     tool("list_files", listInput, ({ path }) => listFiles(workspace, path ?? "")),
     tool("search", searchInput, (input) => search(searchable, input)),
   ];
-}
-
-/** The path from the repository's root, or null if it leads outside. */
-export function insideRepository(path: string): string | null {
-  const parts = path.split("/").filter((part) => part !== "" && part !== ".");
-  const escapes = parts.some((part) => part === ".." || part.toLowerCase() === ".git") || /[\0\n\r]|\.\.\\/.test(path);
-  return escapes ? null : parts.join("/");
 }
 
 function tool<Input>(name: string, input: z.ZodType<Input>, run: (input: Input) => Promise<Outcome>): Tool {

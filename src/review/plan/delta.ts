@@ -34,10 +34,15 @@ export function deltaBetween(earlier: FileChange[], present: FileChange[]): Delt
     }
   }
   const paired = new Set(pairs.values());
-  for (const { path, status } of earlier.filter((file) => !paired.has(file))) {
-    delta.files.push({ path, oldPath: path, status: status === "added" ? "deleted" : "modified", hunks: [] });
-  }
+  delta.files.push(...earlier.filter((file) => !paired.has(file)).map(withdrawn));
   return delta;
+}
+
+/** A file that has left the change, as the edit that takes it back. */
+function withdrawn(file: FileChange): FileChange {
+  const lines = changedLines(file).map((line) => reversed(line, line.oldLine));
+  const status = file.status === "added" ? "deleted" : "modified";
+  return { path: file.path, oldPath: file.path, status, hunks: lines.length > 0 ? [{ lines }] : [] };
 }
 
 function pairUp(earlier: FileChange[], present: FileChange[]): Map<FileChange, FileChange> {
@@ -68,15 +73,20 @@ function newLines(earlier: FileChange, present: FileChange): DiffLine[] {
   const [before, now] = [placed(earlier), placed(present)];
   const parts = diffArrays(before, now, { comparator: isSameEdit, maxEditLength: MAX_EDITS });
   if (!parts) return changedLines(present);
-  const lines: DiffLine[][] = [];
-  let index = 0;
+  const lines: DiffLine[] = [];
+  // `shift` is how far the push has moved the lines here, which places those that it took back.
+  let [index, shift] = [0, 0];
   for (const { added, removed, value } of parts) {
-    const position = (now[index] ?? now.at(-1))?.line.newLine ?? 1;
-    if (added) lines.push(value.map(({ line }) => line));
-    if (removed) lines.push(value.map(({ line }) => reversed(line, position)));
-    else index += value.length;
+    for (const { line } of value) {
+      if (added || removed) {
+        const edit = added ? line : reversed(line, Math.max(1, line.newLine + shift));
+        lines.push(edit);
+        shift += edit.kind === "added" ? 1 : -1;
+      } else shift = line.newLine - (before[index]?.line.newLine ?? 0);
+      if (!added) index++;
+    }
   }
-  return lines.flat();
+  return lines;
 }
 
 /** The same text in other surroundings is a new edit. One side may differ, as the target branch moves on. */

@@ -1,11 +1,11 @@
 import type { FileChange } from "../../change/change.ts";
-import { isSecretFile } from "../../change/kinds.ts";
 import type { Settings } from "../../config/settings.ts";
 import { type LoadedRules, loadRules } from "../../rules/load.ts";
 import { redact, redactFile } from "../../secrets/redact.ts";
 import { isActiveDelta } from "../openspec.ts";
 import type { Options, ReviewRequest } from "../request.ts";
 import type { Route, Warning } from "../result.ts";
+import { insideRepository, secretFiles } from "../triage/paths.ts";
 import { type Delta, deltaBetween } from "./delta.ts";
 import { chooseRoute } from "./route.ts";
 import { type SelectedFile, type Selection, selectFiles } from "./selection.ts";
@@ -27,6 +27,8 @@ export interface Plan {
   threshold: number;
   rules: LoadedRules;
   taskPlan: TaskPlan | null;
+  /** The files that are known to exist once the change is merged. */
+  existing: ReadonlySet<string>;
   activeDeltas: string[];
   warnings: Warning[];
 }
@@ -47,12 +49,15 @@ export async function planReview(request: ReviewRequest): Promise<Plan> {
   ]);
   const files = selection.files.map((selected) => ({ ...selected, file: redactFile(selected.file) }));
   const whole = files.map(({ file }) => file);
-  const before = selectedEarlier?.files.map(({ file }) => redactFile(file));
+  // A file that is skipped now was not taken back.
+  const skipped = new Set(selection.skipped.map(({ path }) => path));
+  const before = selectedEarlier?.files.flatMap(({ file }) => (skipped.has(file.path) ? [] : [redactFile(file)]));
   const delta = before ? deltaBetween(before, whole) : null;
-  const isIncremental = delta !== null && !earlier?.startOver && wantsOnlyTheNew(delta, options);
+  const isIncremental =
+    delta !== null && change.files.length > 0 && !earlier?.startOver && wantsOnlyTheNew(delta, options);
   const focus = isIncremental ? delta.files : whole.filter(({ path }) => isWithin(options.paths, path));
   const since = isIncremental ? (earlier?.reviewed?.revision.head ?? null) : null;
-  const gone = new Set(change.files.flatMap((file) => (file.status === "modified" ? [] : [file.oldPath])));
+  const existing = pathsAfter(change.files, listing.paths);
   return {
     selection,
     files,
@@ -64,7 +69,8 @@ export async function planReview(request: ReviewRequest): Promise<Plan> {
     threshold: options.threshold ?? settings.threshold,
     rules,
     taskPlan,
-    activeDeltas: listing.paths.filter((path) => isActiveDelta(path) && !gone.has(path)),
+    existing,
+    activeDeltas: [...existing].filter(isActiveDelta),
     warnings: [...loaded.warnings, ...rules.warnings, ...(options.plan && !taskPlan ? [noPlan(options.plan)] : [])],
   };
 }
@@ -83,6 +89,13 @@ export function narrowing({ depth, paths, threshold }: Options, settings: Settin
   return ways.filter(Boolean).join("; ") || null;
 }
 
+function pathsAfter(files: FileChange[], listed: string[]): Set<string> {
+  const paths = new Set(listed);
+  for (const { oldPath } of files) paths.delete(oldPath);
+  for (const { path, status } of files) if (status !== "deleted") paths.add(path);
+  return paths;
+}
+
 function wantsOnlyTheNew(delta: Delta, options: Options): boolean {
   return options.paths.length === 0 && (delta.files.length > 0 || options.depth === "auto");
 }
@@ -95,7 +108,8 @@ function routeFor(focus: FileChange[], isIncremental: boolean, options: Options,
 }
 
 async function readTaskPlan({ workspace, subject, options }: ReviewRequest): Promise<TaskPlan | null> {
-  const content = options.plan && !isSecretFile(options.plan) ? await workspace.head.content(options.plan) : undefined;
+  const plan = insideRepository(options.plan ?? "");
+  const content = plan && !secretFiles(subject.change.files)(plan) ? await workspace.head.content(plan) : undefined;
   if (content?.kind !== "text") return null;
   const paths = subject.change.files.map(({ path }) => path);
   return parseTaskPlan(redact(content.text), paths);

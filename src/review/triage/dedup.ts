@@ -14,8 +14,8 @@ const groupsSchema = z.object({ groups: z.array(z.array(z.coerce.string())) });
  * a new one may be repeating. When the call fails nothing is grouped: a repeat is better than a loss.
  */
 export async function sameCauses(fresh: Finding[], earlier: Finding[], request: ReviewRequest): Promise<Finding[][]> {
-  const hasClash = fresh.some((a) => fresh.some((b) => overlaps(a, b) && !sharesCategory(a, b)));
-  if (fresh.length < ASK_FROM && earlier.length === 0 && !hasClash) return [];
+  const hasClash = (): boolean => fresh.some((a) => fresh.some((b) => overlaps(a, b) && !sharesCategory(a, b)));
+  if (fresh.length < ASK_FROM && earlier.length === 0 && !hasClash()) return [];
   const compared = [...fresh.slice(0, MAX_COMPARED), ...earlier.slice(0, MAX_COMPARED)];
   const unclaimed = new Map(compared.map((finding, index) => [`f${index + 1}`, finding]));
   const answer = await request.jury.model.ask({

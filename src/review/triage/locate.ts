@@ -1,4 +1,4 @@
-import { type FileChange, isOnSide, lineNumber, type Side } from "../../change/change.ts";
+import { changedLines, type FileChange, isOnSide, lineNumber, type Side } from "../../change/change.ts";
 import { splitLines } from "../../change/content.ts";
 import type { Lines } from "../finding.ts";
 
@@ -7,6 +7,9 @@ export interface Passage {
   side: Side;
   firstLine: number;
   texts: string[];
+  /** All of them without white space, and where in that each one ends. */
+  joined: string;
+  ends: number[];
 }
 
 export interface Match {
@@ -20,46 +23,76 @@ export interface Match {
 
 const MAX_MATCHES = 500;
 
-export function passagesOf(file: FileChange, side: Side): Passage[] {
-  return file.hunks.flatMap((hunk) => {
+export const passagesOf = oncePerSide((file, side): Passage[] =>
+  file.hunks.flatMap((hunk) => {
     const lines = hunk.lines.filter((line) => isOnSide(line, side));
-    return lines[0] ? [{ side, firstLine: lineNumber(lines[0], side), texts: lines.map(({ text }) => text) }] : [];
-  });
-}
+    const texts = lines.map(({ text }) => text);
+    return lines[0] ? [passage(side, lineNumber(lines[0], side), texts)] : [];
+  }),
+);
+
+const changedNumbers = oncePerSide((file, side): Set<number> => {
+  const lines = changedLines(file).filter((line) => isOnSide(line, side));
+  return new Set(lines.map((line) => lineNumber(line, side)));
+});
 
 export function wholeFile(text: string, side: Side): Passage {
-  return { side, firstLine: 1, texts: splitLines(text) };
+  return passage(side, 1, splitLines(text));
 }
 
 /** Where the quote stands, ignoring white space; nearest to `line` first. */
 export function findQuote(passages: Passage[], quote: string, line: number): Match[] {
   const wanted = squeeze(quote);
   const distance = ({ lines }: Match): number => Math.max(0, lines.start - line, line - lines.end);
-  const matches = wanted ? passages.flatMap((passage) => matchesIn(passage, wanted, line)) : [];
+  const matches = wanted ? passages.flatMap((one) => matchesIn(one, wanted, line)) : [];
   return matches.sort((a, b) => distance(a) - distance(b) || Number(b.whole) - Number(a.whole));
 }
 
 /** Whether these lines hold one that the change added or removed. */
 export function touchesChange(file: FileChange, { side, start, end }: Lines): boolean {
-  const kind = side === "new" ? "added" : "removed";
-  return file.hunks.some((hunk) =>
-    hunk.lines.some((line) => line.kind === kind && lineNumber(line, side) >= start && lineNumber(line, side) <= end),
-  );
+  const changed = changedNumbers(file, side);
+  for (let line = start; line <= end; line++) if (changed.has(line)) return true;
+  return false;
+}
+
+/** The first changed piece of a match that runs past the diff. Only such a piece can carry a thread. */
+export function withinDiff(file: FileChange, match: Match): Match | undefined {
+  const { side, start, end } = match.lines;
+  const lines = passagesOf(file, side)
+    .map(({ firstLine, texts }) => ({
+      side,
+      start: Math.max(start, firstLine),
+      end: Math.min(end, firstLine + texts.length - 1),
+    }))
+    .find((piece) => touchesChange(file, piece));
+  return lines && { ...match, lines, code: match.code.slice(lines.start - start, lines.end - start + 1), whole: false };
 }
 
 export function squeeze(text: string): string {
   return text.replace(/\s+/g, "");
 }
 
-function matchesIn({ side, firstLine, texts }: Passage, wanted: string, line: number): Match[] {
+/** Hundreds of findings may be looked for in one long file. */
+function oncePerSide<Value>(make: (file: FileChange, side: Side) => Value): typeof make {
+  const made = { new: new WeakMap<FileChange, Value>(), old: new WeakMap<FileChange, Value>() };
+  return (file, side) => {
+    const value = made[side].get(file) ?? make(file, side);
+    made[side].set(file, value);
+    return value;
+  };
+}
+
+function passage(side: Side, firstLine: number, texts: string[]): Passage {
   const squeezed = texts.map(squeeze);
-  const joined = squeezed.join("");
-  if (!joined.includes(wanted)) return [];
   let length = 0;
   const ends = squeezed.map((text) => {
     length += text.length;
     return length;
   });
+  return { side, firstLine, texts, joined: squeezed.join(""), ends };
+}
+
+function matchesIn({ side, firstLine, texts, joined, ends }: Passage, wanted: string, line: number): Match[] {
   const matches: Match[] = [];
   let [first, last] = [0, 0];
   for (let at = joined.indexOf(wanted); at >= 0; at = joined.indexOf(wanted, Math.max(at + 1, ends[first] ?? 0))) {

@@ -12,9 +12,14 @@ export function mergeOverlapping(findings: Finding[]): Finding[] {
   for (const finding of findings.toSorted(strongestFirst)) {
     const inFile = groups.get(finding.path) ?? [];
     groups.set(finding.path, inFile);
-    const group = inFile.find((members) => belongsWith(members, finding));
-    if (group) group.push(finding);
-    else inFile.push([finding]);
+    const [group, ...bridged] = inFile.filter((members) => belongsWith(members, finding));
+    if (!group) inFile.push([finding]);
+    group?.push(finding);
+    for (const other of bridged) {
+      if (!group || !other.every((member) => mayJoin(group, member))) continue;
+      group.push(...other);
+      inFile.splice(inFile.indexOf(other), 1);
+    }
   }
   return [...groups.values()].flat().map(([first, ...rest]) => absorb(first, rest));
 }
@@ -43,11 +48,14 @@ export function absorb(first: Finding, rest: Finding[]): Finding {
   };
 }
 
-function belongsWith(members: [Finding, ...Finding[]], finding: Finding): boolean {
-  const [first] = members;
-  const isSamePlace = overlaps(first, finding) || (!first.lines && !finding.lines && first.title === finding.title);
-  if (!isSamePlace || !sharesCategory(first, finding)) return false;
-  // One reviewer's two findings on a line are two faults, unless it said the same thing twice.
+function belongsWith(members: Finding[], finding: Finding): boolean {
+  const isSamePlace = (member: Finding): boolean =>
+    overlaps(member, finding) || (!member.lines && !finding.lines && member.title === finding.title);
+  return members.some((member) => isSamePlace(member) && sharesCategory(member, finding)) && mayJoin(members, finding);
+}
+
+/** One reviewer's two findings on a line are two faults, unless it said the same thing twice. */
+function mayJoin(members: Finding[], finding: Finding): boolean {
   return members.every(({ sources, title }) => sources[0] !== finding.sources[0] || title === finding.title);
 }
 

@@ -2,9 +2,9 @@ import type { FileChange, Side } from "../../change/change.ts";
 import { isSecretFile } from "../../change/kinds.ts";
 import { redact } from "../../secrets/redact.ts";
 import type { Reported } from "../panel/reply.ts";
-import { insideRepository } from "../panel/tools.ts";
 import type { Workspace } from "../workspace.ts";
-import { findQuote, type Match, passagesOf, touchesChange, wholeFile } from "./locate.ts";
+import { findQuote, type Match, passagesOf, touchesChange, wholeFile, withinDiff } from "./locate.ts";
+import { insideRepository } from "./paths.ts";
 
 const GUTTER = /^ *(?:\d+ )?([+\- ])(?: |$)|^([+-])/;
 
@@ -37,7 +37,8 @@ export async function positionOf(
   const side = file ? reported.side : "new";
   const content = await (side === "new" ? workspace.head.content(path) : workspace.base.content(file?.oldPath ?? path));
   const passages = content?.kind === "text" ? [wholeFile(redact(content.text), side)] : [];
-  return search((wanted) => (wanted === side ? passages : [])) ?? (isUnchanged ? "unchanged" : "not-found");
+  const inFile = search((wanted) => (wanted === side ? passages : []));
+  return (file && inFile && withinDiff(file, inFile)) ?? (isUnchanged ? "unchanged" : "not-found");
 }
 
 /** The quote as it was written, then without what a model adds: a fence, the diff's gutter, an ellipsis. */

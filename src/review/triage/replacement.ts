@@ -25,13 +25,18 @@ export function checkedReplacement(reported: Reported, match: Match, path: strin
 
 /** A model that trimmed its quote has trimmed its replacement too. Null when it is unclear how. */
 function indented(text: string, evidence: string, original: string): string | null {
-  const indent = /^[ \t]*/.exec(original)?.[0] ?? "";
-  if (!indent || /^[ \t]/.test(text) || /^\n*[ \t]/.test(evidence)) return text;
+  const [indent, quoted, given] = [indentOf(original), indentOf(evidence), indentOf(text)];
+  if (quoted === indent) return text;
+  if (quoted || given) return given === indent ? text : null;
   const rest = text.split("\n").slice(1).filter(Boolean);
   if (rest.length === 0) return indent + text;
   if (rest.some((line) => !line.startsWith(indent))) return text.replace(/^(?=.)/gm, indent);
   const keptTheRest = original.includes("\n") && evidence.trim() === original.trim();
   return keptTheRest ? indent + text : null;
+}
+
+function indentOf(code: string): string {
+  return /^[\r\n]*([ \t]*)/.exec(code)?.[1] ?? "";
 }
 
 function isCutShort(text: string, original: string): boolean {

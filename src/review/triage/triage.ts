@@ -1,5 +1,5 @@
-import { type Finding, isOpen } from "../finding.ts";
-import { changesTheCase, matchEarlier, repeated, withIds } from "../lifecycle/identity.ts";
+import { type Finding, isMoreSevere, isOpen } from "../finding.ts";
+import { matchEarlier, repeated, withIds } from "../lifecycle/identity.ts";
 import type { Testimony } from "../panel/panel.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { ReviewRequest } from "../request.ts";
@@ -39,14 +39,13 @@ export async function triage({ testimonies, carried, plan, request, verifier }: 
   const passing = grounded.flatMap(({ finding }) => (finding && passes(finding, plan.threshold) ? [finding] : []));
   const { fresh, repeats } = await deduplicate(mergeOverlapping(passing), carried, request);
   const dismissals = request.recollection?.dismissals ?? [];
+  const check = (finding: Finding): Promise<Finding> => verify(finding, verifier, dismissals);
   const [verified, updated] = await Promise.all([
-    Promise.all(fresh.sort(strongestFirst).map((finding) => verify(finding, verifier, dismissals))),
+    Promise.all(fresh.sort(strongestFirst).map(check)),
     Promise.all(
-      carried.map(async (known) => {
+      carried.map((known) => {
         const finding = repeats.get(known);
-        if (!finding) return known;
-        const isNews = changesTheCase(finding, known);
-        return repeated(known, isNews ? await verify(finding, verifier, dismissals) : finding, isNews);
+        return finding ? repeated(known, finding, check) : known;
       }),
     ),
   ]);
@@ -86,8 +85,10 @@ async function deduplicate(
       placed,
       [first, ...rest].filter((finding) => finding !== placed),
     );
+    const twin = known && repeats.get(known);
     if (!known) fresh.add(one);
-    else if (!repeats.has(known)) repeats.set(known, one);
+    else if (!twin) repeats.set(known, one);
+    else repeats.set(known, isMoreSevere(one, twin) ? absorb(one, [twin]) : absorb(twin, [one]));
   }
   return { fresh: [...fresh], repeats };
 }

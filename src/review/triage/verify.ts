@@ -1,4 +1,5 @@
 import instructions from "../../../prompts/panel/verify.md";
+import { redact } from "../../secrets/redact.ts";
 import type { Finding, Verification } from "../finding.ts";
 import type { Dismissal } from "../memory.ts";
 import { note, oneLine, paragraphs, untrusted } from "../panel/prompt-text.ts";
@@ -38,5 +39,5 @@ function dismissalsText({ path, categories, sources }: Finding, dismissals: Dism
     .toSorted((a, b) => Number(a.path === path) - Number(b.path === path))
     .slice(-MAX_DISMISSALS_SHOWN)
     .map((one) => oneLine(`${one.path ?? "-"}: ${one.title} => ${one.reason}`));
-  return `${note("dismissals")}\n${untrusted("dismissals", rows.join("\n"))}`;
+  return `${note("dismissals")}\n${untrusted("dismissals", redact(rows.join("\n")))}`;
 }

@@ -1,0 +1,129 @@
+import { getResponse } from "msw";
+import { expect } from "vitest";
+import { contentOf } from "../../src/change/content.ts";
+import { diffContents } from "../../src/change/hunks.ts";
+import { readDeployment } from "../../src/config/deployment.ts";
+import { createJury, reviewAllowance } from "../../src/model/jury.ts";
+import { runReview } from "../../src/review/pipeline.ts";
+import { DEFAULT_OPTIONS } from "../../src/review/request.ts";
+import { decide } from "../../src/review/verdict.ts";
+import { openWorkspace } from "../../src/review/workspace.ts";
+import { createFakeMessages } from "../sandbox/messages/index.ts";
+
+export { lines } from "./checks/scenario.ts";
+
+export const CART = "src/cart.ts";
+export const OLD_CART = `export function total(items) {
+  let sum = 0;
+  sum += items.price;
+  audit(items);
+  return sum;
+}
+`;
+export const FAULT = "sum += items.price * items.count;";
+export const NEW_CART = OLD_CART.replace("sum += items.price;", `${FAULT}\n  sum -= items.discount;`);
+export const SECOND_OPINION = {
+  SECOND_OPINION_URL: "https://anthropic.test",
+  SECOND_OPINION_MODEL: "claude-opus-5-6",
+  SECOND_OPINION_KEY: "sandbox-model-key",
+};
+
+/** A reviewer's finding on line 3 of the cart. */
+export function finding(overrides = {}) {
+  const line = overrides.start_line ?? 3;
+  const place = { path: CART, side: "new", start_line: line, end_line: line, evidence: FAULT };
+  const text = { title: "The count may be missing", problem: "It is optional.", impact: "NaN.", suggestion: "Use 1." };
+  return {
+    ...place,
+    ...text,
+    category: "correctness",
+    tag: "NEW",
+    severity: "IMPORTANT",
+    confidence: 85,
+    ...overrides,
+  };
+}
+
+export const ruling = (verdict, reason = "See the code.") => ({ json: { reason, verdict } });
+
+/** A change held in memory. `edits` maps a path to its new text, to null, or to `{ from, text }` for a rename. */
+export function inMemory(before, edits, { target = before, head = "head" } = {}) {
+  const after = { ...before };
+  const content = (text) => (typeof text === "string" ? contentOf(text) : null);
+  const files = Object.entries(edits).map(([path, edit]) => {
+    const oldPath = edit?.from ?? path;
+    const text = edit?.from ? (edit.text ?? before[oldPath]) : edit;
+    delete after[oldPath];
+    if (text !== null) after[path] = text;
+    const status = edit?.from ? "renamed" : text === null ? "deleted" : path in before ? "modified" : "added";
+    return { path, oldPath, status, ...diffContents(content(before[oldPath]), content(text)) };
+  });
+  const trees = { base: before, target, [head]: after };
+  const reads = [];
+  const repository = {
+    async readFiles(commit, paths) {
+      reads.push(...paths);
+      return new Map(paths.filter((path) => path in trees[commit]).map((path) => [path, content(trees[commit][path])]));
+    },
+    listFiles: async (commit) => ({ paths: Object.keys(trees[commit]), partial: false }),
+    async snapshot(commit, wanted) {
+      const texts = Object.entries(trees[commit]).filter(([path, text]) => wanted(path) && !text.includes("\0"));
+      return { files: new Map(texts), partial: false };
+    },
+  };
+  const background = { targetCommit: "target", commitMessages: ["Count the items"], issues: [] };
+  return { repository, reads, background, change: { revision: { base: "base", head }, files, partial: false } };
+}
+
+/**
+ * A DEEP review of the cart, unless told otherwise. `replies` holds, by role, a list of findings, a scripted reply,
+ * or a function of the request that gives either. Other reviewers find nothing, and verifiers confirm.
+ */
+export async function review({ before = { [CART]: OLD_CART }, edits = { [CART]: NEW_CART }, ...given } = {}) {
+  const { replies = {}, settings, options, subject, variables, extra, source = inMemory(before, edits) } = given;
+  const { repository, change, background } = source;
+  const fake = createFakeMessages({ respond: (request) => answer(request, replies, change) });
+  const network = { fetch: (url, init) => getResponse(fake.handlers, new Request(url, init)), sleep: async () => {} };
+  const deployment = readDeployment({ ...fake.variables, ...variables }, given.platforms ?? []);
+  const checkpoints = given.checkpoints ?? new Map();
+  const { targetCommit } = background;
+  const reviewConfig = settings && JSON.stringify(settings);
+  const workspace = await openWorkspace({ repository, revision: change.revision, targetCommit, reviewConfig });
+  const allowance = reviewAllowance(deployment, workspace.loaded.settings.max_usd_per_review);
+  const told = { title: "Count the items", body: "", sourceBranch: "count", targetBranch: "main", draft: false };
+  const { review, onNewLines } = await runReview({
+    workspace,
+    subject: { ...told, background, change, ...subject },
+    options: { ...DEFAULT_OPTIONS, depth: "deep", ...options },
+    jury: createJury(deployment, allowance, checkpoints, network),
+    checkpoints,
+    ...extra,
+  });
+  expect(fake.violations).toEqual([]);
+  const { requests } = fake;
+  const roles = [...new Set(requests.map(({ role }) => role))];
+  const asked = (role) => requests.filter((request) => request.role === role);
+  return { ...decide(review), review, onNewLines, change, requests, roles, asked };
+}
+
+/** Settings under which only these reviewers run, which keeps a test quick. */
+export function only(...ids) {
+  const usual = "general security global-compliance stack-compliance overview breaking-change testing performance";
+  const off = [...usual.split(" "), "dry-solid", "readability"].filter((id) => !ids.includes(id));
+  return { reviewers: Object.fromEntries(off.map((id) => [id, false])) };
+}
+
+/** A review by the reviewers that `replies` names, and no other. */
+export function hear(replies, given = {}) {
+  return review({ ...given, replies, settings: { ...only(...Object.keys(replies)), ...given.settings } });
+}
+
+async function answer(request, replies, change) {
+  const script = replies[request.role];
+  const reply = typeof script === "function" ? await script(request) : script;
+  if (reply && !Array.isArray(reply)) return reply;
+  if (request.role === "verifier") return ruling("CONFIRMED");
+  if (request.role === "dedup") return { json: { groups: [] } };
+  const strengths = change.files.slice(0, 3).map(({ path }) => ({ path, line: 1, text: "Checked." }));
+  return { json: { findings: reply ?? [], strengths } };
+}
