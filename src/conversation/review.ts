@@ -1,5 +1,6 @@
 import { sameRevision } from "../change/change.ts";
 import { step } from "../checkpoints.ts";
+import { untilIdle } from "../model/idle.ts";
 import type { Progress } from "../report/header.ts";
 import { renderReport } from "../report/report.ts";
 import { type Reviewed, runReview } from "../review/pipeline.ts";
@@ -25,7 +26,7 @@ export async function reviewAndPublish(visit: Visit, given: Options): Promise<Re
   const isPublished = last?.job === services.jobId && sameRevision(last.review.revision, revision);
   const published = isPublished && (await refresh(visit));
   if (published) return published;
-  services.onReviewing?.(revision);
+  services.onReviewing?.(revision, description.targetBranch);
   const key = `review:result:${revision.base}:${revision.head}:${description.targetBranch}`;
   const reviewed = await step(services.checkpoints, key, () =>
     review(visit, options, async (progress) => {
@@ -35,7 +36,9 @@ export async function reviewAndPublish(visit: Visit, given: Options): Promise<Re
     }),
   );
   if (reviewed.review.narrowed === null) {
-    await services.memory(description.project).record(services.jobId, reviewed.review.reviewers);
+    await services
+      .memory(description.project)
+      .record(`${description.url} ${services.jobId}`, reviewed.review.reviewers);
   }
   return publish(visit, reviewed, options);
 }
@@ -74,14 +77,12 @@ async function review(
 ): Promise<Reviewed> {
   const request = await requestFor(visit, options);
   const writer = new ProgressWriter(show);
+  const onProgress: typeof request.onProgress = (route, reviewers) => {
+    request.onProgress?.(route, reviewers);
+    writer.show({ route, reviewers, head: visit.revision.head });
+  };
   try {
-    return await runReview({
-      ...request,
-      onProgress(route, reviewers) {
-        request.onProgress?.(route, reviewers);
-        writer.show({ route, reviewers, head: visit.revision.head });
-      },
-    });
+    return await untilIdle(request.jury, (jury) => runReview({ ...request, jury, onProgress }));
   } finally {
     await writer.stop();
   }

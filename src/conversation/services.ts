@@ -1,4 +1,4 @@
-import type { Change, Revision } from "../change/change.ts";
+import type { Revision } from "../change/change.ts";
 import type { Checkpoints } from "../checkpoints.ts";
 import type { Deployment } from "../config/deployment.ts";
 import type { Allowance } from "../model/jury.ts";
@@ -25,9 +25,9 @@ export interface Services extends Pick<ReviewRequest, "onProgress" | "onPanelDon
   lease(project: string, wanted: Allowance): Promise<Allowance>;
   log: Log;
   /** Told of the revision that a newer push would make pointless to review. */
-  onReviewing?(revision: Revision): void;
-  /** Told of a change as soon as it is read. It throws `Postponed` when there is no room for it. */
-  admit?(change: Change): void;
+  onReviewing?(revision: Revision, targetBranch: string): void;
+  /** Told of memory that the job takes or, if negative, gives back. It throws `Postponed` when there is no room. */
+  admit?(bytes: number): void;
 }
 
 /** The head moved on, so the result in the making is of no use. */

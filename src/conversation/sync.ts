@@ -9,7 +9,7 @@ import { refresh, reviewAndPublish } from "./review.ts";
 import { isDependencyBot, reasonNotToReview, type Sighting, sightingOf, triggersSince } from "./triggers.ts";
 import type { Visit } from "./visit.ts";
 
-const SEEN = "seen";
+export const SEEN = "seen";
 
 /** Does whatever the merge request's present state calls for. Returns the result if that was a review. */
 export async function sync(visit: Visit, told: Trigger[]): Promise<Result | null> {

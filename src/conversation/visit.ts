@@ -11,6 +11,7 @@ import {
   type Person,
 } from "../platform.ts";
 import { openWorkspace, type Workspace } from "../review/workspace.ts";
+import { admitting, footprintOf } from "./footprint.ts";
 import { withoutWrites } from "./publish/dry-run.ts";
 import { type MergeRequestRecord, readRecord } from "./record/record.ts";
 import type { Scene } from "./record/standing.ts";
@@ -71,7 +72,7 @@ export class Visit implements Scene {
   change(): Promise<Change> {
     this.#change ??= this.mergeRequest.change(this.revision).then((change) => {
       if (!change) throw new HostError("unavailable", "The host has no diff for the head yet.");
-      this.services.admit?.(change);
+      this.services.admit?.(footprintOf(change));
       return change;
     });
     return this.#change;
@@ -91,7 +92,7 @@ export class Visit implements Scene {
     const { host, deployment } = this.services;
     this.#workspace ??= this.background().then(({ targetCommit }) =>
       openWorkspace({
-        repository: this.mergeRequest.repository,
+        repository: admitting(this.mergeRequest.repository, this.services),
         revision: this.revision,
         targetCommit,
         reviewConfig: deployment.reviewConfig,

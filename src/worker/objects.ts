@@ -1,0 +1,107 @@
+import { DurableObject } from "cloudflare:workers";
+import { PLATFORMS } from "../../platforms/index.ts";
+import { readDeployment, variablesOf } from "../config/deployment.ts";
+import type { Allowance } from "../model/jury.ts";
+import type { HostEvent } from "../platform.ts";
+import type { Dismissal, Recollection } from "../review/memory.ts";
+import type { ReviewerRun } from "../review/result.ts";
+import { History } from "./history.ts";
+import { type LeaseRequest, Ledger } from "./ledger.ts";
+import { Room } from "./room.ts";
+import { Runner } from "./runner.ts";
+import { claimFormat } from "./store.ts";
+import { jsonLog } from "./surroundings.ts";
+
+export interface Environment {
+  MERGE_REQUESTS: DurableObjectNamespace<MergeRequestObject>;
+  REPOSITORIES: DurableObjectNamespace<RepositoryObject>;
+  LEDGER: DurableObjectNamespace<LedgerObject>;
+}
+
+const FORGET_AFTER_MS = 30 * 24 * 3_600_000;
+
+// The one piece of module state: the objects in an isolate share its 128 MB, so they must share the count.
+const room = new Room(64 * 1024 * 1024);
+
+/** Serialises the work on one merge request, and drives it from its alarm. */
+export class MergeRequestObject extends DurableObject<Environment> {
+  readonly #runner: Runner;
+
+  constructor(context: DurableObjectState, environment: Environment) {
+    super(context, environment);
+    const deployment = readDeployment(variablesOf(environment), PLATFORMS);
+    // A stub stays broken after an error, so each call gets a new one.
+    const ledger = (): DurableObjectStub<LedgerObject> => environment.LEDGER.getByName("day");
+    this.#runner = new Runner({
+      store: context.storage.kv,
+      deployment,
+      platforms: PLATFORMS,
+      network: { fetch: (url, init) => fetch(url, init), sleep: (milliseconds) => scheduler.wait(milliseconds) },
+      now: Date.now,
+      room,
+      ledger: { lease: (request) => ledger().lease(request), settle: (id, usd) => ledger().settle(id, usd) },
+      history: (name) => environment.REPOSITORIES.getByName(name),
+      log: jsonLog(deployment.secrets, console.log),
+    });
+  }
+
+  async accept(platform: string, event: HostEvent): Promise<string | null> {
+    const { ignored, followUp } = this.#runner.accept(platform, event);
+    if (!this.#runner.isRunning) await this.#arm();
+    if (followUp) this.ctx.waitUntil(scheduler.wait(1).then(followUp));
+    return ignored;
+  }
+
+  override async alarm(): Promise<void> {
+    const { storage } = this.ctx;
+    const forgetAt = storage.kv.get<number>("forgetAt") ?? Infinity;
+    if (this.#runner.dueAt === null && forgetAt <= Date.now()) return storage.deleteAll();
+    await this.#runner.runNext();
+    await this.#arm();
+  }
+
+  #arm(): Promise<void> {
+    const { dueAt } = this.#runner;
+    const forgetAt = Date.now() + FORGET_AFTER_MS;
+    if (dueAt === null) this.ctx.storage.kv.put("forgetAt", forgetAt);
+    return this.ctx.storage.setAlarm(Math.max(dueAt ?? forgetAt, Date.now()));
+  }
+}
+
+export class RepositoryObject extends DurableObject<Environment> {
+  recall(): Promise<Recollection> {
+    return this.#history().recall();
+  }
+
+  record(reviewId: string, runs: ReviewerRun[]): Promise<void> {
+    return this.#history().record(reviewId, runs);
+  }
+
+  remember(dismissal: Dismissal): Promise<void> {
+    return this.#history().remember(dismissal);
+  }
+
+  forget(id: string): Promise<boolean> {
+    return this.#history().forget(id);
+  }
+
+  #history(): History {
+    claimFormat(this.ctx.storage.kv);
+    return new History(this.ctx.storage.kv);
+  }
+}
+
+export class LedgerObject extends DurableObject<Environment> {
+  lease(request: LeaseRequest): Allowance | null {
+    return this.#ledger().lease(request);
+  }
+
+  settle(id: string, usd: number): void {
+    this.#ledger().settle(id, usd);
+  }
+
+  #ledger(): Ledger {
+    claimFormat(this.ctx.storage.kv);
+    return new Ledger(this.ctx.storage.kv, Date.now);
+  }
+}

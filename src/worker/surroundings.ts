@@ -1,0 +1,32 @@
+import type { Deployment } from "../config/deployment.ts";
+import type { Log } from "../conversation/services.ts";
+import type { Allowance } from "../model/jury.ts";
+import type { Network, Platform } from "../platform.ts";
+import type { RepositoryMemory } from "../review/memory.ts";
+import { redact } from "../secrets/redact.ts";
+import type { LeaseRequest } from "./ledger.ts";
+import type { Room } from "./room.ts";
+import type { Store } from "./store.ts";
+
+/** All that a merge request's runner needs of Cloudflare, so that it can be run without. */
+export interface Surroundings {
+  store: Store;
+  deployment: Deployment;
+  platforms: readonly Platform[];
+  network: Network;
+  now(): number;
+  room: Room;
+  ledger: {
+    lease(request: LeaseRequest): Promise<Allowance | null>;
+    settle(id: string, usd: number): Promise<void>;
+  };
+  /** By the platform's name and the project's path. */
+  history(name: string): RepositoryMemory;
+  log: Log;
+}
+
+/** One JSON object on each line, without secrets. */
+export function jsonLog(secrets: readonly string[], write: (line: string) => void): Log {
+  const hide = (_: string, value: unknown): unknown => (typeof value === "string" ? redact(value, secrets) : value);
+  return (message, fields) => write(JSON.stringify({ message, ...fields }, hide));
+}
