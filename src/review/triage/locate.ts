@@ -45,7 +45,10 @@ export function findQuote(passages: Passage[], quote: string, line: number): Mat
   const wanted = squeeze(quote);
   const distance = ({ lines }: Match): number => Math.max(0, lines.start - line, line - lines.end);
   const matches = wanted ? passages.flatMap((one) => matchesIn(one, wanted, line)) : [];
-  return matches.sort((a, b) => distance(a) - distance(b) || Number(b.whole) - Number(a.whole));
+  const offset = ({ lines }: Match): number => Math.abs(lines.start - line);
+  return matches.sort(
+    (a, b) => distance(a) - distance(b) || Number(b.whole) - Number(a.whole) || offset(a) - offset(b),
+  );
 }
 
 /** Whether these lines hold one that the change added or removed. */
