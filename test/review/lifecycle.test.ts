@@ -12,7 +12,7 @@ const marked = (file) => changedLines(file).map(({ kind, text }) => (kind === "a
 test("in git, a finding keeps its id and thread through a rebase, moved lines and a rename, until it is fixed", async () => {
   const git = GitRepository.create({ [CART]: lines(60) });
   onTestFinished(() => git.remove());
-  let last;
+  let last = null;
   const push = async (replies = {}) => {
     const source = await (await openCheckout(git.path)).load({ kind: "range", base: "main", head: "work" });
     last = await review({ source, replies, options: { depth: "auto" }, extra: last && after(last) });
@@ -85,6 +85,14 @@ describe("an earlier finding", () => {
     const { finding, checked, verdict } = await pushed(edits, { verifier: ruling(judged) });
     expect([checked, finding.fixed !== null]).toEqual([checks, isFixed]);
     expect(verdict).toBe(isFixed ? "APPROVED" : "NEEDS_CHANGES");
+  });
+
+  test("is rechecked, in a large change, on the lines around where it was", async () => {
+    const edits = (code) => ({ [CART]: `${lines(2100)}${code}\n` });
+    const first = await hear({ general: [reported] }, { before: {}, edits: edits(CODE) });
+    const source = inMemory({}, edits("safe();"), { head: "next" });
+    const { asked } = await hear({ general: [] }, { source, extra: after(first) });
+    expect(asked("verifier")[0].task).toContain("2101 + safe();");
   });
 
   test("is followed into another file", async () => {

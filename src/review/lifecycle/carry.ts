@@ -29,7 +29,8 @@ export async function carryForward(
       if (finding.severity === "MINOR") return trace === "gone" ? [] : [{ ...finding, seenAt: head }];
       if (hasLeft(relocated, plan, request)) return [{ ...finding, fixed: { head, reason: LEFT_THE_CHANGE } }];
       if (!mayBeFixed(relocated, plan, request)) return [{ ...finding, seenAt: head }];
-      const answer = await verifier(finding, instructions);
+      // Where its code used to be tells the verifier which part of a long file to read.
+      const answer = await verifier({ ...finding, lines: finding.lines ?? earlier.lines }, instructions);
       if (!answer.ok) return [finding];
       const isFixed = answer.reply.verdict === "FIXED";
       if (isFixed) return [{ ...finding, fixed: { head, reason: tidyText(answer.reply.reason) } }];

@@ -15,6 +15,7 @@ import type { ReviewRequest } from "../request.ts";
 /** Up to this size every verifier shares the whole diff; past it, each gets the lines around its finding. */
 const SHARED_DIFF = { lines: 2000, characters: 160_000 };
 const EXCERPT_LINES = 80;
+const MAX_EXCERPT_LINES = 1000;
 const MAX_EXCERPT = 30_000;
 const AT_ONCE = 24;
 
@@ -83,7 +84,9 @@ function excerptOf(file: FileChange, { lines }: Finding): string {
   const isNear = (line: number): boolean => !lines || Math.abs(line - centre) <= EXCERPT_LINES;
   const hunks = file.hunks
     .map((hunk) => ({
-      lines: hunk.lines.filter((line) => isNear(lines?.side === "old" ? line.oldLine : line.newLine)),
+      lines: hunk.lines
+        .filter((line) => isNear(lines?.side === "old" ? line.oldLine : line.newLine))
+        .slice(0, MAX_EXCERPT_LINES),
     }))
     .filter((hunk) => hunk.lines.length > 0);
   return untrusted("diff", cut(diffText([{ file: { ...file, hunks }, shortened: false }]), MAX_EXCERPT));
