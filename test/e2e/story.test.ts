@@ -1,0 +1,86 @@
+import { describe, expect, test } from "vitest";
+import { HOSTS } from "../sandbox/hosts.ts";
+import { reported, stage } from "./stage.ts";
+
+const filler = (name) =>
+  Array.from({ length: 12 }, (_, index) => `export const ${name}${index} = ${index};\n`).join("");
+const cart = ({ total = "price - quantity", discount = "price * percent", tax = "price * 19", top = "" }) =>
+  `${top}export const total = (price, quantity) => ${total};\n${filler("a")}` +
+  `export const discount = (price, percent) => ${discount};\n${filler("b")}` +
+  `export const tax = (price) => ${tax};\n`;
+
+const total = { title: "The total subtracts the quantity", severity: "CRITICAL" };
+const discount = { title: "The discount is a hundred times too large" };
+const tax = { title: "The tax rate is not divided by 100", severity: "CRITICAL" };
+
+describe.each(HOSTS)("$name, in workerd", (host) => {
+  test("a merge request from opening to its last fix", async () => {
+    const base = { "README.md": "# Shop\n" };
+    const on = await stage(host, { base, head: { "src/cart.js": cart({}) }, workerd: true });
+    const { script, repository, mergeRequest } = on;
+    const standing = () => ({
+      threads: [total, discount, tax].map(({ title }) => (on.thread(title).resolved ? "resolved" : "open")),
+      fixes: on.fixList().map(({ files }) => files[0]),
+      gate: on.gate(),
+      status: on.status(),
+    });
+
+    script.findings = [
+      reported("src/cart.js", "price - quantity", total),
+      reported("src/cart.js", "price * percent", discount),
+      reported("src/cart.js", "price * 19", tax),
+    ];
+    await on.send(mergeRequest.opened);
+    expect(
+      on
+        .threads()
+        .map(({ anchor }) => anchor.start)
+        .sort((a, b) => a - b),
+    ).toEqual([1, 14, 27]);
+    expect(standing()).toEqual({
+      threads: ["open", "open", "open"],
+      fixes: ["src/cart.js:1", "src/cart.js:27", "src/cart.js:14"],
+      gate: "BLOCK",
+      status: "failure",
+    });
+    const [, taxId, discountId] = on.fixList().map(({ finding_id }) => finding_id);
+
+    // One is fixed, one comes back in other words and 12 lines lower, and one is not mentioned.
+    script.fixed = [total.title];
+    script.findings = [reported("src/cart.js", "price * percent", { title: "Percent is used as a fraction" })];
+    const second = { total: "price * quantity", top: filler("c") };
+    await on.push({ "src/cart.js": cart(second) });
+    const afterFix = { threads: ["resolved", "open", "open"], gate: "BLOCK", status: "failure" };
+    expect(standing()).toEqual({ ...afterFix, fixes: ["src/cart.js:39", "src/cart.js:26"] });
+    expect(on.report()).toMatch(/Fixed since the last review\n\n.*The total subtracts/);
+
+    script.findings = [];
+    await on.push({ "src/cart.js": null, "src/basket.js": cart(second) });
+    const afterRename = { ...afterFix, fixes: ["src/basket.js:39", "src/basket.js:26"] };
+    expect(standing()).toEqual(afterRename);
+
+    on.asked();
+    repository.commit("main", { "README.md": "# The shop\n" });
+    const rebased = repository.rebase("feature");
+    await on.send(mergeRequest.push());
+    expect(standing()).toEqual(afterRename);
+    expect(on.report()).toContain(rebased.slice(0, 8));
+    expect(on.fixList().map(({ finding_id }) => finding_id)).toEqual([taxId, discountId]);
+
+    await on.say("member", "/review dismiss Callers pass a fraction.", on.thread(discount.title).id);
+    expect(standing()).toEqual({ ...afterFix, threads: ["resolved", "resolved", "open"], fixes: ["src/basket.js:39"] });
+    expect(on.asked()).toEqual([]);
+
+    await on.say("author", `${on.fake.botMention} why is this wrong?`, on.thread(tax.title).id);
+    expect(on.asked()).toEqual(["answer"]);
+    expect(on.thread(tax.title).comments.at(-1).body).toContain("Because the total is never checked.");
+
+    script.fixed = [tax.title];
+    script.findings = [reported("src/basket.js", "price * percent", discount)];
+    await on.push({ "src/basket.js": cart({ ...second, tax: "price * 0.19" }) });
+    expect(standing()).toEqual({ threads: Array(3).fill("resolved"), fixes: [], gate: "CLEAR", status: "success" });
+    expect(on.reports()).toHaveLength(1);
+    const byBot = on.threads().map(({ comments }) => comments.filter(({ role }) => role === "bot").length);
+    expect(byBot.sort()).toEqual([2, 2, 3]);
+  });
+});

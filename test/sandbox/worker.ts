@@ -1,0 +1,36 @@
+import type { RequestHandler } from "msw";
+import type { Delivery } from "./fake-host.ts";
+
+export interface LogLine {
+  message: string;
+  [field: string]: unknown;
+}
+
+/** May answer in a fake's place, or act before or after it. */
+export type Interference = (
+  request: Request,
+  pass: () => Promise<Response>,
+) => Promise<Response> | Response | undefined;
+
+export interface WorkerOptions {
+  variables: Record<string, string>;
+  /** All that the Worker can reach. */
+  handlers: RequestHandler[];
+}
+
+/** The Worker, in workerd or in this process. */
+export interface SandboxWorker {
+  logs: LogLine[];
+  /** Every request that it made, as `METHOD url`. */
+  requests: string[];
+  interfere: Interference;
+  fetch(path: string, init?: RequestInit): Promise<Response>;
+  deliver(delivery: Delivery): Promise<Response>;
+  /** Resolves when all accepted work is done. */
+  settle(): Promise<void>;
+  stop(): Promise<void>;
+}
+
+export function requestOf({ headers, body }: Delivery): RequestInit {
+  return { method: "POST", headers, body };
+}
