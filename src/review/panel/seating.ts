@@ -5,6 +5,7 @@ import { redact } from "../../secrets/redact.ts";
 import { reasonToRest } from "../memory.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { ReviewRequest } from "../request.ts";
+import { fileList } from "./briefing.ts";
 import { note, paragraphs } from "./prompt-text.ts";
 import { type Reviewer, ROSTER } from "./roster.ts";
 
@@ -43,6 +44,7 @@ function ownReviewers(settings: Settings): [string, Reviewer][] {
     const matches = globMatcher(choice.paths);
     const isCalledFor = ({ focus }: Plan): boolean =>
       choice.paths.length === 0 || focus.some(({ path }) => matches(path));
-    return [[id, { mandate: paragraphs(note("own-mandate"), redact(choice.mandate)), DEEP: isCalledFor }]];
+    const mandate = paragraphs(note("own-mandate"), redact(choice.mandate), fileList("paths", choice.paths));
+    return [[id, { mandate, DEEP: isCalledFor }]];
   });
 }

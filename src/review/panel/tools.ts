@@ -10,8 +10,8 @@ import { insideRepository, secretFiles } from "../triage/paths.ts";
 import type { Workspace } from "../workspace.ts";
 import { numbered } from "./diff-text.ts";
 import { cut, note, oneLine, paragraphs, untrusted } from "./prompt-text.ts";
+import { searchableText } from "./searchable.ts";
 
-export const SNAPSHOT_BYTES = 8 * 1024 * 1024;
 const MAX_READ_LINES = 600;
 const MAX_RESULT_LENGTH = 40_000;
 const MAX_LINE_LENGTH = 500;
@@ -34,7 +34,11 @@ export function repositoryTools(workspace: Workspace, changed: readonly FileChan
   const isSecret = secretFiles(changed);
   let snapshot: Promise<Snapshot> | undefined;
   const searchable = (): Promise<Snapshot> => {
-    snapshot ??= takeSnapshot(workspace, changed, (path) => !isSecret(path) && !isVendored(path) && !isLockFile(path));
+    snapshot ??= searchableText(
+      workspace,
+      changed,
+      (path) => !isSecret(path) && !isVendored(path) && !isLockFile(path),
+    );
     return snapshot;
   };
   return [
@@ -109,20 +113,6 @@ async function search(take: () => Promise<Snapshot>, { query, glob }: z.output<t
     if (matches.length === MAX_MATCHES) total = Math.max(total, MAX_MATCHES + 1);
   }
   return listing("matches", matches, total, partial);
-}
-
-async function takeSnapshot(
-  { repository, head }: Workspace,
-  changed: readonly FileChange[],
-  wanted: (path: string) => boolean,
-): Promise<Snapshot> {
-  try {
-    return await repository.snapshot(head.commit, wanted, SNAPSHOT_BYTES);
-  } catch (error) {
-    if (!failedWith(error, "not-found", "forbidden", "refused")) throw error;
-    const paths = changed.filter((file) => file.status !== "deleted" && !file.opaque).map(({ path }) => path);
-    return { files: await head.texts(paths.filter(wanted).slice(0, 50)), partial: true };
-  }
 }
 
 function listing(kind: string, entries: string[], total: number, partial: boolean): Outcome {
