@@ -30,7 +30,7 @@ export function riskProfile(sheet: Sheet): string {
   const drifted = scopeCheck !== null && scopeCheck.outcome !== "CLEAN";
   const rest = blocks(
     bullets([
-      ...some(dispatched, Math.max(limits.items, 20), (run) => reviewerState(run, limits.text)),
+      ...some(dispatched, Math.max(limits.items, 20), (run) => reviewerState(run, dispatched, limits.text)),
       route.depth !== "SCAN" && `Tests touched: ${size.testFiles === 0 ? "none" : count(size.testFiles, "file")}`,
       paths.length > 0 && `Critical-path files: ${paths.join(", ")}`,
       ...checkItems(sheet, "note"),
@@ -46,8 +46,9 @@ export function riskProfile(sheet: Sheet): string {
   );
 }
 
-function reviewerState({ id, state, reason }: ReviewerRun, maxLength: number): string {
-  const why = reason ? `. ${line(reason, maxLength)}` : "";
+function reviewerState({ id, state, reason }: ReviewerRun, all: ReviewerRun[], maxLength: number): string {
+  const first = all.find((run) => run.reason === reason)?.id ?? id;
+  const why = !reason ? "" : first === id ? `. ${line(reason, maxLength)}` : `, like ${code(first, 60)}`;
   if (state === "failed") return `${code(id, 60)}: **did not report**${why}`;
   if (state === "not-run") return `${code(id, 60)}: **did not report** (not run)${why}`;
   return `${code(id, 60)}: ${state}`;

@@ -5,9 +5,9 @@ import { searchableText } from "../../src/review/panel/searchable.ts";
 const many = (folder, count) => Array.from({ length: count }, (_, index) => `${folder}/file${index}.go`);
 
 /** A repository whose snapshots hold `fits` files, in the order of their paths. */
-function search(paths, fits) {
+function search(paths, fits, isListed = true) {
   const repository = {
-    listFiles: async () => ({ paths, partial: false }),
+    listFiles: async () => ({ paths: isListed ? paths : [], partial: !isListed }),
     readFiles: async (_, wanted) => new Map(wanted.map((path) => [path, { kind: "text", text: path }])),
     async snapshot(_, wanted) {
       const kept = paths.filter(wanted);
@@ -19,11 +19,12 @@ function search(paths, fits) {
 }
 
 test.each([
-  ["too many bytes", 100, 50],
-  ["too many files", 3000, 3000],
-])("a repository with %s is searched around the change", async (_, count, fits) => {
+  ["too many bytes", 100, 50, true],
+  ["too many files", 3000, 3000, true],
+  ["no whole listing", 100, 50, false],
+])("a repository with %s is searched around the change", async (_, count, fits, isListed) => {
   const near = ["zone/api/caller.go", "zone/api/handler.go", "zone/main.go"];
-  const { files, partial } = await search([...many("assets", count), ...near], fits);
+  const { files, partial } = await search([...many("assets", count), ...near], fits, isListed);
   expect([...files.keys()]).toEqual(expect.arrayContaining(near));
   expect(partial).toBe(true);
 });

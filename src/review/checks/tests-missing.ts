@@ -2,11 +2,13 @@ import { changedLines, type FileChange } from "../../change/change.ts";
 import { splitLines } from "../../change/content.ts";
 import { extensionOf, isSource, isTest, isVendored } from "../../change/kinds.ts";
 import type { CommitView } from "../../change/view.ts";
+import { foldersAbove } from "../../rules/locations.ts";
 import type { Check } from "./check.ts";
 import { addedLogic } from "./logic.ts";
 
 const MIN_LOGIC_LINES = 20;
 const MAX_INLINE_READS = 8;
+const MAX_PROBED_FOLDERS = 4;
 const INLINE_TEST =
   /^(#\[(\w+::)?(rs)?test\b|#\[cfg\(test\)\]|\/\/[/!] assert(_eq|_ne)?!|>>> |iex> |test "|if \(import\.meta\.vitest)/;
 const RUST_TEST_MODULE = /^\s*(pub )?mod tests? \{/;
@@ -19,7 +21,7 @@ export const testsMissing: Check = {
     const count = logic.reduce((sum, { lines }) => sum + lines.length, 0);
     if (count < MIN_LOGIC_LINES) return [];
 
-    const [modules, hasTestFiles] = await Promise.all([rustTestModules(reviewed, head), listsTests(target)]);
+    const [modules, hasTestFiles] = await Promise.all([rustTestModules(reviewed, head), listsTests(target, reviewed)]);
     if (modules.some(({ file, line }) => changedLines(file).some(({ newLine }) => newLine > line))) return [];
     if (!hasTestFiles && modules.length === 0) return [];
     return [
@@ -50,10 +52,12 @@ async function rustTestModules(files: FileChange[], head: CommitView): Promise<{
   });
 }
 
-async function listsTests(target: CommitView): Promise<boolean> {
+/** A repository too large to list is asked for test folders at its root and in the change's own packages. */
+async function listsTests(target: CommitView, changed: FileChange[]): Promise<boolean> {
   const { paths, partial } = await target.list();
   if (paths.some((path) => isTest(path) && !isVendored(path))) return true;
   if (!partial) return false;
-  const usual = await Promise.all(["test", "tests"].map((folder) => target.list(folder)));
+  const homes = ["", ...foldersAbove(changed).map((folder) => `${folder}/`)].slice(0, MAX_PROBED_FOLDERS);
+  const usual = await Promise.all(homes.flatMap((home) => [target.list(`${home}test`), target.list(`${home}tests`)]));
   return usual.some((listing) => listing.paths.length > 0);
 }

@@ -8,6 +8,7 @@ const MAX_FILES = 2000;
 const MAX_CHANGED_FILES = 50;
 /** The nearest files may be larger than those that filled the first snapshot. */
 const SECOND_TRY_SHARE = 0.7;
+const SAME_LANGUAGE = 2;
 
 type Wanted = (path: string) => boolean;
 
@@ -29,34 +30,32 @@ export async function searchableText(
 
 async function nearestSnapshot({ repository, head }: Workspace, changed: string[], wanted: Wanted): Promise<Snapshot> {
   const listing = await head.list();
-  const listed = listing.paths.filter(wanted);
-  const take = (accepts: Wanted): Promise<Snapshot> => repository.snapshot(head.commit, accepts, SNAPSHOT_BYTES);
-  // A listing that was cut short may lack the change's own folders.
-  const folders = listing.partial ? [...new Set(changed.flatMap((path) => folderOf(path) || []))].slice(0, 3) : [];
-  const neighbours = (await Promise.all(folders.map((folder) => head.list(folder)))).flatMap(({ paths }) => paths);
-  const takeNearest = async (count: number): Promise<Snapshot> => {
-    const nearest = new Set(
-      nearestFirst([...new Set([...neighbours.filter(wanted), ...listed])], changed).slice(0, count),
-    );
-    return take((path) => nearest.has(path));
+  const closeness = closenessTo(changed);
+  const ranked = listing.paths
+    .filter(wanted)
+    .map((path) => ({ path, score: closeness(path) }))
+    .sort((a, b) => b.score - a.score);
+  const nearest = (count: number): Wanted => {
+    const paths = new Set(ranked.slice(0, count).map(({ path }) => path));
+    return (path) => paths.has(path);
   };
-  const isLarge = listed.length > MAX_FILES;
-  const first = await (isLarge ? takeNearest(MAX_FILES) : take(wanted));
-  if (!first.partial) return { files: first.files, partial: isLarge };
-  const fitting = Math.floor(first.files.size * SECOND_TRY_SHARE);
-  if (fitting === 0 || listed.length === 0) return first;
+  const take = (accepts: Wanted): Promise<Snapshot> => repository.snapshot(head.commit, accepts, SNAPSHOT_BYTES);
+  const isLarge = !listing.partial && ranked.length > MAX_FILES;
+  const first = await take(isLarge ? nearest(MAX_FILES) : wanted);
+  if (!first.partial || first.files.size === 0) return { files: first.files, partial: isLarge || first.partial };
+  const fitting = Math.ceil(first.files.size * SECOND_TRY_SHARE);
   first.files.clear();
-  return { files: (await takeNearest(fitting)).files, partial: true };
+  // Without a whole listing nothing can be ranked, so the cut is at the change's language and top folders.
+  const bar = Math.min(SAME_LANGUAGE + 1, ...changed.map(closeness));
+  const second = await take(listing.partial ? (path) => wanted(path) && closeness(path) >= bar : nearest(fitting));
+  return { files: second.files, partial: true };
 }
 
-/** By the depth of the folder shared with a changed file. Being in a changed file's language counts as two levels. */
-function nearestFirst(paths: string[], changed: string[]): string[] {
+/** The depth of the folder that a path shares with a changed file, and more if it is in such a file's language. */
+function closenessTo(changed: string[]): (path: string) => number {
   const above = (path: string): string[] => (folderOf(path) ? [folderOf(path), ...above(folderOf(path))] : []);
   const [folders, extensions] = [new Set(changed.flatMap(above)), new Set(changed.map(extensionOf))];
-  const closeness = (path: string): number =>
-    above(path).filter((folder) => folders.has(folder)).length + (extensions.has(extensionOf(path)) ? 2 : 0);
-  return paths
-    .map((path) => ({ path, score: closeness(path) }))
-    .sort((a, b) => b.score - a.score)
-    .map(({ path }) => path);
+  return (path) =>
+    above(path).filter((folder) => folders.has(folder)).length +
+    (extensions.has(extensionOf(path)) ? SAME_LANGUAGE : 0);
 }

@@ -12,6 +12,8 @@ it("blocks from 20 lines of logic, over all files", async () => {
 it("needs a repository that has tests, which a partial listing may not show", async () => {
   expect(await levelsOf("tests-missing", {}, { "a.ts": lines(30) })).toBe("");
   expect(await levels({}, { "a.ts": lines(30) }, { listed: [] })).toBe("block");
+  const monorepo = [{ "packages/cart/tests/a.ts": "a\n" }, { "packages/cart/src/a.ts": lines(30) }, { listed: [] }];
+  expect(await levelsOf("tests-missing", ...monorepo)).toBe("block");
 });
 
 it.each([
