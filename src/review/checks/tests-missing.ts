@@ -59,5 +59,5 @@ async function listsTests(target: CommitView, changed: FileChange[]): Promise<bo
   if (!partial) return false;
   const homes = ["", ...foldersAbove(changed).map((folder) => `${folder}/`)].slice(0, MAX_PROBED_FOLDERS);
   const usual = await Promise.all(homes.flatMap((home) => [target.list(`${home}test`), target.list(`${home}tests`)]));
-  return usual.some((listing) => listing.paths.length > 0);
+  return usual.some((listing) => listing.paths.length > 0 || listing.partial);
 }
