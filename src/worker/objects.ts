@@ -7,7 +7,7 @@ import type { Dismissal, Recollection } from "../review/memory.ts";
 import type { ReviewerRun } from "../review/result.ts";
 import { History } from "./history.ts";
 import { type LeaseRequest, Ledger } from "./ledger.ts";
-import { Room } from "./room.ts";
+import { ROOM_BYTES, Room } from "./room.ts";
 import { Runner } from "./runner.ts";
 import { claimFormat } from "./store.ts";
 import { jsonLog } from "./surroundings.ts";
@@ -21,7 +21,7 @@ export interface Environment {
 const FORGET_AFTER_MS = 30 * 24 * 3_600_000;
 
 // The one piece of module state: the objects in an isolate share its 128 MB, so they must share the count.
-const room = new Room(64 * 1024 * 1024);
+const room = new Room(ROOM_BYTES);
 
 /** Serialises the work on one merge request, and drives it from its alarm. */
 export class MergeRequestObject extends DurableObject<Environment> {

@@ -1,5 +1,7 @@
 import { Postponed } from "../checkpoints.ts";
 
+/** Half of an isolate's 128 MB. The rest is for the code, for webhooks and for garbage. */
+export const ROOM_BYTES = 64 * 1024 * 1024;
 const WAIT_MS = 2000;
 
 /** The memory that the jobs in one isolate share. A job that does not fit is postponed, and so holds nothing. */

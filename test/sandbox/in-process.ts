@@ -1,62 +1,63 @@
 import { setImmediate as tick } from "node:timers/promises";
-import { getResponse } from "msw";
 import { PLATFORMS } from "../../platforms/index.ts";
 import { readDeployment } from "../../src/config/deployment.ts";
 import { createApp } from "../../src/worker/app.ts";
-import { History } from "../../src/worker/history.ts";
-import { Ledger } from "../../src/worker/ledger.ts";
-import { Room } from "../../src/worker/room.ts";
 import { Runner } from "../../src/worker/runner.ts";
 import { jsonLog } from "../../src/worker/surroundings.ts";
-import { MemoryStore } from "./memory-store.ts";
+import { Isolate } from "./isolate.ts";
+import type { MemoryStore } from "./memory-store.ts";
 import { requestOf, type SandboxWorker, type WorkerOptions } from "./worker.ts";
+
+export interface InProcessOptions extends WorkerOptions {
+  /** By default no wait takes any time. */
+  sleep?(milliseconds: number): Promise<void>;
+}
 
 export interface InProcess extends SandboxWorker {
   /** By object name. */
   stores: Map<string, MemoryStore>;
   /** How far its clock has been moved on, in place of waiting. */
   skippedMs: number;
+  /** What each finished alarm used. */
+  alarms: { subrequests: number; milliseconds: number }[];
+  /** As `interfere`, for a call to the ledger or to a repository's history. */
+  interfereWithObjects(method: string, pass: () => Promise<unknown>): Promise<unknown> | undefined;
+  /** Whether an alarm or a follow-up is running. */
+  readonly isBusy: boolean;
+  /** Starts the alarms that are due. Returns the time of the next, or Infinity. */
+  wake(): number;
+  /** Stops all work where it stands, and starts afresh on the stored rows. */
+  crash(): void;
   /** Forgets all that the merge requests' objects hold. */
   wipe(): void;
 }
 
 /** The Worker's routes and runners without Cloudflare, on a clock that skips every wait. Quicker than workerd. */
-export function startInProcess({ variables, handlers }: WorkerOptions): InProcess {
+export function startInProcess({ variables, handlers, sleep = () => tick() }: InProcessOptions): InProcess {
   const deployment = readDeployment(variables, PLATFORMS);
   const log = jsonLog(deployment.secrets, (line) => worker.logs.push(JSON.parse(line)));
   const now = () => Date.now() + worker.skippedMs;
-  const runners = new Map<string, Runner>();
-  const underWay = new Set<Promise<unknown>>();
-  const track = (work: Promise<unknown>) => underWay.add(work) && work.finally(() => underWay.delete(work));
-  const storeOf = (name: string) => worker.stores.get(name) ?? worker.stores.set(name, new MemoryStore()).get(name);
-  const ledger = () => new Ledger(storeOf("ledger"), now);
-  const around = {
-    deployment,
-    platforms: PLATFORMS,
-    now,
-    log,
-    room: new Room(64 * 1024 * 1024),
-    ledger: { lease: async (request) => ledger().lease(request), settle: async (id, usd) => ledger().settle(id, usd) },
-    history: (name) => new History(storeOf(`history:${name}`)),
-    network: {
-      sleep: () => tick(),
-      async fetch(url, init) {
-        const request = new Request(url, init);
-        request.signal.throwIfAborted();
-        worker.requests.push(`${request.method} ${url}`);
-        const pass = async () =>
-          (await getResponse(handlers, request)) ?? new Response("No such server", { status: 502 });
-        return (await worker.interfere(request, pass)) ?? pass();
-      },
-    },
+  const runners = new Map<string, { runner: Runner; used: { subrequests: number } }>();
+  const boot = () => new Isolate(worker, { deployment, platforms: PLATFORMS, now, log, handlers, sleep });
+  const objectNamed = (name: string) => {
+    const used = { subrequests: 0 };
+    if (!runners.has(name)) runners.set(name, { runner: new Runner(isolate.surroundings(name, used)), used });
+    return runners.get(name);
+  };
+  const alarm = async ({ runner, used }) => {
+    const startedAt = now();
+    used.subrequests = 0;
+    await runner.runNext();
+    worker.alarms.push({ ...used, milliseconds: now() - startedAt });
   };
   const app = createApp({
-    ...around,
+    deployment,
+    platforms: PLATFORMS,
+    log,
     async enqueue(platform, event) {
-      const name = `${platform}:${event.address.repository}:${event.address.number}`;
-      if (!runners.has(name)) runners.set(name, new Runner({ ...around, store: storeOf(name) }));
-      const { ignored, followUp } = runners.get(name).accept(platform, event);
-      if (followUp) track(tick().then(followUp));
+      const { runner } = objectNamed(`${platform}:${event.address.repository}:${event.address.number}`);
+      const { ignored, followUp } = runner.accept(platform, event);
+      if (followUp) isolate.track(sleep(1).then(followUp));
       return ignored;
     },
   });
@@ -65,18 +66,36 @@ export function startInProcess({ variables, handlers }: WorkerOptions): InProces
     requests: [],
     stores: new Map(),
     skippedMs: 0,
+    alarms: [],
     interfere: () => undefined,
+    interfereWithObjects: () => undefined,
     fetch: async (path, init) => app.request(path, init),
     deliver: (delivery) => worker.fetch(delivery.path, requestOf(delivery)),
+    get isBusy() {
+      return isolate.underWay.size > 0;
+    },
+    wake() {
+      let next = Infinity;
+      for (const object of runners.values()) {
+        const dueAt = (object.runner.isRunning ? null : object.runner.dueAt) ?? Infinity;
+        if (dueAt <= now()) isolate.track(alarm(object));
+        else next = Math.min(next, dueAt);
+      }
+      return next;
+    },
     async settle() {
       for (;;) {
-        const waiting = [...runners.values()].filter((runner) => !runner.isRunning && runner.dueAt !== null);
-        const due = waiting.filter(({ dueAt }) => dueAt <= now());
-        for (const runner of due) track(runner.runNext());
-        if (underWay.size > 0) await Promise.race(underWay).then(() => tick());
-        else if (waiting.length > 0) worker.skippedMs += Math.min(...waiting.map(({ dueAt }) => dueAt)) - now();
+        const next = worker.wake();
+        if (worker.isBusy) await Promise.race([...isolate.underWay, isolate.frozen]).then(() => tick());
+        else if (next < Infinity) worker.skippedMs += Math.max(0, next - now());
         else return;
       }
+    },
+    crash() {
+      isolate.freeze();
+      isolate = boot();
+      runners.clear();
+      for (const name of worker.stores.keys()) if (!/^(ledger$|history:)/.test(name)) objectNamed(name);
     },
     wipe() {
       for (const name of runners.keys()) worker.stores.delete(name);
@@ -84,5 +103,6 @@ export function startInProcess({ variables, handlers }: WorkerOptions): InProces
     },
     stop: async () => undefined,
   };
+  let isolate = boot();
   return worker;
 }

@@ -1,4 +1,4 @@
-import type { RequestHandler } from "msw";
+import { getResponse, type RequestHandler } from "msw";
 import type { Delivery } from "./fake-host.ts";
 
 export interface LogLine {
@@ -33,4 +33,8 @@ export interface SandboxWorker {
 
 export function requestOf({ headers, body }: Delivery): RequestInit {
   return { method: "POST", headers, body };
+}
+
+export async function answerWith(handlers: RequestHandler[], request: Request): Promise<Response> {
+  return (await getResponse(handlers, request)) ?? new Response("No such server", { status: 502 });
 }

@@ -1,0 +1,95 @@
+import type { RequestHandler } from "msw";
+import { History } from "../../src/worker/history.ts";
+import { Ledger } from "../../src/worker/ledger.ts";
+import { ROOM_BYTES, Room } from "../../src/worker/room.ts";
+import type { Store } from "../../src/worker/store.ts";
+import type { Surroundings } from "../../src/worker/surroundings.ts";
+import type { InProcess } from "./in-process.ts";
+import { MemoryStore } from "./memory-store.ts";
+import { answerWith } from "./worker.ts";
+
+interface Setting extends Pick<Surroundings, "deployment" | "platforms" | "now" | "log"> {
+  handlers: RequestHandler[];
+  sleep(milliseconds: number): Promise<void>;
+}
+
+/** One life of the Worker. Once it is frozen, nothing that it does has an effect and nothing that it awaits returns. */
+export class Isolate {
+  readonly underWay = new Set<Promise<unknown>>();
+  readonly frozen: Promise<void>;
+  freeze: () => void;
+  readonly #worker: InProcess;
+  readonly #setting: Setting;
+  readonly #room = new Room(ROOM_BYTES);
+  #isFrozen = false;
+
+  constructor(worker: InProcess, setting: Setting) {
+    this.#worker = worker;
+    this.#setting = setting;
+    this.frozen = new Promise((resolve) => {
+      this.freeze = () => {
+        this.#isFrozen = true;
+        resolve();
+      };
+    });
+  }
+
+  track(work: Promise<unknown>): void {
+    const tracked = work.finally(() => this.underWay.delete(tracked));
+    this.underWay.add(tracked);
+  }
+
+  /** For the merge request's object of this name. Its requests and its calls to other objects count in `used`. */
+  surroundings(name: string, used: { subrequests: number }): Surroundings {
+    const { now, log, sleep } = this.#setting;
+    const subrequest = (work) => {
+      used.subrequests++;
+      return this.#whileAlive(work);
+    };
+    const stub = (object, methods: string[]) => {
+      const call = (method, args) => {
+        const pass = async () => object[method](...args);
+        return subrequest(() => this.#worker.interfereWithObjects(method, pass) ?? pass());
+      };
+      return Object.fromEntries(methods.map((method) => [method, (...args) => call(method, args)]));
+    };
+    return {
+      ...this.#setting,
+      room: this.#room,
+      store: this.#guarded(this.#storeOf(name)),
+      log: (message, fields) => this.#isFrozen || log(message, fields),
+      ledger: stub(new Ledger(this.#storeOf("ledger"), now), ["lease", "settle"]),
+      history: (key) => stub(new History(this.#storeOf(`history:${key}`)), ["recall", "record", "remember", "forget"]),
+      network: {
+        sleep: (milliseconds) => this.#whileAlive(() => sleep(milliseconds)),
+        fetch: (url, init) => subrequest(() => this.#fetch(new Request(url, init))),
+      },
+    };
+  }
+
+  async #fetch(request: Request): Promise<Response> {
+    request.signal.throwIfAborted();
+    this.#worker.requests.push(`${request.method} ${request.url}`);
+    const pass = () => answerWith(this.#setting.handlers, request);
+    return (await this.#worker.interfere(request, pass)) ?? pass();
+  }
+
+  async #whileAlive<Value>(work: () => Promise<Value>): Promise<Value> {
+    const never = new Promise<never>(() => {});
+    return this.#isFrozen ? never : work().finally(() => (this.#isFrozen ? never : undefined));
+  }
+
+  #storeOf(name: string): MemoryStore {
+    const { stores } = this.#worker;
+    return stores.get(name) ?? stores.set(name, new MemoryStore()).get(name);
+  }
+
+  #guarded(store: Store): Store {
+    return {
+      get: (key) => store.get(key),
+      list: (options) => store.list(options),
+      put: (key, value) => this.#isFrozen || store.put(key, value),
+      delete: (key) => this.#isFrozen || store.delete(key),
+    };
+  }
+}
