@@ -18,13 +18,23 @@ const TOLD_IN_WORDS = [
 ] as const;
 
 /** The schema of a structured reply. Every property is required, since the API allows few optional ones. */
-export function replySchema(schema: z.ZodType): Schema {
-  return restrict(z.toJSONSchema(schema, { io: "output", unrepresentable: "any", cycles: "throw" }), true);
-}
+export const replySchema = remembered((schema) =>
+  restrict(z.toJSONSchema(schema, { io: "output", unrepresentable: "any", cycles: "throw" }), true),
+);
 
-export function toolSchema(schema: z.ZodType): Schema & { type: "object" } {
+export const toolSchema = remembered((schema) => {
   const full = z.toJSONSchema(schema, { io: "input", unrepresentable: "any", cycles: "throw" });
-  return { ...restrict(full, false), type: "object" };
+  return { ...restrict(full, false), type: "object" as const };
+});
+
+/** Every question converts the same few schemas. */
+function remembered<Wire>(convert: (schema: z.ZodType) => Wire): (schema: z.ZodType) => Wire {
+  const known = new WeakMap<z.ZodType, Wire>();
+  return (schema) => {
+    const wire = known.get(schema) ?? convert(schema);
+    known.set(schema, wire);
+    return wire;
+  };
 }
 
 function restrict(schema: Schema | boolean, requireAll: boolean): Schema {

@@ -1,60 +1,81 @@
 import type { Revision } from "../change/change.ts";
 import { Postponed } from "../checkpoints.ts";
 import type { Services } from "../conversation/services.ts";
-import type { Allowance } from "../model/jury.ts";
 import { HostError, type Network } from "../platform.ts";
+import { Lease } from "./lease.ts";
 import type { Job } from "./queue.ts";
+import { reachable } from "./reach.ts";
+import { SLICE, Slice } from "./slice.ts";
 import { Shelf } from "./store.ts";
 import type { Surroundings } from "./surroundings.ts";
 
-/** An alarm has 15 minutes and 10,000 subrequests. What is left over is for publishing. */
-export const SLICE = { milliseconds: 14 * 60_000, subrequests: 9000 };
 /** Verification may take seven minutes, so after a slower panel it gets an alarm of its own. */
 const PANEL_MS = 6 * 60_000;
 const BASE_BYTES = 2 * 1024 * 1024;
-const LEASE_POLL_MS = 500;
-const LEASE_POLLS = 60;
+const ROOM_WAIT_MS = 2000;
 
 /** One slice of one job, inside one alarm. */
 export class Attempt {
   readonly checkpoints: Shelf;
-  readonly calls = { host: 0, model: 0 };
+  readonly lease: Lease;
   /** What is being reviewed, once that is known. */
   reviewing: { revision: Revision; targetBranch: string } | null = null;
   readonly #job: Job;
   readonly #around: Surroundings;
-  readonly #controller = new AbortController();
+  readonly #slice: Slice;
   readonly #startedAt: number;
-  readonly #timer: ReturnType<typeof setTimeout>;
+  /** A comment's id is unique only within its merge request. */
+  readonly #name: string;
+  /** The memory that an earlier attempt was refused. Asking for it first spares reading the change in vain. */
+  readonly #knownNeed: number;
+  #bytes = 0;
+  #isOver = false;
 
   constructor(job: Job, around: Surroundings) {
     this.#job = job;
     this.#around = around;
     this.#startedAt = around.now();
+    this.#name = `${labelsOf(job).mergeRequest}:${job.id}`;
+    this.#slice = new Slice(around.network);
     this.checkpoints = new Shelf(around.store, `work:${job.id}`);
-    this.#timer = setTimeout(() => this.abort(new Postponed("The alarm's time is up.", 0)), SLICE.milliseconds);
+    this.lease = new Lease(this.#name, this.checkpoints, around);
+    this.#knownNeed = job.failure === null ? Number(this.checkpoints.get("room:need") ?? 0) : 0;
   }
 
-  /** Throws when there is no room for the job, or its host is not configured. */
-  services(onReview: () => void): Services {
-    const { deployment, store, room, now, history } = this.#around;
+  /** Of this attempt and the earlier ones. */
+  get hostCalls(): number {
+    return this.#job.hostCalls + this.#slice.calls.host;
+  }
+
+  /**
+   * Throws when there is no room for the job, or its host is not configured. `onProgress` is called when a review
+   * begins and before each model call, where a row is written anyway.
+   */
+  services(onProgress: () => void): Services {
+    const { deployment, store, now, history } = this.#around;
     const { id, platform } = this.#job;
-    const admit = (bytes: number): void => room.take(this.#name, bytes, now(), this.#startedAt + SLICE.milliseconds);
-    admit(BASE_BYTES);
+    const network = this.#slice.networkFor("model");
+    this.#admit(BASE_BYTES);
     return {
       jobId: id,
       deployment,
-      host: connect(this.#job, this.#around, this.#counted("host")),
-      network: { ...this.#counted("model"), signal: this.#controller.signal },
+      host: connect(this.#job, this.#around, this.#slice.networkFor("host")),
+      network: {
+        ...network,
+        fetch(url, init) {
+          onProgress();
+          return network.fetch(url, init);
+        },
+      },
       checkpoints: this.checkpoints,
       notes: new Shelf(store, "notes"),
-      memory: (project) => history(`${platform}:${project}`),
-      lease: (project, wanted) => this.#lease(`${platform}:${project}`, wanted),
+      memory: (project) => reachable(() => history(`${platform}:${project}`)),
+      lease: (project, wanted) => this.lease.take(`${platform}:${project}`, wanted, network.signal),
       log: (message, fields) => this.#around.log(message, { ...labelsOf(this.#job), ...fields }),
-      admit,
+      admit: (bytes) => this.#admit(bytes),
       onReviewing: (revision, targetBranch) => {
         this.reviewing = { revision, targetBranch };
-        onReview();
+        onProgress();
       },
       onPanelDone: () => {
         if (now() - this.#startedAt > PANEL_MS) throw new Postponed("Verification gets an alarm of its own.", 0);
@@ -64,50 +85,25 @@ export class Attempt {
 
   /** Stops the model calls. They end by throwing `reason`. */
   abort(reason: Error): void {
-    this.#controller.abort(reason);
+    this.#slice.abort("model", reason);
   }
 
+  /** Stops whatever was begun and is no longer awaited. Harmless to repeat. */
   end(): void {
-    clearTimeout(this.#timer);
-    this.abort(new Error("The attempt has ended."));
+    this.#isOver = true;
+    this.#slice.end();
     this.checkpoints.seal();
     this.#around.room.leave(this.#name);
   }
 
-  /** Gives the unspent part of the lease back to the day. */
-  async settleLease(usd: number): Promise<void> {
-    if (this.checkpoints.get("leased")) await this.#around.ledger.settle(this.#name, usd);
-  }
-
-  /** A comment's id is unique only within its merge request. */
-  get #name(): string {
-    return `${labelsOf(this.#job).mergeRequest}:${this.#job.id}`;
-  }
-
-  async #lease(project: string, wanted: Allowance): Promise<Allowance> {
-    const { ledger, deployment, network } = this.#around;
-    this.checkpoints.set("leased", true);
-    for (let poll = 0; poll < LEASE_POLLS; poll++) {
-      this.#controller.signal.throwIfAborted();
-      const allowance = await ledger.lease({ id: this.#name, project, wanted, caps: deployment.maxUsd });
-      if (allowance) return allowance;
-      await network.sleep(LEASE_POLL_MS);
+  #admit(bytes: number): void {
+    if (this.#isOver) return;
+    const need = Math.max(this.#bytes + bytes, this.#knownNeed);
+    if (!this.#around.room.hold(this.#name, need, this.#around.now(), this.#startedAt + SLICE.host.milliseconds)) {
+      this.checkpoints.set("room:need", need);
+      throw new Postponed("Other reviews are using the memory.", ROOM_WAIT_MS * (1 + Math.random()));
     }
-    throw new Postponed("Other reviews hold the day's budget.", 15_000);
-  }
-
-  #counted(kind: "host" | "model"): Network {
-    const { network } = this.#around;
-    return {
-      sleep: network.sleep,
-      fetch: (url, init) => {
-        this.calls[kind]++;
-        if (this.calls.host + this.calls.model > SLICE.subrequests) {
-          this.abort(new Postponed("The alarm's requests are used up.", 0));
-        }
-        return network.fetch(url, init);
-      },
-    };
+    this.#bytes += bytes;
   }
 }
 
@@ -117,6 +113,6 @@ export function connect({ platform: name }: Job, around: Surroundings, network: 
   return platform.connect(around.deployment.variables, network);
 }
 
-export function labelsOf({ id, platform, address }: Job): { review: string; mergeRequest: string } {
-  return { review: id, mergeRequest: `${platform}:${address.repository}:${address.number}` };
+export function labelsOf({ logId, platform, address }: Job): { review: string; mergeRequest: string } {
+  return { review: logId, mergeRequest: `${platform}:${address.repository}:${address.number}` };
 }

@@ -15,7 +15,10 @@ export type Task =
 
 export interface Job {
   key: string;
+  /** It names the job's checkpoints, and is in the markers that the job writes. */
   id: string;
+  /** Unlike `id`, it is new when a command starts again at a newer head. */
+  logId: string;
   platform: string;
   address: Address;
   task: Task;
@@ -26,6 +29,10 @@ export interface Job {
   runningFrom: number | null;
   crashes: number;
   errors: number;
+  /** Failed attempts to say that it failed. */
+  reportErrors: number;
+  /** Those of its earlier attempts. */
+  hostCalls: number;
   /** It had begun to review, so its failure belongs in the report. */
   isReview: boolean;
   /** Why it was given up. All that is left is to say so. */
@@ -104,7 +111,11 @@ export class Queue {
   #add(job: Pick<Job, "id" | "platform" | "address" | "task" | "dueAt">): Job {
     const serial = (this.#store.get<number>("serial") ?? 0) + 1;
     this.#store.put("serial", serial);
-    const fresh = { startedAt: null, runningFrom: null, crashes: 0, errors: 0, isReview: false, failure: null };
-    return this.save({ ...job, ...fresh, key: `job:${String(serial).padStart(12, "0")}` });
+    return this.save({ ...job, ...freshStart(), startedAt: null, key: `job:${String(serial).padStart(12, "0")}` });
   }
+}
+
+export function freshStart(): Omit<Job, "key" | "id" | "platform" | "address" | "task" | "dueAt" | "startedAt"> {
+  const counts = { crashes: 0, errors: 0, reportErrors: 0, hostCalls: 0 };
+  return { ...counts, logId: crypto.randomUUID(), runningFrom: null, isReview: false, failure: null };
 }

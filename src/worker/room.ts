@@ -1,8 +1,5 @@
-import { Postponed } from "../checkpoints.ts";
-
 /** Half of an isolate's 128 MB. The rest is for the code, for webhooks and for garbage. */
 export const ROOM_BYTES = 64 * 1024 * 1024;
-const WAIT_MS = 2000;
 
 /** The memory that the jobs in one isolate share. A job that does not fit is postponed, and so holds nothing. */
 export class Room {
@@ -13,15 +10,17 @@ export class Room {
     this.#capacity = capacity;
   }
 
-  /** The job that came first is never refused, so one always gets through. `until` frees the hold of a killed job. */
-  take(job: string, bytes: number, now: number, until: number): void {
-    for (const [other, hold] of this.#held) if (hold.until < now) this.#held.delete(other);
-    const used = [...this.#held.values()].reduce((sum, hold) => sum + hold.bytes, 0);
-    const [first = job] = this.#held.keys();
-    if (bytes > 0 && first !== job && used + bytes > this.#capacity) {
-      throw new Postponed("Other reviews are using the memory.", WAIT_MS * (1 + Math.random()));
+  /** Sets what a job holds, if that fits. A job that is alone always fits. `until` frees the hold of a killed job. */
+  hold(job: string, bytes: number, now: number, until: number): boolean {
+    let others = 0;
+    for (const [other, held] of this.#held) {
+      if (held.until < now) this.#held.delete(other);
+      else if (other !== job) others += held.bytes;
     }
-    this.#held.set(job, { bytes: (this.#held.get(job)?.bytes ?? 0) + bytes, until });
+    const grows = bytes > (this.#held.get(job)?.bytes ?? 0);
+    if (grows && others > 0 && others + bytes > this.#capacity) return false;
+    this.#held.set(job, { bytes, until });
+    return true;
   }
 
   leave(job: string): void {

@@ -1,42 +1,54 @@
 import { Postponed } from "../checkpoints.ts";
 import { failedWith, HostError } from "../platform.ts";
 import type { Job } from "./queue.ts";
+import { SliceEnded } from "./slice.ts";
 
 export const MAX_CRASHES = 3;
 export const MAX_HOST_ERRORS = 8;
 const MAX_OWN_ERRORS = 2;
+const MAX_REPORT_ERRORS = 9;
+/** A write that was on its way at the crash must land before the next attempt looks for it. */
+const AFTER_CRASH_MS = 2000;
 const LONGEST_WAIT_MS = 3_600_000;
 const CRASHED =
-  "The Worker stopped again and again at the same point, probably for lack of memory or CPU time. Split the change, or review some of its paths.";
+  "The Worker stopped again and again at the same point, for lack of memory, time or requests. Split the change, or review some of its paths.";
 
-/** The job as it starts an attempt. Null when even saying that it failed keeps crashing. */
-export function beforeAttempt(job: Job, checkpoints: number, now: number): Job | null {
-  const crashes = job.runningFrom === null ? job.crashes : job.runningFrom === checkpoints ? job.crashes + 1 : 0;
-  const next = { ...job, crashes, startedAt: job.startedAt ?? now, runningFrom: checkpoints };
-  return crashes < MAX_CRASHES ? next : givenUp(next, CRASHED);
+/** The job after an attempt that was cut off. Null when even saying that it failed keeps crashing. */
+export function afterCrash(given: Job, checkpoints: number, now: number): Job | null {
+  const crashes = checkpoints > (given.runningFrom ?? 0) ? 0 : given.crashes + 1;
+  const job = { ...given, crashes, runningFrom: null, dueAt: now + AFTER_CRASH_MS };
+  return crashes < MAX_CRASHES ? job : givenUp(job, CRASHED);
 }
 
 /** The job after an attempt that threw, with the time of its next one. Null when nothing more can be done. */
-export function afterError(given: Job, error: unknown, now: number): Job | null {
+export function afterError(given: Job, error: unknown, checkpoints: number, now: number): Job | null {
+  if (error instanceof SliceEnded) return afterCrash(given, checkpoints, now);
   const job = { ...given, runningFrom: null };
   if (error instanceof Postponed) return { ...job, dueAt: now + error.waitMs };
-  const errors = job.errors + 1;
   const mayPass = failedWith(error, "throttled", "unavailable", "uncertain");
+  const dueAfter = (backoffMs: number): number =>
+    now + Math.min((error instanceof HostError && error.retryAfterMs) || backoffMs, LONGEST_WAIT_MS);
+  if (job.failure !== null) return mayPass ? afterUnsentReport(job, dueAfter(4 ** job.reportErrors * 1000)) : null;
+  const errors = checkpoints > (given.runningFrom ?? 0) ? 1 : job.errors + 1;
   const limit = mayPass ? MAX_HOST_ERRORS : error instanceof HostError ? 1 : MAX_OWN_ERRORS;
-  if (errors >= limit) return givenUp({ ...job, dueAt: now }, reasonOf(error));
-  // Once the job has failed, only its report is at stake, and that can wait out a long outage.
-  const backoffMs = (job.failure === null ? 2 : 4) ** (errors - 1) * 1000;
-  const waitMs = (error instanceof HostError && error.retryAfterMs) || backoffMs;
-  return { ...job, errors, dueAt: now + Math.min(waitMs, LONGEST_WAIT_MS) };
+  if (errors < limit) return { ...job, errors, dueAt: dueAfter(2 ** (errors - 1) * 1000) };
+  return givenUp({ ...job, errors, dueAt: dueAfter(0) }, reasonOf(error));
 }
 
 export function reasonOf(error: unknown): string {
   const message = (error instanceof Error ? error.message : String(error)).slice(0, 1000);
   return error instanceof HostError || error instanceof Postponed
     ? message
-    : `mergejury met an error of its own: ${message}.`;
+    : `mergejury met an error of its own: ${message.replace(/\.$/, "")}.`;
+}
+
+/** A host that takes no report either is down altogether. When it is back, the job itself may succeed. */
+function afterUnsentReport(job: Job, dueAt: number): Job | null {
+  const reportErrors = job.reportErrors + 1;
+  const failure = job.errors >= MAX_HOST_ERRORS ? null : job.failure;
+  return reportErrors < MAX_REPORT_ERRORS ? { ...job, reportErrors, failure, dueAt } : null;
 }
 
 function givenUp(job: Job, failure: string): Job | null {
-  return job.failure === null ? { ...job, failure, errors: 0, crashes: 0 } : null;
+  return job.failure === null ? { ...job, failure, crashes: 0 } : null;
 }

@@ -35,5 +35,6 @@ export async function acknowledgeEarly(job: Job, queue: Queue, around: Surroundi
     await acceptCommand(visit, job.task.comment);
   } finally {
     glance.end();
+    glance.checkpoints.clear();
   }
 }
