@@ -66,6 +66,8 @@ export class Connection {
     if (reply.status === 403) throw explain(reply, "GET /_apis/connectionData");
     const self = connectionSchema.safeParse(jsonOf(reply.bytes)).data;
     if (reply.status === 203 || self?.id === ANONYMOUS) throw this.#unauthorized(`${reply.status}, not signed in`);
+    const isCut = reply.status === 200 && reply.bytes?.[0] === "{".charCodeAt(0) && jsonOf(reply.bytes) === undefined;
+    if (isCut) throw new HostError("unavailable", "Azure DevOps's reply was cut short.");
     if (!self) throw wrongBaseUrl(this.baseUrl);
     return self;
   }

@@ -1,3 +1,4 @@
+import { MAX_CRASHES } from "../../src/worker/setbacks.ts";
 import type { Scripted } from "../sandbox/messages/index.ts";
 import { rightAnswer, seatOf, versionOf } from "./shop.ts";
 import { inFlight, type World } from "./world.ts";
@@ -49,7 +50,7 @@ export function bringMishaps(world: World, afterWrite: () => void): Weather {
   const { pick, random } = clock;
   const weather: Weather = { happened: [], heard: new Set() };
   const rates = { host: pick([0, 0.03, 0.15]), model: pick([0, 0.15, 0.6]), crash: pick([0, 0, 0.02]), object: 0.02 };
-  const left = { host: 12, model: 30, crash: 3, object: 2 };
+  const left = { host: 12, model: 30, crash: MAX_CRASHES - 1, object: 2 };
   const strikes = (kind: string, names: string[]): string | undefined => {
     if (random() >= rates[kind] || left[kind]-- <= 0) return undefined;
     const name = pick(names);
