@@ -5,8 +5,8 @@ import type { Review } from "../review/result.ts";
 import { decide } from "../review/verdict.ts";
 import { reply } from "./commands/replies.ts";
 import { ensureText } from "./publish/comments.ts";
-import { writeReport } from "./publish/report.ts";
-import { abandonStatus, showStatus } from "./publish/status.ts";
+import { standingOverride, writeReport } from "./publish/report.ts";
+import { abandonStatus, showStatus, signalOf } from "./publish/status.ts";
 import { nameOf } from "./record/record.ts";
 import { knownFindings } from "./record/standing.ts";
 import type { Visit } from "./visit.ts";
@@ -16,16 +16,17 @@ export async function reportFailedReview(visit: Visit, reason: string, usage: Us
   const { record, description, services } = visit;
   const review = failedReview(visit, reason, usage);
   const last = { job: services.jobId, target: description.targetBranch, review };
-  const result = decide(review, record.state.override);
+  const override = standingOverride(visit);
+  const result = decide(review, override);
   try {
-    await writeReport(visit, { ...record.state, last }, result);
+    await writeReport(visit, { ...record.state, last, override }, result);
   } finally {
     const text = `The review failed. ${reason}`;
     if (!description.revision) await abandonStatus(visit, text);
     else {
-      const workspace = await visit.workspace().catch(() => null);
-      const state = result.gate === "BLOCK" ? "failure" : "error";
-      await showStatus(visit, { state, description: text }, workspace?.loaded.settings ?? null);
+      const settings = (await visit.workspace().catch(() => null))?.loaded.settings ?? null;
+      const signal = signalOf(result, settings);
+      await showStatus(visit, result.override ? signal : { ...signal, description: text }, settings);
     }
   }
 }

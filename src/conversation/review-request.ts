@@ -36,7 +36,8 @@ async function earlierOf(visit: Visit, options: Options): Promise<Earlier> {
         });
   const change = isComparable ? await read(reviewed) : null;
   return {
-    findings: knownFindings(visit).filter(({ verification }) => verification.outcome !== "refuted"),
+    // A refuted finding is kept only for its thread's sake.
+    findings: knownFindings(visit).filter(({ verification, thread }) => thread || verification.outcome !== "refuted"),
     reviewed: change?.partial ? null : change,
     startOver: options.plan !== plan,
     overview: last && { summary: last.review.summary, scopeCheck: last.review.scopeCheck },

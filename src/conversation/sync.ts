@@ -3,13 +3,15 @@ import type { Trigger } from "../platform.ts";
 import { DEFAULT_OPTIONS } from "../review/request.ts";
 import type { Result } from "../review/result.ts";
 import { isFullyReviewed } from "./publish/publish.ts";
-import { refreshReport } from "./publish/report.ts";
+import { isReportCurrent, refreshReport, showsProgress } from "./publish/report.ts";
 import { abandonStatus, showStatus } from "./publish/status.ts";
-import { refresh, reviewAndPublish } from "./review.ts";
+import { refresh } from "./refresh.ts";
+import { reviewAndPublish } from "./review.ts";
 import { isDependencyBot, reasonNotToReview, type Sighting, sightingOf, triggersSince } from "./triggers.ts";
 import type { Visit } from "./visit.ts";
 
 export const SEEN = "seen";
+const UNFINISHED = "The review did not finish. Comment /review";
 
 /** Does whatever the merge request's present state calls for. Returns the result if that was a review. */
 export async function sync(visit: Visit, told: Trigger[]): Promise<Result | null> {
@@ -39,11 +41,7 @@ export function untoldTriggers({ services, record, description }: Visit): Trigge
 
 async function syncOpen(visit: Visit, triggers: Trigger[]): Promise<Result | null> {
   const { description, record, services } = visit;
-  if (triggers.length === 0 || !isDue(visit, triggers)) {
-    await refresh(visit);
-    await abandonStatus(visit, "The review did not finish. Comment /review");
-    return null;
-  }
+  if (triggers.length === 0 || !isDue(visit, triggers)) return tidyUp(visit).then(() => null);
   const { paused } = record.state;
   // Begun early, since a review is the likely outcome. A failure comes up again where the change is awaited.
   if (!paused && !description.draft) visit.change().catch(() => undefined);
@@ -54,17 +52,26 @@ async function syncOpen(visit: Visit, triggers: Trigger[]): Promise<Result | nul
     return reviewAndPublish(visit, { ...DEFAULT_OPTIONS, checksOnly });
   }
   services.log("not reviewed", { reason: reason.description });
-  const standing = await refresh(visit);
-  if (standing?.revision.head !== visit.revision.head) await showStatus(visit, reason, loaded.settings);
+  await refresh(visit);
+  if (!isReportCurrent(visit)) await showStatus(visit, reason, loaded.settings);
   return null;
+}
+
+/** With no review to do, takes up people's decisions, and ends what a review that was cut off left pending. */
+async function tidyUp(visit: Visit): Promise<void> {
+  // The note of a pending status is lost with the storage, but the report still tells of it.
+  if (showsProgress(visit) && !isReportCurrent(visit) && visit.description.revision) {
+    const { settings } = (await visit.workspace()).loaded;
+    await showStatus(visit, { state: "error", description: UNFINISHED }, settings);
+  }
+  await refresh(visit);
+  await abandonStatus(visit, UNFINISHED);
 }
 
 /** A repeated event finds its review done. Marking ready or reopening gives an incomplete one another try. */
 function isDue(visit: Visit, triggers: Trigger[]): boolean {
   const { last } = visit.record.state;
-  const isCurrent =
-    sameRevision(last?.review.revision, visit.revision) && last?.target === visit.description.targetBranch;
-  if (!last || !isCurrent) return true;
+  if (!last || !sameRevision(last.review.revision, visit.revision) || !isReportCurrent(visit)) return true;
   if (isFullyReviewed(visit) || last.job === visit.services.jobId) return false;
   return last.review.narrowed !== null || triggers.includes("ready") || triggers.includes("reopened");
 }

@@ -1,13 +1,12 @@
-import { step } from "../../checkpoints.ts";
 import type { CommentEvent } from "../../platform.ts";
-import { bullets, some } from "../../report/layout.ts";
-import { code, line } from "../../report/text.ts";
-import { type Decision, type Finding, isOpen } from "../../review/finding.ts";
+import { code } from "../../report/text.ts";
+import { isOpen } from "../../review/finding.ts";
 import { tidyText } from "../../review/triage/ground.ts";
 import { pronounce } from "../publish/rulings.ts";
-import { decisionBy, isSamePerson, knownFindings } from "../record/standing.ts";
-import { refresh } from "../review.ts";
+import { decisionBy, knownFindings } from "../record/standing.ts";
+import { refresh } from "../refresh.ts";
 import type { Visit } from "../visit.ts";
+import { learnFrom } from "./dismissals.ts";
 import type { Command } from "./parse.ts";
 import { findingIdAt, keyOf, placeToAnswer, reply } from "./replies.ts";
 
@@ -36,50 +35,17 @@ export async function decideFinding(
   // Eight hex digits that name no finding, such as a commit, are part of the reason.
   const reason = tidyText(named ? command.text : [command.id, command.text].filter(Boolean).join(" "), MAX_REASON);
   const decision = decisionBy(kind, comment.author, reason, finding, visit.description);
-  if (finding.fixed || (decision.awaitsMember && !isOpen(finding)))
+  const isMoot = finding.fixed !== null || finding.verification.outcome === "refuted";
+  if (isMoot || (decision.awaitsMember && !isOpen(finding)))
     await reply(visit, comment, "That finding is already closed.");
   else {
-    const isRemembered = await remember(visit, finding, decision);
+    const isRemembered = await learnFrom(visit, finding, decision);
     const effect = decision.awaitsMember ? AWAITS : EFFECTS[kind];
     const memory = isRemembered ? " The reason is remembered for this repository." : "";
     const text = `Finding ${code(finding.id)} was ${kind} by ${code(comment.author.name, 100)}. ${effect}${memory}`;
     const closes = kind !== "accepted" && !decision.awaitsMember;
-    const said = { key: keyOf(comment), finding: finding.id, decision, fixed: null, closes, text };
+    const said = { key: keyOf(comment), finding: finding.id, decision, fixed: null, refuted: null, closes, text };
     await pronounce(visit, said, placeToAnswer(visit, comment));
   }
   await refresh(visit);
-}
-
-export async function listDismissals(visit: Visit, comment: CommentEvent): Promise<void> {
-  const { dismissals } = await visit.services.memory(visit.description.project).recall();
-  const items = some(
-    dismissals.toReversed(),
-    100,
-    ({ id, title, reason, by }) => `${code(id)} **${line(title, 200)}**, by ${code(by, 100)}: ${line(reason, 300)}`,
-  );
-  const list = `Remembered for this repository, newest first. \`/review forget ID\` forgets one.\n\n${bullets(items)}`;
-  await reply(visit, comment, items.length > 0 ? list : "No dismissal is remembered for this repository.");
-}
-
-export async function forgetDismissal(visit: Visit, comment: CommentEvent, text: string): Promise<void> {
-  const { services, description } = visit;
-  const id = /\b[0-9a-f]{8}\b/i.exec(text)?.[0].toLowerCase() ?? findingIdAt(visit, comment);
-  const memory = services.memory(description.project);
-  const wasKnown = await step(services.checkpoints, "forget:known", async () =>
-    (await memory.recall()).dismissals.some((one) => one.id === id),
-  );
-  if (id && wasKnown) await memory.forget(id);
-  const unknown = "No such dismissal is remembered. `/review dismissals` lists them with their ids.";
-  await reply(visit, comment, wasKnown ? `Dismissal ${code(id ?? "")} is forgotten.` : unknown);
-}
-
-/** Neither an author's own word nor a security finding teaches later reviews anything. */
-async function remember(visit: Visit, finding: Finding, { kind, by, reason }: Decision): Promise<boolean> {
-  const { description, services } = visit;
-  const isMembers = by !== null && !isSamePerson(by, description.author);
-  if (kind !== "dismissed" || !reason || !isMembers || finding.categories.includes("security")) return false;
-  const { id, path, title } = finding;
-  if (!services.deployment.dryRun)
-    await services.memory(description.project).remember({ id, path, title, reason, by: by.name });
-  return true;
 }

@@ -1,25 +1,22 @@
-import { isSecretFile } from "../../change/kinds.ts";
 import { type CommentEvent, failedWith } from "../../platform.ts";
 import { blocks } from "../../report/layout.ts";
-import { code } from "../../report/text.ts";
-import { isWithin } from "../../review/plan/plan.ts";
-import type { Options } from "../../review/request.ts";
 import type { Result } from "../../review/result.ts";
 import { shortId } from "../../review/short-id.ts";
-import { tidyText } from "../../review/triage/ground.ts";
-import { insideRepository } from "../../review/triage/paths.ts";
-import { isSamePerson } from "../record/standing.ts";
-import { refresh, reviewAndPublish } from "../review.ts";
+import { refresh } from "../refresh.ts";
 import { sync } from "../sync.ts";
 import type { Visit } from "../visit.ts";
 import { answerQuestion } from "./ask.ts";
-import { decideFinding, forgetDismissal, listDismissals } from "./decide.ts";
+import { decideFinding } from "./decide.ts";
+import { forgetDismissal, listDismissals } from "./dismissals.ts";
 import help from "./help.md";
-import { type Command, isMentioned, parseCommand } from "./parse.ts";
-import { findingIdAt, reply } from "./replies.ts";
+import { override } from "./override.ts";
+import { type Command, isMentioned, parseCommand, parseCommands } from "./parse.ts";
+import { findingIdAt, keyOf, reply } from "./replies.ts";
+import { reviewOnRequest } from "./review.ts";
 
 const NOT_ALLOWED =
   "Only the project's members can give `/review` commands: on GitLab a Developer or above, and on Azure DevOps the author, a listed reviewer or someone in `allow_commands`.";
+const ONLY_THE_FIRST = "Only the first command of a comment is carried out. Give each of the others its own comment.";
 
 /** The comment's command, acknowledged. Null if it has none, or its writer may not give one. */
 export async function acceptCommand(visit: Visit, comment: CommentEvent): Promise<Command | null> {
@@ -38,16 +35,18 @@ export async function acceptCommand(visit: Visit, comment: CommentEvent): Promis
 /** `headThen` is the head when the comment arrived, if it had to wait. Returns the result if there was a review. */
 export async function obey(visit: Visit, comment: CommentEvent, headThen: string | null): Promise<Result | null> {
   const command = await acceptCommand(visit, comment);
+  const written = parseCommands(comment.body, visit.traits.mentionsOf(visit.record.self));
   if (!command) {
-    const wasCommand = parseCommand(comment.body, visit.traits.mentionsOf(visit.record.self)) !== null;
     // Once for each person, so that an outsider cannot make the bot talk.
-    if (wasCommand) await reply(visit, comment, NOT_ALLOWED, `refused-${shortId(comment.author.id)}`);
+    if (written.length > 0) await reply(visit, comment, NOT_ALLOWED, `refused-${shortId(comment.author.id)}`);
     // A reply may come with the thread's resolving, of which no host sends word.
     if (findingIdAt(visit, comment)) await refresh(visit);
     return null;
   }
   visit.services.log("command", { verb: command.verb });
-  if (command.verb === "review") return review(visit, comment, command.options);
+  if (written.some((other) => JSON.stringify(other) !== JSON.stringify(command)))
+    await reply(visit, comment, ONLY_THE_FIRST, `${keyOf(comment)}-rest`);
+  if (command.verb === "review") return reviewOnRequest(visit, comment, command.options);
   if (command.verb === "resume") {
     await refresh(visit, { paused: false });
     return sync(visit, ["pushed", "opened"]);
@@ -70,6 +69,7 @@ async function carryOut(
     case "override":
       return override(visit, comment, command.text, headThen);
     case "ask":
+      await refresh(visit);
       return answerQuestion(visit, comment, command.text);
     case "dismissals":
       return listDismissals(visit, comment);
@@ -80,41 +80,4 @@ async function carryOut(
     case "accept":
       return decideFinding(visit, comment, command);
   }
-}
-
-async function review(visit: Visit, comment: CommentEvent, options: Options): Promise<Result | null> {
-  const complaint = visit.description.open
-    ? await complaintAbout(visit, options)
-    : "This merge request is closed. Reopen it to have it reviewed.";
-  if (!complaint) return reviewAndPublish(visit, options);
-  await reply(visit, comment, complaint);
-  return null;
-}
-
-async function complaintAbout(visit: Visit, { paths, plan }: Options): Promise<string | null> {
-  const [{ head }, change] = await Promise.all([visit.workspace(), visit.change()]);
-  const exists = async (path: string): Promise<boolean> => {
-    if (insideRepository(path) === null) return false;
-    if (change.files.some((file) => isWithin([path], file.path))) return true;
-    return (await head.content(path)) !== undefined || (await head.list(path)).paths.length > 0;
-  };
-  const found = await Promise.all(paths.map(exists));
-  const unknown = paths.find((_, index) => !found[index]);
-  if (unknown !== undefined)
-    return blocks(`${code(unknown, 200)} is neither an option nor a path in this repository.`, help);
-  if (!plan || (insideRepository(plan) && !isSecretFile(plan) && (await head.content(plan))?.kind === "text"))
-    return null;
-  return `The plan ${code(plan, 200)} is not a text file at the head. Commit it, and give its path from the repository's root.`;
-}
-
-async function override(visit: Visit, comment: CommentEvent, text: string, headThen: string | null): Promise<unknown> {
-  const { head } = visit.revision;
-  const refuse = (why: string): Promise<void> => reply(visit, comment, `The gate was not lifted. ${why}`);
-  if (isSamePerson(comment.author, visit.description.author))
-    return refuse("That takes a member other than the author.");
-  if (!text) return refuse("Give a reason: `/review override REASON`.");
-  if (visit.record.state.last?.review.revision.head !== head || (headThen ?? head) !== head) {
-    return refuse("The report was not of the present head. Read it once it is, or comment `/review`, then override.");
-  }
-  return refresh(visit, { override: { head, by: comment.author.name, reason: tidyText(text, 500) } });
 }

@@ -1,17 +1,18 @@
 import { sameRevision } from "../../change/change.ts";
+import { type Finding, mostSeriousFirst } from "../../review/finding.ts";
 import type { Reviewed } from "../../review/pipeline.ts";
 import type { Options } from "../../review/request.ts";
 import type { Result, Review } from "../../review/result.ts";
 import { decide } from "../../review/verdict.ts";
 import type { State } from "../record/formats.ts";
-import { standing } from "../record/standing.ts";
+import { knownFindings, standing } from "../record/standing.ts";
 import { Superseded } from "../services.ts";
 import type { Visit } from "../visit.ts";
-import { writeReport } from "./report.ts";
+import { standingOverride, writeReport } from "./report.ts";
 import { showStatus, signalOf } from "./status.ts";
 import { reconcileThreads } from "./threads.ts";
 
-const ONLY_NARROWED = "This head has had only a narrowed review. Comment `/review` for a full one.";
+const ONLY_NARROWED = "A narrowed review does not make up for a full one. Comment `/review`.";
 
 /** Reads the head and people's decisions afresh, then makes the threads, the report and the status agree with them. */
 export async function publish(visit: Visit, reviewed: Reviewed, options: Options): Promise<Result> {
@@ -21,9 +22,10 @@ export async function publish(visit: Visit, reviewed: Reviewed, options: Options
     ...review,
     findings: review.findings.map((finding) => standing(finding, visit)),
   });
-  const review = asItStands(reviewed.review);
+  const review = asItStands({ ...reviewed.review, findings: withEveryThread(visit, reviewed.review) });
   const warnings = await reconcileThreads(visit, { ...reviewed, review }, settings);
-  const gaps = review.narrowed !== null && !isFullyReviewed(visit) ? [...review.gaps, ONLY_NARROWED] : review.gaps;
+  const wasComplete = isFullyReviewed(visit) && visit.record.state.last?.review.gaps.length === 0;
+  const gaps = review.narrowed !== null && !wasComplete ? [...review.gaps, ONLY_NARROWED] : review.gaps;
   const final = {
     ...asItStands(review),
     gaps,
@@ -43,18 +45,35 @@ export function isFullyReviewed({ record, revision, description }: Visit): boole
   return sameRevision(reviewed, revision) && reviewed?.target === description.targetBranch;
 }
 
-function stateAfter({ record, description, services }: Visit, review: Review, options: Options): State {
+/**
+ * A thread brings its finding back whenever the state lacks it, so none may be left out: neither one that another run
+ * posted meanwhile, nor one that had become minor and was dropped with its code.
+ */
+function withEveryThread(visit: Visit, { findings, revision }: Review): Finding[] {
+  const ids = new Set(findings.map(({ id }) => id));
+  const gone = { head: revision.head, reason: "Its code is no longer in this change." };
+  const missing = knownFindings(visit)
+    .filter(({ id, thread }) => thread !== null && !ids.has(id))
+    .map((finding) => (finding.severity === "MINOR" ? { ...finding, fixed: finding.fixed ?? gone } : finding));
+  return [...findings, ...missing].sort(mostSeriousFirst);
+}
+
+function stateAfter(visit: Visit, review: Review, options: Options): State {
+  const { record, description, services } = visit;
   const { state } = record;
   const target = description.targetBranch;
   const isFull = review.narrowed === null && options.checksOnly === null;
   // A failed review of everything leaves nothing for a later, smaller one to build on.
   const unfinished = review.since === null ? null : state.reviewed;
+  // A new plan has yet to be held against all of the change.
+  const earlier = options.plan === state.plan ? state.reviewed : null;
   return {
     ...state,
     plan: options.plan,
+    override: standingOverride(visit),
     reviews:
       state.reviews + Number(review.gaps.length === 0 && review.reviewers.some((run) => run.state === "reported")),
-    reviewed: isFull ? (review.gaps.length === 0 ? { ...review.revision, target } : unfinished) : state.reviewed,
+    reviewed: isFull ? (review.gaps.length === 0 ? { ...review.revision, target } : unfinished) : earlier,
     last: { job: services.jobId, target, review },
     posted: [...new Set([...state.posted, ...record.findingThreads.keys()])],
   };

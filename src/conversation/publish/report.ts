@@ -5,7 +5,7 @@ import { type ReportView, renderReport } from "../../report/report.ts";
 import type { Result } from "../../review/result.ts";
 import { shortId } from "../../review/short-id.ts";
 import { decide } from "../../review/verdict.ts";
-import type { State } from "../record/formats.ts";
+import { NEW_STATE, type State } from "../record/formats.ts";
 import { nameOf, REPORT } from "../record/record.ts";
 import { stateMarker } from "../record/shedding.ts";
 import { knownFindings, voidedRulings } from "../record/standing.ts";
@@ -13,12 +13,29 @@ import type { Visit } from "../visit.ts";
 import { ensureText } from "./comments.ts";
 
 const PAUSED = "⏸️ Automatic reviews are paused. `/review resume` turns them on, and `/review` reviews now.";
+const RETARGETED = "⚠️ The target branch is another now, and the change against it is **not reviewed**.";
 const STOPPED = "No review has finished yet. Comment `/review` to start one.";
 
 /** The last review as it stands now, with people's decisions. Null if there is none. */
 export function currentResult(visit: Visit): Result | null {
   const { last, override } = visit.record.state;
   return last && decide({ ...last.review, draft: visit.description.draft, findings: knownFindings(visit) }, override);
+}
+
+/** Whether the last review is of the present head, against the present target. Only then does its gate count. */
+export function isReportCurrent({ record: { state }, description }: Visit): boolean {
+  const { last } = state;
+  return last?.target === description.targetBranch && last.review.revision.head === description.revision?.head;
+}
+
+/** Whether the report was left showing a review in progress. */
+export function showsProgress({ record }: Visit): boolean {
+  return record.comments.has(nameOf(REPORT)) && record.state !== NEW_STATE && record.state.gist === "";
+}
+
+/** An override is for the change that its giver saw, and another target makes another change. */
+export function standingOverride({ record: { state }, description }: Visit): State["override"] {
+  return state.last?.target === description.targetBranch ? state.override : null;
 }
 
 /** Writes the report for `result`, and `state` into its marker. */
@@ -61,12 +78,13 @@ function withoutVerdict(state: State): State {
   return { ...state, last: { ...state.last, review } };
 }
 
-function noticeFor({ description }: Visit, { paused }: State, result: Result | null): string | null {
+function noticeFor({ description }: Visit, { paused, last }: State, result: Result | null): string | null {
   const head = description.revision?.head;
-  const isStale = result && head && head !== result.revision.head;
-  const stale =
-    isStale && `⚠️ The head is now ${shortCommit(head)}, which is **not reviewed**. This report is of an earlier one.`;
-  return blocks(paused ? PAUSED : !result && STOPPED, stale) || null;
+  const moved =
+    result && head && head !== result.revision.head
+      ? `⚠️ The head is now ${shortCommit(head)}, which is **not reviewed**. This report is of an earlier one.`
+      : last !== null && last.target !== description.targetBranch && RETARGETED;
+  return blocks(paused ? PAUSED : !result && STOPPED, moved) || null;
 }
 
 function gistOf(visit: Visit, state: State, result: Result | null): string {

@@ -13,13 +13,13 @@ const LAST = "status:last";
 
 export type Signal = Omit<Status, "url">;
 
-export function signalOf(result: Result, settings: Settings): Signal {
+export function signalOf(result: Result, settings: Settings | null): Signal {
   const description = `${result.gate}: ${result.gateCauses.join(", ").replaceAll("`", "")}`;
   if (result.override) return { state: "success", description: `Gate lifted by ${result.override.by}` };
   if (result.gate === "BLOCK") return { state: "failure", description };
   if (!result.complete) return { state: "error", description };
   if (result.size.files === 0) return { state: "not-applicable", description: "No changes to review" };
-  const fails = result.gate === "NEEDS DISCUSSION" && settings.status.fail_on === "needs-discussion";
+  const fails = result.gate === "NEEDS DISCUSSION" && settings?.status.fail_on === "needs-discussion";
   return { state: fails ? "failure" : "success", description };
 }
 
@@ -31,12 +31,12 @@ export async function showStatus(visit: Visit, signal: Signal, settings: Setting
   if (pending && pending.head !== revision.head)
     await abandonStatus(visit, "A newer push took the place of this review");
   const isOn = settings?.status.enabled ?? visit.traits.statusByDefault;
-  const summary = JSON.stringify([revision, signal]);
-  if (!pending && (!isOn || notes.get(LAST) === summary)) return;
+  const summary = JSON.stringify([revision, visit.description.targetBranch, signal]);
+  if ((!pending && !isOn) || notes.get(LAST) === summary) return;
   // Noted before the write, so that whatever happens next, some job ends it.
   if (signal.state === "pending") notes.set(PENDING, revision);
   notes.set(LAST, null);
-  await write(visit, revision, signal);
+  if (!(await write(visit, revision, signal))) return;
   notes.set(LAST, summary);
   if (signal.state !== "pending") notes.set(PENDING, null);
 }
@@ -46,19 +46,22 @@ export async function abandonStatus(visit: Visit, description: string): Promise<
   const { notes } = visit.services;
   const pending = notes.get(PENDING) as Revision | null | undefined;
   if (!pending) return;
-  await write(visit, pending, { state: "error", description });
-  notes.set(PENDING, null);
+  notes.set(LAST, null);
+  if (await write(visit, pending, { state: "error", description })) notes.set(PENDING, null);
 }
 
-async function write(visit: Visit, revision: Revision, { state, description }: Signal): Promise<void> {
+/** False if the host would not take it. The review stands, and the next event tries again. */
+async function write(visit: Visit, revision: Revision, { state, description }: Signal): Promise<boolean> {
   const { url } = visit.description;
   const report = visit.record.comments.get(nameOf(REPORT));
   const text = cut(redact(plain(description), visit.services.deployment.secrets).replace(/\s+/g, " "), 200);
   try {
     const target = report ? visit.traits.commentUrl(url, report) : url;
     await visit.mergeRequest.setStatus(revision, { state, description: text, url: target });
+    return true;
   } catch (error) {
     if (!failedWith(error, "refused", "forbidden", "not-found", "unauthorized")) throw error;
     visit.services.log("status not set", { reason: error.message });
+    return false;
   }
 }

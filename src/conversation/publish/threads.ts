@@ -2,17 +2,14 @@ import { anchorAt } from "../../change/anchor.ts";
 import { type Anchor, type Change, changedLines, isOnSide, lineNumber } from "../../change/change.ts";
 import type { Settings } from "../../config/settings.ts";
 import { failedWith } from "../../platform.ts";
-import { shortCommit } from "../../report/links.ts";
-import { prose } from "../../report/text.ts";
 import { renderThread } from "../../report/thread.ts";
 import { type Finding, mostSeriousFirst, needsFix } from "../../review/finding.ts";
 import type { Reviewed } from "../../review/pipeline.ts";
 import type { Review, Warning } from "../../review/result.ts";
 import { writeMarker } from "../record/marker.ts";
-import { rulingOn } from "../record/standing.ts";
 import type { Visit } from "../visit.ts";
 import { allWrites, ensurePosted } from "./comments.ts";
-import { pronounce, setResolved } from "./rulings.ts";
+import { setResolved, settle } from "./rulings.ts";
 
 /** From this review on, a thread opens only on new lines, so that an author can finish. */
 const STRICT_FROM_REVIEW = 3;
@@ -82,15 +79,4 @@ function place({ path, lines }: Finding, change: Change): { anchor: Anchor; isEx
   const first = numbers.find((number) => number >= start && number <= end);
   const anchor = first === undefined ? null : anchorAt(file, side, first, first);
   return anchor && { anchor, isExact: false };
-}
-
-async function settle(visit: Visit, { id, fixed }: Finding, head: string): Promise<void> {
-  if (!visit.record.findingThreads.has(id)) return;
-  const wasFixed = Boolean(rulingOn(id, visit.record)?.fixed);
-  if (Boolean(fixed) === wasFixed) return;
-  const text = fixed
-    ? `✅ Fixed in ${shortCommit(fixed.head)}.\n\n${prose(fixed.reason, 2000)}`
-    : `This is back in ${shortCommit(head)}. The report says where.`;
-  const key = `${fixed ? "fixed" : "back"}-${id}-${(fixed?.head ?? head).slice(0, 12)}`;
-  await pronounce(visit, { key, finding: id, decision: null, fixed, closes: fixed !== null, text });
 }

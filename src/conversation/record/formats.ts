@@ -146,13 +146,15 @@ export const stateSchema = z.object({
 /** At the top of a finding's thread. `quiet`: the bot posted it resolved, so that state is nobody's decision. */
 export const threadSchema = z.object({ finding, quiet: z.boolean() });
 
-/** At the top of a note that settles a finding. With neither `decision` nor `fixed`, the finding is open again. */
+/** At the top of a note that settles a finding. With no `decision`, `fixed` or `refuted`, it is open again. */
 export const rulingSchema = z.object({
   finding: text,
   /** The highest stands. */
   serial: z.int(),
   decision: decision.nullable(),
   fixed: fixed.nullable(),
+  /** A verifier disproved it after its thread was opened. */
+  refuted: z.object({ reason: text }).nullable().default(null),
   /** The bot resolved the thread for it. */
   closed: z.boolean(),
 });

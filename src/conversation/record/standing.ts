@@ -21,9 +21,12 @@ export function knownFindings(scene: Scene): Finding[] {
   const recovered = [...record.findingThreads].flatMap(([id, { finding }]) =>
     finding && !ids.has(id) ? [finding] : [],
   );
-  return [...stored, ...recovered]
-    .map((finding) => standing({ ...finding, fixed: rulingOn(finding.id, record)?.fixed ?? finding.fixed }, scene))
-    .sort(mostSeriousFirst);
+  return [...stored, ...recovered].map((finding) => standing(asRuled(finding, record), scene)).sort(mostSeriousFirst);
+}
+
+function asRuled(finding: Finding, record: MergeRequestRecord): Finding {
+  const { fixed, refuted } = rulingOn(finding.id, record) ?? {};
+  return { ...finding, ...(fixed && { fixed }), ...(refuted && { verification: { outcome: "refuted", ...refuted } }) };
 }
 
 /** The finding with its thread, and with what people have decided about it by now. */
@@ -31,14 +34,17 @@ export function standing(finding: Finding, { record, description, traits }: Scen
   const home = record.findingThreads.get(finding.id);
   const [latest, ruling] = [record.rulings.get(finding.id), rulingOn(finding.id, record)];
   const wasReopened = !ruling && finding.fixed !== null && latest?.fixed?.head === finding.fixed.head;
+  const isContested = !ruling && Boolean(latest?.refuted) && finding.verification.outcome === "refuted";
   // Deleting a thread decides nothing, so what was last known of it holds.
   let decision = home || latest ? (ruling?.decision ?? null) : finding.decision;
-  if (home?.thread.resolved && !home.quiet && !ruling?.closed) {
+  const isClosed = decision !== null && decision.kind !== "accepted" && !decision.awaitsMember;
+  if (home?.thread.resolved && !home.quiet && !ruling?.closed && !isClosed) {
     decision = decisionBy("resolved", home.thread.resolvedBy, decision?.reason ?? "", finding, description);
   }
   return {
     ...finding,
     ...(wasReopened && { fixed: null, code: finding.lines ? finding.code : [] }),
+    ...(isContested && { verification: { ...finding.verification, outcome: "disputed" } }),
     decision,
     thread: home ? traits.commentUrl(description.url, home.ref) : null,
   };
