@@ -26,6 +26,8 @@ export interface Checkout {
   root: string;
   /** True when nothing is staged, edited or untracked. */
   isClean(): Promise<boolean>;
+  /** The commit that is checked out. Null in a bare repository, and before the first commit. */
+  head(): Promise<string | null>;
   load(scope: Scope): Promise<LocalChange>;
 }
 
@@ -35,6 +37,7 @@ export async function openCheckout(cwd: string): Promise<Checkout> {
   return {
     root,
     isClean: async () => isBare || (await readEdits(git)).length === 0,
+    head: async () => (isBare ? null : git.answer("rev-parse", "--verify", "--quiet", "HEAD")),
     async load(scope) {
       const { revision, source, target } = await resolveScope(git, scope, isBare);
       const repository = new LocalRepository(git);

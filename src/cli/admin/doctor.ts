@@ -1,0 +1,59 @@
+import { type Diagnosis, HostError } from "../../platform.ts";
+import { count } from "../../report/layout.ts";
+import { EXIT } from "../exit.ts";
+import { administrationFor, hasHostToken } from "../hosts.ts";
+import type { Session } from "../session.ts";
+import type { Printer, Style } from "../terminal/printer.ts";
+import { diagnoseModels } from "./models.ts";
+import { diagnoseWorker } from "./worker.ts";
+
+const LABELS: Record<Diagnosis["state"], [Style, string]> = {
+  ok: ["green", "ok      "],
+  failed: ["red", "FAILED  "],
+  unknown: ["yellow", "unknown "],
+};
+const NO_PROJECT = "No project was named. Run: mergejury doctor PROJECT_URL --worker WORKER_URL";
+const NO_WORKER: Diagnosis = { subject: "Worker", state: "unknown", detail: "Add --worker WORKER_URL to check it." };
+
+export async function doctor(session: Session, given: string | undefined, workerUrl: string | null): Promise<number> {
+  const { deployment, shell, out } = session;
+  const url = given ?? session.jobUrl;
+  const host = url ? administrationFor(url, session) : null;
+  // A token that is set and was not tried must not pass for a good one.
+  const unnamed: Diagnosis = {
+    subject: "Host",
+    state: hasHostToken(session) ? "failed" : "unknown",
+    detail: NO_PROJECT,
+  };
+  const parts = await Promise.all([
+    host && url ? caught("Host", host.diagnose(url, workerUrl, deployment.variables, shell.network)) : [unnamed],
+    workerUrl ? caught("Worker", diagnoseWorker(workerUrl, host, session)) : [NO_WORKER],
+    caught("Settings", diagnoseModels(session, workerUrl !== null)),
+  ]);
+  const found = parts.flat();
+  for (const diagnosis of found) out.print(render(diagnosis, out));
+  const amount = (state: Diagnosis["state"]): number => found.filter((one) => one.state === state).length;
+  const unknown = amount("unknown") > 0 ? `, and ${amount("unknown")} could not be made` : "";
+  const tally =
+    amount("failed") > 0
+      ? `${amount("failed")} of ${found.length} checks failed`
+      : `${count(amount("ok"), "check")} passed`;
+  out.print(`\n${out.paint("bold", `${tally}${unknown}.`)}`);
+  return amount("failed") > 0 ? EXIT.failed : EXIT.ok;
+}
+
+/** One part's failure does not hide what the others found. */
+async function caught(subject: string, diagnosing: Promise<Diagnosis[]>): Promise<Diagnosis[]> {
+  try {
+    return await diagnosing;
+  } catch (error) {
+    if (!(error instanceof HostError)) throw error;
+    return [{ subject, state: "failed", detail: error.message }];
+  }
+}
+
+function render({ subject, state, detail }: Diagnosis, out: Printer): string {
+  const [style, label] = LABELS[state];
+  const text = out.cleanLine(`${subject.replace(/^[a-z]/, (letter) => letter.toUpperCase())}: ${detail}`);
+  return out.paint(style, label) + out.indented(text, label.length).trimStart();
+}

@@ -1,0 +1,43 @@
+import { spawnSync } from "node:child_process";
+import { isCancel, select } from "@clack/prompts";
+import type { Finding } from "../../review/finding.ts";
+import type { Session } from "../session.ts";
+import { renderFinding } from "../terminal/finding.ts";
+
+export type Choice = "apply" | "edit" | "leave" | "stop";
+
+/** Shows one finding and asks what to do. With nothing to offer but leaving it, it does not ask. */
+export async function askAbout(finding: Finding, hasFile: boolean, session: Session): Promise<Choice> {
+  const { shell, err } = session;
+  const offers: { value: Choice; label: string }[] = [];
+  if (hasFile && finding.replacement !== null) offers.push({ value: "apply", label: "Apply the replacement" });
+  if (hasFile) offers.push({ value: "edit", label: `Open it in ${editorOf(session)} afterwards` });
+  if (offers.length === 0) return "leave";
+  err.print(`\n${renderFinding(err.cleanAll(finding), err)}`);
+  const choice = await select<Choice>({
+    message: "What should be done about this one?",
+    options: [{ value: "leave", label: "Leave it" }, ...offers, { value: "stop", label: "Leave it and all the rest" }],
+    input: shell.stdin,
+    output: shell.stderr,
+    signal: shell.network.signal,
+  });
+  return isCancel(choice) ? "stop" : choice;
+}
+
+/** False when the editor could not be run. The path never passes through a shell's parser. */
+export function edit(file: string, line: number, session: Session): boolean {
+  const editor = editorOf(session);
+  const takesLine = /(?:^|\/)(?:n?vim?|nano|emacs(?:client)?|micro|kak)(?: |$)/.test(editor);
+  const operands = takesLine ? [`+${line}`, file] : [file];
+  // Its screen goes where the questions went, as the result may be on a pipe.
+  const options = { stdio: [0, 2, 2], env: session.shell.variables };
+  const { status } =
+    process.platform === "win32"
+      ? spawnSync(editor, operands, options)
+      : spawnSync("/bin/sh", ["-c", `${editor} "$@"`, editor, ...operands], options);
+  return status === 0;
+}
+
+function editorOf({ deployment: { variables } }: Session): string {
+  return variables.VISUAL ?? variables.EDITOR ?? (process.platform === "win32" ? "notepad" : "vi");
+}

@@ -1,0 +1,61 @@
+import { openCheckout } from "../../../platforms/git/index.ts";
+import { count } from "../../report/layout.ts";
+import { type Finding, isOpen, mostSeriousFirst } from "../../review/finding.ts";
+import { WrongCall } from "../exit.ts";
+import type { Session } from "../session.ts";
+import { placeOf } from "../terminal/finding.ts";
+import { askAbout, edit } from "./ask.ts";
+import { WorkingTree } from "./working-tree.ts";
+
+export interface Fixer {
+  checkHead(head: string): void;
+  fix(findings: Finding[]): Promise<void>;
+}
+
+/** A clean tree is what lets `git diff` show the fixes and `git restore` take them back. */
+export async function prepareFix(session: Session): Promise<Fixer> {
+  const checkout = await openCheckout(session.shell.cwd);
+  const [isClean, checkedOut] = await Promise.all([checkout.isClean(), checkout.head()]);
+  if (!isClean) {
+    throw new WrongCall("--fix needs a clean working tree. Commit your changes, or run git stash --include-untracked.");
+  }
+  return {
+    checkHead(head) {
+      if (head === checkedOut) return;
+      throw new WrongCall(`--fix edits the working tree, which is not at ${head.slice(0, 8)}. Check that out first.`);
+    },
+    fix: (findings) => fix(findings.filter(isOpen).sort(mostSeriousFirst), new WorkingTree(checkout.root), session),
+  };
+}
+
+async function fix(findings: Finding[], tree: WorkingTree, session: Session): Promise<void> {
+  const { shell, err } = session;
+  if (findings.length === 0) return;
+  const apply = async (finding: Finding): Promise<void> => {
+    const refusal = await tree.apply(finding);
+    const sign = refusal ? err.paint("yellow", "Not fixed") : err.paint("green", "Fixed");
+    err.print(`${sign} ${err.cleanLine(`${placeOf(finding)}: ${refusal ?? finding.title}`)}`);
+  };
+  err.print();
+  for (const finding of findings.filter(isChecked)) await apply(finding);
+  const toEdit: [Finding, string][] = [];
+  const canAsk = shell.stdin.isTTY && shell.stderr.isTTY;
+  for (const finding of canAsk ? findings.filter((one) => !isChecked(one)) : []) {
+    const file = await tree.fileOf(finding);
+    const choice = await askAbout(finding, file !== null, session);
+    if (choice === "stop") break;
+    if (choice === "apply") await apply(finding);
+    if (choice === "edit" && file) toEdit.push([finding, file]);
+  }
+  // From the bottom up, so that one edit does not move the next.
+  for (const [finding, file] of toEdit.sort(([a], [b]) => tree.lineOf(b) - tree.lineOf(a))) {
+    if (!edit(file, tree.lineOf(finding), session)) err.say("The editor failed. Set EDITOR to one that runs here.");
+  }
+  const next = tree.applied.length > 0 ? " Nothing is staged: read git diff, and run the tests." : "";
+  err.say(`Applied a fix for ${tree.applied.length} of ${count(findings.length, "finding")}.${next}`);
+}
+
+/** A replacement for a finding that a verifier doubted, or never got to, needs a person's word. */
+function isChecked({ replacement, verification: { outcome } }: Finding): boolean {
+  return replacement !== null && outcome !== "disputed" && outcome !== "unverified";
+}

@@ -1,0 +1,71 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+
+export const FORMATS = ["text", "markdown", "sarif", "json"] as const;
+export type Format = (typeof FORMATS)[number];
+
+type Switch = "staged" | "unpushed" | "committed" | "scan" | "quick" | "deep" | "all" | "summary" | "postCoding";
+
+export interface ReviewFlags extends Partial<Record<Switch | "post" | "fix" | "json", boolean>> {
+  base?: string;
+  head?: string;
+  threshold?: number;
+  secondOpinion: boolean;
+  plan?: string;
+  rule?: string;
+  format?: Format;
+}
+
+/** What a `/review` comment takes without hyphens. */
+const BARE_WORD = /^(?:quick|shallow|fast|deep|all|summary|no-second-opinion|scan|full|post-coding|threshold|plan)$/i;
+const WORD_WITH_VALUE = /^(threshold|plan)[=:](.+)$/i;
+const SYNONYMS = { shallow: "quick", fast: "quick", full: "scan" };
+
+export function withReviewOptions(command: Command): Command {
+  command
+    .optionsGroup("What to review (by default this branch, with its uncommitted and untracked work):")
+    .option("--base <ref>", "compare with this (default: the remote's default branch, main, master)")
+    .option("--head <ref>", "review this commit or branch")
+    .option("--staged", "only what is staged")
+    .option("--unpushed", "the commits that the upstream lacks, else those that the base lacks")
+    .option("--committed", "the branch without its uncommitted work")
+    .option("--scan", "the whole repository (also --full)")
+    .optionsGroup("How (by default the change decides the route):")
+    .option("--quick", "one pass (also --shallow, --fast)")
+    .option("--deep", "the full panel")
+    .option("--all", "the full panel and every specialist")
+    .option("--threshold <n>", "keep findings with at least this confidence, 0 to 100", parseThreshold)
+    .option("--summary", "add the project summary")
+    .option("--no-second-opinion", "leave out the other model's pass")
+    .option("--plan <path>", "check the change against a plan in the repository")
+    .option("--post-coding", "the same as --plan, which it needs")
+    .option("--rule <file>", "a checklist file that goes before all others")
+    .optionsGroup("Output:")
+    .addOption(new Option("--format <format>", "how to print the result (default: text)").choices(FORMATS))
+    .option("--json", "the same as --format json")
+    .option("--post", "publish threads, report and status on the merge request")
+    .option("--fix", "apply the checked replacements to a clean working tree")
+    .optionsGroup("Options:");
+  for (const [synonym, name] of Object.entries(SYNONYMS)) {
+    command.addOption(new Option(`--${synonym}`).hideHelp());
+    command.on(`option:${synonym}`, () => command.setOptionValue(name, true));
+  }
+  return command;
+}
+
+/** Applies the bare words to `command` as its flags. Returns the other operands. */
+export function takeBareWords(command: Command, operands: string[]): string[] {
+  const rest: string[] = [];
+  const words = operands.flatMap((word) => WORD_WITH_VALUE.exec(word)?.slice(1) ?? [word]);
+  for (let word = words.shift(); word !== undefined; word = words.shift()) {
+    const value = /^(threshold|plan)$/i.test(word) ? words.splice(0, 1) : [];
+    if (BARE_WORD.test(word)) command.parseOptions([`--${word.toLowerCase()}`, ...value]);
+    else rest.push(word);
+  }
+  return rest;
+}
+
+function parseThreshold(text: string): number {
+  const threshold = Number(/^(\d{1,3})%?$/.exec(text)?.[1]);
+  if (threshold <= 100) return threshold;
+  throw new InvalidArgumentError("Give a number from 0 to 100.");
+}

@@ -1,0 +1,53 @@
+import { realpath } from "node:fs/promises";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import type { Change } from "../../change/change.ts";
+import { isSecretFile } from "../../change/kinds.ts";
+import type { CommitView } from "../../change/view.ts";
+import { isWithin } from "../../review/plan/plan.ts";
+import type { Options } from "../../review/request.ts";
+import { insideRepository } from "../../review/triage/paths.ts";
+import { WrongCall } from "../exit.ts";
+
+/** Turns a typed path into one from the repository's root. Null if it leads outside. */
+export type Rooter = (typed: string) => Promise<string | null> | string | null;
+
+export function fromFolder(root: string, cwd: string): Rooter {
+  return async (typed) => {
+    const path = resolve(cwd, typed);
+    // The root is a real path. The last part stays as it is, since git tracks a link by its own name.
+    const real = join(await realpath(dirname(path)).catch(() => dirname(path)), basename(path));
+    const inside = relative(root, real);
+    return isAbsolute(inside) ? null : insideRepository(inside.replaceAll(sep, "/"));
+  };
+}
+
+/** The options with their paths from the root. A path that is not there is refused before any money is spent. */
+export async function withCheckedPaths(
+  options: Options,
+  rooter: Rooter,
+  head: CommitView,
+  change: Change,
+): Promise<Options> {
+  const exists = async (path: string): Promise<boolean> =>
+    change.files.some((file) => isWithin([path], file.path)) ||
+    (await head.list(path)).paths.length > 0 ||
+    (await head.content(path)) !== undefined;
+  const check = async (typed: string): Promise<string> => {
+    const path = await rooter(typed);
+    if (path !== null && (await exists(path))) return path;
+    throw new WrongCall(
+      `${JSON.stringify(typed)} is neither an option nor a path in the repository. Correct it, or see mergejury review --help.`,
+    );
+  };
+  const paths = await Promise.all(options.paths.map(check));
+  const plan = options.plan === null ? null : await checkPlan(options.plan, rooter, head);
+  return { ...options, paths: paths.includes("") ? [] : paths, plan };
+}
+
+async function checkPlan(typed: string, rooter: Rooter, head: CommitView): Promise<string> {
+  const path = await rooter(typed);
+  if (path && !isSecretFile(path) && (await head.content(path))?.kind === "text") return path;
+  throw new WrongCall(
+    `The plan ${JSON.stringify(typed)} is not a text file in the reviewed version. Correct its path, or commit it.`,
+  );
+}

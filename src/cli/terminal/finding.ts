@@ -1,0 +1,65 @@
+import { dotted } from "../../report/layout.ts";
+import { spotName } from "../../report/links.ts";
+import type { Finding, Severity } from "../../review/finding.ts";
+import type { Printer, Style } from "./printer.ts";
+
+const SEVERITY_STYLES: Record<Severity, Style> = { CRITICAL: "red", IMPORTANT: "yellow", MINOR: "green" };
+const MAX_QUOTED_LINES = 8;
+const INDENT = 4;
+
+export function oneLine(text: string): string {
+  return text.replace(/\s*\n\s*/g, " ");
+}
+
+/** `path:line`, which terminals and editors can open. */
+export function placeOf({ path, lines }: Finding): string {
+  if (path === null) return "the change as a whole";
+  return oneLine(spotName({ path, line: lines?.start ?? null })) + (lines?.side === "old" ? " (removed code)" : "");
+}
+
+/** Takes a finding that is already clean. */
+export function renderFinding(finding: Finding, printer: Printer): string {
+  const { severity, verification, rule, alsoAt } = finding;
+  const labelled = (label: string, text: string | null): string =>
+    text ? printer.indented(`${label}: ${text}`, INDENT).replace(`${label}:`, printer.paint("bold", `${label}:`)) : "";
+  const isContested = verification.outcome === "disputed" || verification.outcome === "mitigated";
+  const rows = [
+    `  ${printer.paint(SEVERITY_STYLES[severity], severity)} ${printer.paint("bold", oneLine(finding.title))}`,
+    printer.paint("dim", printer.indented(provenance(finding), INDENT)),
+    printer.indented(finding.problem, INDENT),
+    labelled("Why it matters", finding.impact),
+    labelled("The verifier", isContested ? verification.reason : null),
+    labelled("Rule", rule && `[${rule.id}] ${rule.text}`),
+    labelled("Also at", alsoAt.map(spotName).join(", ")),
+    labelled("Question", finding.question),
+    labelled("Fix", finding.suggestion),
+    ...excerpt(finding, printer).map((row) => " ".repeat(INDENT) + row),
+    labelled("Thread", finding.thread),
+  ];
+  return rows.filter(Boolean).join("\n");
+}
+
+function provenance(finding: Finding): string {
+  const { categories, confidence, verification, sources, criticalPath } = finding;
+  return dotted(
+    finding.path !== null && placeOf(finding),
+    categories.join(", "),
+    `confidence ${confidence}`,
+    verification.outcome === "confirmed" ? "verified" : verification.outcome !== "not-needed" && verification.outcome,
+    `found by ${sources.join(", ")}`,
+    criticalPath && "critical path",
+  );
+}
+
+/** The quoted lines, or with a replacement the whole of both as a diff. */
+function excerpt({ code, replacement }: Finding, printer: Printer): string[] {
+  if (replacement !== null) {
+    const added = replacement === "" ? [] : replacement.split("\n");
+    return [
+      ...code.map((line) => printer.paint("red", `- ${line}`)),
+      ...added.map((line) => printer.paint("green", `+ ${line}`)),
+    ];
+  }
+  const shown = code.length > MAX_QUOTED_LINES ? [...code.slice(0, MAX_QUOTED_LINES), "…"] : code;
+  return shown.map((line) => printer.paint("dim", `| ${line}`));
+}
