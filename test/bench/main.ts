@@ -1,0 +1,80 @@
+// `npm run bench`: the speed and cost of the real bundle against the sandbox, as Markdown tables.
+import { availableParallelism, cpus, loadavg } from "node:os";
+import { Command, InvalidArgumentError, Option } from "commander";
+import { HOSTS } from "../sandbox/hosts.ts";
+import { bundleTable, costTable, type Row, slowModelTable, speedTable, webhookTable } from "./figures.ts";
+import {
+  measureBundle,
+  measureMemory,
+  measureSlowModel,
+  measureSpeed,
+  measureStartUp,
+  measureWebhooks,
+} from "./measure.ts";
+import { trace } from "./trace.ts";
+import { createWorkload, type Workload } from "./workload.ts";
+
+const within = (least: number, most: number) => (text: string) => {
+  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+  throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+};
+
+const options = new Command("npm run bench --")
+  .addOption(new Option("--host <name>", "measure one host only").choices(HOSTS.map(({ name }) => name)))
+  .option("--files <counts>", "sizes of change", (text) => text.split(",").map(within(20, 3000)), [20, 150, 1500])
+  .option("--first-token <ms>", "the slow model's time to its first token", within(0, 15_000), 500)
+  .option("--model <ms>", "the slow model's time for a whole call; 0 leaves that run out", within(0, 120_000), 10_000)
+  .option("--trace", "print one review's requests and CPU profile instead")
+  .parse()
+  .opts();
+const hosts = HOSTS.filter(({ name }) => name === (options.host ?? name));
+
+const section = (title: string, body: string) => console.log(`\n### ${title}\n\n${body}`);
+
+async function sizeRows(workloads: Workload[]): Promise<Row[]> {
+  const rows: Row[] = [];
+  for (const host of hosts) {
+    for (const workload of workloads) {
+      console.error(`Measuring ${host.name} at ${workload.files} files...`);
+      const { peak, run } = await measureMemory(host, workload);
+      const [first, ...later] = await measureSpeed(host, workload, workload.files > 100 ? 4 : 10);
+      rows.push({ host: host.name, workload, first, later, withTools: run, peakBytes: peak });
+    }
+  }
+  return rows;
+}
+
+async function slowModel(workload: Workload): Promise<string> {
+  console.error("Measuring with a slow model...");
+  const latency = { firstTokenMs: Math.min(options.firstToken, options.model), totalMs: options.model };
+  // These runs mostly wait, so they can share the machine.
+  const runs = await Promise.all(hosts.map((host) => measureSlowModel(host, workload, latency)));
+  const rows = runs.map((run, index) => ({ host: hosts[index].name, files: workload.files, run }));
+  return slowModelTable(rows, latency);
+}
+
+async function measureAll(workloads: Workload[]): Promise<void> {
+  const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.versions.node}`;
+  console.log(`Measured on ${machine}, with a load of ${loadavg()[0].toFixed(1)} at the start.`);
+  const rows = await sizeRows(workloads);
+  section("Instant model", speedTable(rows));
+  section("Tokens and cost", costTable(rows));
+  if (options.model > 0) section("Slow model", await slowModel(workloads[0]));
+  const webhooks = [];
+  for (const host of hosts) webhooks.push({ host: host.name, times: await measureWebhooks(host, workloads[0]) });
+  section("Webhook answer", webhookTable(webhooks));
+  section("Bundle", bundleTable(measureBundle(), await measureStartUp()));
+}
+
+async function traceAll(workloads: Workload[]): Promise<void> {
+  for (const host of hosts) {
+    for (const workload of workloads) section(`${host.name}, ${workload.files} files`, await trace(host, workload));
+  }
+}
+
+const workloads: Workload[] = options.files.map(createWorkload);
+try {
+  await (options.trace ? traceAll : measureAll)(workloads);
+} finally {
+  for (const { repository } of workloads) repository.remove();
+}
