@@ -1,0 +1,111 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { stage } from "../e2e/stage.ts";
+import { HOSTS } from "../sandbox/hosts.ts";
+import { BASE, HEAD, mergejury, type Setting, TAX } from "./harness.ts";
+
+/** What each host documents that it gives the job in docs/cli.md. */
+const JOBS = {
+  gitlab: ({ variables, projectUrl }, number) => ({
+    GITLAB_TOKEN: variables.GITLAB_TOKEN,
+    CI_SERVER_URL: variables.GITLAB_URL,
+    CI_MERGE_REQUEST_PROJECT_URL: projectUrl,
+    CI_MERGE_REQUEST_IID: String(number),
+  }),
+  "azure-devops": ({ variables, projectUrl }, number) => ({
+    SYSTEM_ACCESSTOKEN: variables.AZURE_DEVOPS_TOKEN,
+    SYSTEM_COLLECTIONURI: `${variables.AZURE_DEVOPS_URL}/`,
+    SYSTEM_PULLREQUEST_PULLREQUESTID: String(number),
+    BUILD_REPOSITORY_PROVIDER: "TfsGit",
+    BUILD_REPOSITORY_URI: projectUrl,
+  }),
+};
+
+describe.each(HOSTS)("a merge request on $name", (host) => {
+  async function open() {
+    const scene = await stage(host, { base: BASE, head: HEAD });
+    const { fake, model, mergeRequest } = scene;
+    scene.script.findings = [TAX];
+    const handlers = [...fake.handlers, ...model.handlers];
+    const common = { ...model.variables, REVIEW_CONFIG: "status: {enabled: true}" };
+    const cli = (line: string, setting: Setting = {}) =>
+      mergejury(line.replace("URL", mergeRequest.url), {
+        handlers,
+        variables: { ...common, ...fake.variables },
+        ...setting,
+      });
+    const inJob = { variables: { ...common, ...JOBS[host.name](fake, mergeRequest.number) } };
+    return { ...scene, cli, inJob };
+  }
+
+  it("shares one report with a later Worker review after --post in CI, and repeats no thread", async () => {
+    const { cli, inJob, send, push, mergeRequest, reports, threads, status, asked, fixList } = await open();
+    expect((await cli("review --post", inJob)).code).toBe(1);
+    expect([reports().length, threads().length, status()]).toEqual([1, 1, "failure"]);
+    const [{ finding_id }] = fixList();
+    asked();
+    await send(mergeRequest.opened);
+    expect(asked()).toEqual([]);
+    await push({ "src/fee.ts": "export const fee = 2;\n" });
+    expect(asked()).toContain("quick");
+    expect((await cli("review --post --deep", inJob)).code).toBe(1);
+    expect([reports().length, threads().length, fixList()]).toMatchObject([1, 1, [{ finding_id }]]);
+  });
+
+  it("without --post writes nothing and covers all of it, though the Worker has seen it", async () => {
+    const { cli, send, mergeRequest, asked, repository } = await open();
+    await send(mergeRequest.opened);
+    const before = JSON.stringify([mergeRequest.threads(), mergeRequest.statuses(), asked().length > 0]);
+    const { code, json } = await cli("review URL --json --fix", { cwd: repository.path });
+    expect(json()).toMatchObject({ coverage: { since: null }, findings: [{ thread: expect.any(String) }] });
+    expect([code, asked()]).toEqual([1, expect.arrayContaining(["quick"])]);
+    expect(JSON.stringify([mergeRequest.threads(), mergeRequest.statuses(), true])).toBe(before);
+    expect(readFileSync(join(repository.path, "src/cart.ts"), "utf8")).toContain("0.19");
+  });
+
+  it("prints the FIX_LIST as it stands now, with no model call", async () => {
+    const { cli, send, say, mergeRequest, asked, report, threads, fixList } = await open();
+    expect(await cli("fix-list URL")).toMatchObject({ code: 3, stdout: "" });
+    await send(mergeRequest.opened);
+    asked();
+    const { code, stdout } = await cli("fix-list URL");
+    expect([code, stdout.trim()]).toEqual([0, report().slice(report().indexOf("## FIX_LIST")).trim()]);
+    expect((await cli("fix-list URL --json")).json()).toEqual(fixList());
+    await say("member", "/review dismiss The rate is in percent.", threads()[0].id);
+    expect([(await cli("fix-list URL --json")).json(), asked()]).toEqual([[], []]);
+  });
+
+  it("gets past a throttled host and a newer push", async () => {
+    const { cli, script, repository, mergeRequest, threads, status } = await open();
+    const heads = [];
+    script.answer = ({ role }) => {
+      if (role !== "verifier" || heads.length > 0) return;
+      heads.push(repository.commit("feature", { "src/fee.ts": "export const fee = 2;\n" }));
+      mergeRequest.push();
+    };
+    const outages = [new Response("", { status: 429, headers: { "retry-after": "30" } })];
+    const interfere = () => outages.pop();
+    const { json, stderr } = await cli("review URL --post --json", { interfere });
+    expect(stderr).toMatch(/Trying again in 30 s.*newer push/s);
+    expect([json().head, threads().length, status()]).toEqual([heads[0], 1, "failure"]);
+  });
+
+  it("ends the report and the status when it is interrupted", async () => {
+    const { cli, script, report, status } = await open();
+    const interruption = new AbortController();
+    script.answer = ({ role }) => void (role === "verifier" && interruption.abort());
+    expect((await cli("review URL --post", { signal: interruption.signal })).code).toBe(130);
+    expect(report()).toMatch(/INCOMPLETE.*interrupted/s);
+    expect(status()).toMatch(/error|failure/);
+  });
+
+  it("names an expired token, and posts nothing on a closed merge request", async () => {
+    const { cli, fake, mergeRequest, reports } = await open();
+    mergeRequest.close();
+    expect(await cli("review URL --post")).toMatchObject({ code: 2, stderr: expect.stringContaining("closed") });
+    fake.token.state = "expired";
+    expect(await cli("review URL --post")).toMatchObject({ code: 2, stderr: expect.stringContaining("_TOKEN") });
+    expect(reports()).toEqual([]);
+  });
+});
