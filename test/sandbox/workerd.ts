@@ -1,11 +1,13 @@
+import type { ChildProcess } from "node:child_process";
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
+import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Miniflare, type MiniflareOptions } from "miniflare";
-import { getResponse } from "msw";
 import { workerBundle } from "./bundle.ts";
-import { type LogLine, requestOf, type SandboxWorker, type WorkerOptions } from "./worker.ts";
+import { answerWith, type LogLine, requestOf, type SandboxWorker, type WorkerOptions } from "./worker.ts";
 
 export interface WorkerdOptions extends WorkerOptions {
   /** A folder in which Durable Objects outlive the process. */
@@ -16,6 +18,8 @@ export interface WorkerdOptions extends WorkerOptions {
 export interface Workerd extends SandboxWorker {
   url: string;
   miniflare: Miniflare;
+  /** Ends the process with SIGKILL. */
+  kill(): Promise<void>;
 }
 
 /** Runs the real bundle in workerd. Its requests end at `handlers`, and never reach a network. */
@@ -35,13 +39,15 @@ export async function startWorkerd({ variables, handlers, persist, miniflare }: 
       const body = method === "GET" || method === "HEAD" ? undefined : await sent.arrayBuffer();
       const request = new Request(url, { method, headers: [...sent.headers], body, signal });
       worker.requests.push(`${method} ${url}`);
-      const pass = async () =>
-        (await getResponse(handlers, request)) ?? new Response("No such server", { status: 502 });
+      const pass = () => answerWith(handlers, request);
       return (await worker.interfere(request, pass)) ?? pass();
     },
     ...miniflare,
   } as MiniflareOptions);
-  const url = (await runtime.ready).origin;
+  const children: ChildProcess[] = [];
+  const onSpawn = ({ process }) => children.push(process);
+  subscribe("child_process", onSpawn);
+  const url = (await runtime.ready.finally(() => unsubscribe("child_process", onSpawn))).origin;
   const worker: Workerd = {
     url,
     miniflare: runtime,
@@ -58,6 +64,13 @@ export async function startWorkerd({ variables, handlers, persist, miniflare }: 
       while (!isIdle(logs, accepted)) await sleep(2);
     },
     stop: () => runtime.dispose(),
+    async kill() {
+      const [child, ...others] = children.filter(({ spawnfile }) => spawnfile.includes("workerd"));
+      if (!child || others.length > 0) throw new Error("Its process is unknown. Start one workerd at a time.");
+      child.kill("SIGKILL");
+      await once(child, "exit");
+      await runtime.dispose();
+    },
   };
   return worker;
 }
