@@ -168,6 +168,7 @@ describe("merging", () => {
     ["one reviewer's two faults on a line", [onLines(1), onLines(1, 1, { title: "Another" })], [], 2, 0],
     ["a shared line across categories", [onLines(1)], [onLines(1, 1, aboutTests)], 2, 1],
     ["three findings", [onLines(1), onLines(2)], [onLines(3)], 3, 0],
+    ["a finding that names the line of another", [onLines(1)], [{ ...onLines(3), also_at: [`${CART}:1`] }], 2, 1],
     ["four findings", [onLines(1), onLines(2)], [onLines(3), onLines(4)], 4, 1],
   ])("%s", async (_, general, security, left, dedups) => {
     const { findings, asked } = await hear({ general, security }, LONG);

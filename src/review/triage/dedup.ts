@@ -1,6 +1,6 @@
 import { z } from "zod";
 import system from "../../../prompts/panel/dedup.md";
-import { type Finding, overlaps, sharesCategory } from "../finding.ts";
+import { type Finding, overlaps, type Spot, sharesCategory } from "../finding.ts";
 import { cut, untrusted } from "../panel/prompt-text.ts";
 import type { ReviewRequest } from "../request.ts";
 
@@ -14,7 +14,8 @@ const groupsSchema = z.object({ groups: z.array(z.array(z.coerce.string())) });
  * a new one may be repeating. When the call fails nothing is grouped: a repeat is better than a loss.
  */
 export async function sameCauses(fresh: Finding[], earlier: Finding[], request: ReviewRequest): Promise<Finding[][]> {
-  const hasClash = (): boolean => fresh.some((a) => fresh.some((b) => overlaps(a, b) && !sharesCategory(a, b)));
+  const hasClash = (): boolean =>
+    fresh.some((a) => fresh.some((b) => (overlaps(a, b) && !sharesCategory(a, b)) || pointsAt(a, b)));
   if (fresh.length < ASK_FROM && earlier.length === 0 && !hasClash()) return [];
   const compared = [...fresh.slice(0, MAX_COMPARED), ...earlier.slice(0, MAX_COMPARED)];
   const unclaimed = new Map(compared.map((finding, index) => [`f${index + 1}`, finding]));
@@ -38,6 +39,13 @@ export async function sameCauses(fresh: Finding[], earlier: Finding[], request: 
     return finding ? [finding] : [];
   };
   return (answer.ok ? answer.reply.groups : []).map((ids) => ids.flatMap(claim)).filter((group) => group.length > 1);
+}
+
+/** A place in `also_at` is a shared line too, when another reviewer's finding stands on it. */
+function pointsAt({ alsoAt, sources }: Finding, { path, lines, sources: others }: Finding): boolean {
+  const isOnIt = (spot: Spot): boolean =>
+    spot.path === path && spot.line !== null && lines !== null && spot.line >= lines.start && spot.line <= lines.end;
+  return sources[0] !== others[0] && alsoAt.some(isOnIt);
 }
 
 function rowOf(id: string, { title, path, lines, categories, problem, suggestion }: Finding): string {
