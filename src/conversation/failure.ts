@@ -1,3 +1,5 @@
+import { readLayer } from "../config/layer.ts";
+import { type Settings, settingsSchema } from "../config/settings.ts";
 import { NO_USAGE, type Usage } from "../model/model.ts";
 import type { CommentEvent } from "../platform.ts";
 import { line } from "../report/text.ts";
@@ -24,7 +26,7 @@ export async function reportFailedReview(visit: Visit, reason: string, usage: Us
     const text = `The review failed. ${reason}`;
     if (!description.revision) await abandonStatus(visit, text);
     else {
-      const settings = (await visit.workspace().catch(() => null))?.loaded.settings ?? null;
+      const settings = (await visit.workspace().catch(() => null))?.loaded.settings ?? deploymentSettings(visit);
       const signal = signalOf(result, settings);
       await showStatus(visit, result.override ? signal : { ...signal, description: text }, settings);
     }
@@ -37,6 +39,13 @@ export async function reportFailedCommand(visit: Visit, comment: CommentEvent, r
   const text = `That command failed. ${line(reason, 2000)}`;
   if (visit.record.comments.has(nameOf(marker))) await ensureText(visit, { marker, text });
   else await reply(visit, comment, text);
+}
+
+/** Where the repository cannot be read, REVIEW_CONFIG still says whether a status is expected. */
+function deploymentSettings({ services }: Visit): Settings | null {
+  const [text, below] = [services.deployment.reviewConfig ?? "", { mandates: new Map(), maxUsd: Infinity }];
+  const { values } = readLayer({ origin: "deployment", source: "REVIEW_CONFIG" }, text, below, () => {});
+  return settingsSchema.safeParse({ status: values.status }).data ?? null;
 }
 
 function failedReview(visit: Visit, reason: string, usage: Usage): Review {
