@@ -14,6 +14,8 @@ export interface StageOptions {
   head: Files;
   open?: Partial<OpenOptions>;
   variables?: Record<string, string>;
+  /** Options of the fake host: its address, its project, its quirks. */
+  server?: Record<string, unknown>;
   /** Run the real bundle. By default the Worker runs in this process, which is quicker. */
   workerd?: boolean;
 }
@@ -43,11 +45,16 @@ export function reported(path: string | null, evidence: string, rest: Record<str
   };
 }
 
+/** How a host shows the states that GitLab's jobs do not have. */
+export function statesOn({ name }: HostUnderTest) {
+  return name === "gitlab" ? { error: "failure", waived: "success" } : { error: "error", waived: "not-applicable" };
+}
+
 /** A merge request on a fake host, a scripted model, and the Worker between them. */
 export async function stage(host: HostUnderTest, options: StageOptions) {
   const repository = GitRepository.create(options.base);
   repository.commit("feature", options.head);
-  const fake = host.create({ repository });
+  const fake = host.create({ repository, ...options.server });
   const script = {
     /** What `general` reports, or `quick` in its place. */
     findings: [] as unknown[],
@@ -75,7 +82,7 @@ export async function stage(host: HostUnderTest, options: StageOptions) {
   const own = (kind: string) =>
     mergeRequest
       .threads()
-      .filter(({ comments: [first] }) => first.role === "bot" && first.body.includes(`:v1:${kind}:`));
+      .filter(({ comments: [first] }) => first.role === "bot" && first.body.startsWith(`<!-- mergejury:v1:${kind}:`));
   const self = {
     repository,
     fake,
@@ -95,6 +102,16 @@ export async function stage(host: HostUnderTest, options: StageOptions) {
       return self.send(mergeRequest.push());
     },
     say: (role: Role, body: string, threadId?: string) => self.send(mergeRequest.comment(role, body, threadId)),
+    resolve: (role: Role, title: string, resolved = true) =>
+      self.send(mergeRequest.resolve(role, self.thread(title).id, resolved)),
+    /** What the bot said apart from reports and findings, by thread, without the markers. */
+    notes: () =>
+      mergeRequest
+        .threads()
+        .flatMap(({ comments }) =>
+          comments.filter(({ role, body }) => role === "bot" && /^<!-- mergejury:v1:(note|scan):/.test(body)),
+        )
+        .map(({ body }) => body.slice(body.indexOf("\n\n") + 2)),
     reports: () => own("report").map(({ comments }) => comments[0].body),
     report: () => self.reports().at(-1) ?? "",
     threads: () => own("finding"),
@@ -102,6 +119,8 @@ export async function stage(host: HostUnderTest, options: StageOptions) {
     gate: () => /Merge gate: \S+ ([A-Z ]+)/.exec(self.report())?.[1],
     fixList: () => parse(/## FIX_LIST.*?\n(`{3,})yaml\n(.*?)\n\1/s.exec(self.report())?.[2] ?? ""),
     status: () => mergeRequest.statuses().at(-1)?.state,
+    /** The gate and the status together. */
+    outcome: () => `${self.gate()}, ${self.status()}`,
     /** The roles asked since the last call. */
     asked: () => model.requests.splice(0).map(({ role }) => role),
   };

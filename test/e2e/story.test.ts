@@ -1,17 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { HOSTS } from "../sandbox/hosts.ts";
+import { cart, discount, filler, tax, total } from "./shop.ts";
 import { reported, stage } from "./stage.ts";
-
-const filler = (name) =>
-  Array.from({ length: 12 }, (_, index) => `export const ${name}${index} = ${index};\n`).join("");
-const cart = ({ total = "price - quantity", discount = "price * percent", tax = "price * 19", top = "" }) =>
-  `${top}export const total = (price, quantity) => ${total};\n${filler("a")}` +
-  `export const discount = (price, percent) => ${discount};\n${filler("b")}` +
-  `export const tax = (price) => ${tax};\n`;
-
-const total = { title: "The total subtracts the quantity", severity: "CRITICAL" };
-const discount = { title: "The discount is a hundred times too large" };
-const tax = { title: "The tax rate is not divided by 100", severity: "CRITICAL" };
 
 describe.each(HOSTS)("$name, in workerd", (host) => {
   test("a merge request from opening to its last fix", async () => {
@@ -25,11 +15,7 @@ describe.each(HOSTS)("$name, in workerd", (host) => {
       status: on.status(),
     });
 
-    script.findings = [
-      reported("src/cart.js", "price - quantity", total),
-      reported("src/cart.js", "price * percent", discount),
-      reported("src/cart.js", "price * 19", tax),
-    ];
+    script.findings = [total, discount, tax];
     await on.send(mergeRequest.opened);
     expect(
       on
@@ -76,11 +62,42 @@ describe.each(HOSTS)("$name, in workerd", (host) => {
     expect(on.thread(tax.title).comments.at(-1).body).toContain("Because the total is never checked.");
 
     script.fixed = [tax.title];
-    script.findings = [reported("src/basket.js", "price * percent", discount)];
+    script.findings = [{ ...discount, path: "src/basket.js" }];
     await on.push({ "src/basket.js": cart({ ...second, tax: "price * 0.19" }) });
     expect(standing()).toEqual({ threads: Array(3).fill("resolved"), fixes: [], gate: "CLEAR", status: "success" });
     expect(on.reports()).toHaveLength(1);
     const byBot = on.threads().map(({ comments }) => comments.filter(({ role }) => role === "bot").length);
     expect(byBot.sort()).toEqual([2, 2, 3]);
+  });
+
+  test("the tools find a broken caller outside the diff, and disprove what other code handles", async () => {
+    const base = {
+      "src/price.js": "export function price(item) {\n  return item.cents;\n}\n",
+      "src/invoice.js": 'import { price } from "./price.js";\n\nexport const due = (item) => price(item);\n',
+      "src/guard.js": "export const checked = (item) => item ?? { cents: 0 };\n",
+    };
+    const head = { "src/price.js": "export function price(item, rate) {\n  return item.cents * rate;\n}\n" };
+    const on = await stage(host, { base, head, workerd: true });
+    const unguarded = reported("src/price.js", "return item.cents * rate;", { title: "The item may be null" });
+    on.script.answer = ({ role, task, turn, toolResults: [result] }) => {
+      if (role === "breaking-change") {
+        if (turn === 0) return { tools: [{ name: "search", input: { query: "price(item);" } }] };
+        const [, path, line] = /^(\S+):(\d+): /m.exec(result);
+        const rest = { title: "A caller passes no rate", category: "breaking-change", severity: "CRITICAL" };
+        const broken = reported("src/price.js", "price(item, rate)", { ...rest, also_at: [{ path, line: +line }] });
+        return { json: { findings: [broken, unguarded], strengths: [] } };
+      }
+      if (role !== "verifier" || !task.includes(unguarded.title)) return undefined;
+      if (turn === 0) return { tools: [{ name: "read_file", input: { path: "src/guard.js" } }] };
+      const verdict = result.includes("item ?? { cents: 0 }") ? "FALSE_POSITIVE" : "CONFIRMED";
+      return { json: { reason: "The guard supplies an item.", verdict } };
+    };
+    await on.say("author", "/review");
+    expect(on.fixList()).toMatchObject([
+      { source_agent: "breaking-change", files: ["src/price.js:1", "src/invoice.js:3"], verified: true },
+    ]);
+    expect(on.threads()).toHaveLength(1);
+    expect(on.report()).toMatch(/The item may be null.*dismissed by the verifier: The guard supplies an item/);
+    expect(on.outcome()).toBe("BLOCK, failure");
   });
 });

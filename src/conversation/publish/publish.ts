@@ -1,13 +1,13 @@
 import { sameRevision } from "../../change/change.ts";
-import { type Finding, mostSeriousFirst } from "../../review/finding.ts";
 import type { Reviewed } from "../../review/pipeline.ts";
 import type { Options } from "../../review/request.ts";
 import type { Result, Review } from "../../review/result.ts";
 import { decide } from "../../review/verdict.ts";
 import type { State } from "../record/formats.ts";
-import { knownFindings, standing } from "../record/standing.ts";
+import { standing } from "../record/standing.ts";
 import { Superseded } from "../services.ts";
 import type { Visit } from "../visit.ts";
+import { findingsToPublish } from "./findings.ts";
 import { standingOverride, writeReport } from "./report.ts";
 import { showStatus, signalOf } from "./status.ts";
 import { reconcileThreads } from "./threads.ts";
@@ -22,7 +22,7 @@ export async function publish(visit: Visit, reviewed: Reviewed, options: Options
     ...review,
     findings: review.findings.map((finding) => standing(finding, visit)),
   });
-  const review = asItStands({ ...reviewed.review, findings: withEveryThread(visit, reviewed.review) });
+  const review = asItStands({ ...reviewed.review, findings: findingsToPublish(visit, reviewed.review) });
   const warnings = await reconcileThreads(visit, { ...reviewed, review }, settings);
   const wasComplete = isFullyReviewed(visit) && visit.record.state.last?.review.gaps.length === 0;
   const gaps = review.narrowed !== null && !wasComplete ? [...review.gaps, ONLY_NARROWED] : review.gaps;
@@ -43,19 +43,6 @@ export async function publish(visit: Visit, reviewed: Reviewed, options: Options
 export function isFullyReviewed({ record, revision, description }: Visit): boolean {
   const { reviewed } = record.state;
   return sameRevision(reviewed, revision) && reviewed?.target === description.targetBranch;
-}
-
-/**
- * A thread brings its finding back whenever the state lacks it, so none may be left out: neither one that another run
- * posted meanwhile, nor one that had become minor and was dropped with its code.
- */
-function withEveryThread(visit: Visit, { findings, revision }: Review): Finding[] {
-  const ids = new Set(findings.map(({ id }) => id));
-  const gone = { head: revision.head, reason: "Its code is no longer in this change." };
-  const missing = knownFindings(visit)
-    .filter(({ id, thread }) => thread !== null && !ids.has(id))
-    .map((finding) => (finding.severity === "MINOR" ? { ...finding, fixed: finding.fixed ?? gone } : finding));
-  return [...findings, ...missing].sort(mostSeriousFirst);
 }
 
 function stateAfter(visit: Visit, review: Review, options: Options): State {

@@ -30,7 +30,9 @@ export async function showStatus(visit: Visit, signal: Signal, settings: Setting
   const pending = notes.get(PENDING) as Revision | null | undefined;
   if (pending && pending.head !== revision.head)
     await abandonStatus(visit, "A newer push took the place of this review");
-  const isOn = settings?.status.enabled ?? visit.traits.statusByDefault;
+  // Without settings, a merge request that has had a status is owed the next.
+  const isOn =
+    settings?.status.enabled ?? (visit.traits.statusByDefault || (!settings && notes.get(LAST) !== undefined));
   const summary = JSON.stringify([revision, visit.description.targetBranch, signal]);
   if ((!pending && !isOn) || notes.get(LAST) === summary) return;
   // Noted before the write, so that whatever happens next, some job ends it.
