@@ -64,7 +64,8 @@ export class MergeRequestObject extends DurableObject<Environment> {
     const { dueAt } = this.#runner;
     const forgetAt = Date.now() + FORGET_AFTER_MS;
     if (dueAt === null) this.ctx.storage.kv.put("forgetAt", forgetAt);
-    return this.ctx.storage.setAlarm(Math.max(dueAt ?? forgetAt, Date.now()));
+    // An alarm counts whole milliseconds, and one that is set to the time of the running one never fires.
+    return this.ctx.storage.setAlarm(Math.max(Math.ceil(dueAt ?? forgetAt), Date.now() + 1));
   }
 }
 
