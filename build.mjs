@@ -4,8 +4,15 @@ import { existsSync, rmSync } from "node:fs";
 
 // npm runs this without the development dependencies when it packs a fresh clone or installs one globally.
 if (!existsSync("node_modules/esbuild")) {
-  // The flags undo what the outer npm hands down. Its standard output may be someone's file name.
-  execSync("npm ci --include=dev --ignore-scripts --global=false --dry-run=false", { stdio: ["ignore", 2, 2] });
+  // There it builds in place of the very folder that it is filling, and would leave a broken command.
+  if (process.env.npm_config_global === "true") {
+    console.error(
+      'npm cannot build this in a global install. Run: npm install --global "./$(npm pack --silent SOURCE)"',
+    );
+    process.exit(1);
+  }
+  // The standard output of `npm pack` is the tarball's name, and stays so.
+  execSync("npm ci --include=dev --ignore-scripts --dry-run=false", { stdio: ["ignore", 2, 2] });
 }
 const { build } = await import("esbuild");
 
