@@ -97,6 +97,7 @@ export class Visit implements Scene {
         targetCommit,
         reviewConfig: deployment.reviewConfig,
         repositoryNamed: (name) => host.repositoryNamed(name),
+        expected: this.#change,
       }),
     );
     return this.#workspace;

@@ -9,7 +9,7 @@ import type { Description } from "../../src/platform.ts";
 import { makeSafe } from "../../src/report/safe.ts";
 import { shortId } from "../../src/review/short-id.ts";
 import { decide } from "../../src/review/verdict.ts";
-import { sampleFinding, samplePage, sampleResult } from "../report/sample.ts";
+import { HEAD, sampleFinding, samplePage, sampleResult } from "../report/sample.ts";
 import VERSION_1 from "./version-1.json";
 
 const RUNS = { seed: 20_263, numRuns: 200 };
@@ -108,7 +108,12 @@ test.each([
 ])("a state of %i findings fits its marker and still blocks; complete: %s", (amount, complete) => {
   const noise = (seed: number) => Array.from({ length: 40 }, (_, index) => shortId(`${seed} ${index}`)).join(" ");
   const findings = Array.from({ length: amount }, (_, index) =>
-    sampleFinding({ id: shortId(`${index}`), problem: noise(index), severity: index === 7 ? "CRITICAL" : "IMPORTANT" }),
+    sampleFinding({
+      id: shortId(`${index}`),
+      seenAt: HEAD,
+      problem: noise(index),
+      severity: index === 7 ? "CRITICAL" : "IMPORTANT",
+    }),
   );
   const review = sampleResult({ findings, gaps: [], checks: [] });
   const reviewed = { ...review.revision, target: "main" };

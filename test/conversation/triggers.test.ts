@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { isDependencyBot, triggersSince } from "../../src/conversation/triggers.ts";
+import { settingsSchema } from "../../src/config/settings.ts";
+import { isDependencyBot, reasonNotToReview, triggersSince } from "../../src/conversation/triggers.ts";
 import type { Description } from "../../src/platform.ts";
 
 test.each([
@@ -24,4 +25,20 @@ test.each([
   [{ open: false }, ["reopened"]],
 ])("an event that does not say what changed, when it was %j before, means %j", (before, triggers) => {
   expect(triggersSince({ ...NOW, ...before }, NOW)).toEqual(triggers);
+});
+
+test.each([
+  [{}, {}, undefined],
+  [{ branches: ["release/*"] }, {}, "not-applicable"],
+  [{ branches: ["MAIN", "release/*"] }, {}, undefined],
+  [{ labels: ["review"] }, {}, "not-applicable"],
+  [{ labels: ["b*", "!wip"] }, {}, undefined],
+  [{ authors: ["!auth*"] }, {}, "not-applicable"],
+  [{ triggers: ["opened"] }, {}, "error"],
+  [{}, { paused: true }, "error"],
+  [{}, { authorMayCommand: false }, "error"],
+])("with auto: %j and %j, a push's status in place of a review is %s", (auto, circumstances, state) => {
+  const description = { author: { name: "author" }, labels: ["bug"], targetBranch: "main" } as Description;
+  const usual = { description, triggers: ["pushed" as const], paused: false, authorMayCommand: true };
+  expect(reasonNotToReview(settingsSchema.parse({ auto }), { ...usual, ...circumstances })?.state).toBe(state);
 });

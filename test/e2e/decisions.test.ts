@@ -90,17 +90,16 @@ describe.each(HOSTS)("$name", (host) => {
     expect(on.fixList()).toEqual([]);
   });
 
-  test.each(["quick", "threshold 100", "README.md"])(
-    "`/review %s` does not stand in for a full review",
-    async (words) => {
-      const on = await shop(host);
-      silence(on, "security");
-      await on.send(on.mergeRequest.opened);
-      on.script.answer = () => undefined;
+  test("no narrowed review stands in for a full one", async () => {
+    const on = await shop(host);
+    silence(on, "security");
+    await on.send(on.mergeRequest.opened);
+    on.script.answer = () => undefined;
+    for (const words of ["quick", "threshold 100", "README.md"]) {
       await on.say("author", `/review ${words}`);
-      expect([on.outcome(), on.report()]).toEqual([`NEEDS DISCUSSION, ${error}`, said("narrowed review")]);
-    },
-  );
+      expect([on.outcome(), on.report()]).toEqual([`NEEDS DISCUSSION, ${error}`, said("A narrowed review")]);
+    }
+  });
 
   test("a narrowed review does not clear a finding that no verifier had answered for", async () => {
     const on = await shop(host, [total]);

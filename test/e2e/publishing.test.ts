@@ -126,7 +126,13 @@ describe.each(HOSTS)("$name", (host) => {
   test("400 findings give 10 threads and a report that fits, and what cannot be kept is never clean", async () => {
     const problem = (n: number) => `Fault ${n}. ${"It gives a wrong result in many cases. ".repeat(10)}`;
     const findings = many(400, (n) => ({ problem: problem(n), severity: n === 399 ? "CRITICAL" : "IMPORTANT" }));
-    const on = await openedShop(host, findings, { head: { "src/many.js": filler("m", 400) } });
+    const on = await shop(host, [], { head: { "src/many.js": filler("m", 400) } });
+    // No one reply has room for them all.
+    on.script.answer = ({ role }) =>
+      /^(verifier|dedup|overview)$/.test(role) || findings.length === 0
+        ? undefined
+        : { json: { findings: findings.splice(-80), strengths: [] } };
+    await on.send(on.mergeRequest.opened);
     expect([on.threads().length, on.outcome()]).toEqual([10, "BLOCK, failure"]);
     expect(on.report()).toMatch(/Shortened to fit|left out/);
     expect(on.fixList()[0]).toMatchObject({ fix_id: 1, files: ["src/many.js:400"] });

@@ -1,11 +1,12 @@
 import { expect, onTestFinished } from "vitest";
 import { parse } from "yaml";
 import type { Delivery, OpenOptions, Role } from "../sandbox/fake-host.ts";
-import { type Files, GitRepository } from "../sandbox/git-repository.ts";
+import type { Files } from "../sandbox/git-repository.ts";
 import type { HostUnderTest } from "../sandbox/hosts.ts";
 import { startInProcess } from "../sandbox/in-process.ts";
 import { createFakeMessages, type ModelRequest, type Scripted } from "../sandbox/messages/index.ts";
 import { startWorkerd } from "../sandbox/workerd.ts";
+import { repositoryOf } from "./repository.ts";
 
 export interface StageOptions {
   /** On `main`. */
@@ -52,8 +53,7 @@ export function statesOn({ name }: HostUnderTest) {
 
 /** A merge request on a fake host, a scripted model, and the Worker between them. */
 export async function stage(host: HostUnderTest, options: StageOptions) {
-  const repository = GitRepository.create(options.base);
-  repository.commit("feature", options.head);
+  const repository = repositoryOf(options.base, options.head);
   const fake = host.create({ repository, ...options.server });
   const script = {
     /** What `general` reports, or `quick` in its place. */

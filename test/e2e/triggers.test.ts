@@ -105,9 +105,7 @@ describe.each(HOSTS)("$name", (host) => {
   });
 
   test.each([
-    ["auto: {branches: [release/*]}", waived, "target branch"],
     ["auto: {labels: ['!no-*']}", waived, "labels"],
-    ["auto: {authors: ['!auth*']}", waived, "author"],
     ["auto: {triggers: [pushed]}", error, "Comment /review"],
   ])("with %s there is a status, and a review only on request", async (settings, state, why) => {
     const on = await openedShop(host, [], { settings, open: { labels: ["no-review"] } });
