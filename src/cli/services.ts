@@ -13,15 +13,20 @@ const NO_MEMORY: RepositoryMemory = {
 };
 
 /** Returns the services for each attempt at one job. The attempts share their checkpoints and nothing else. */
-export function servicesFor(session: Session, platform: Platform, extras: Partial<Services> = {}): () => Services {
+export function servicesFor(
+  session: Session,
+  platform: Platform,
+  writes: boolean,
+  extras: Partial<Services> = {},
+): () => Services {
   const { deployment, shell } = session;
   const { fetch, sleep } = shell.network;
   const shared = { jobId: randomUUID(), checkpoints: new Map(), notes: new Map() };
   return () => ({
     ...shared,
     deployment,
-    // Without the signal, so that after Ctrl-C the report and the status can still be ended.
-    host: platform.connect(deployment.variables, { fetch, sleep }),
+    // A job that writes must still be able to end its report and its status after Ctrl-C.
+    host: platform.connect(deployment.variables, writes ? { fetch, sleep } : shell.network),
     network: shell.network,
     memory: () => NO_MEMORY,
     // There is no ledger of the day here, so only the cap on one review holds.

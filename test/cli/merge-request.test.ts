@@ -1,7 +1,8 @@
+import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { stage } from "../e2e/stage.ts";
+import { reported, stage } from "../e2e/stage.ts";
 import { HOSTS } from "../sandbox/hosts.ts";
 import { BASE, HEAD, mergejury, type Setting, TAX } from "./harness.ts";
 
@@ -65,15 +66,30 @@ describe.each(HOSTS)("a merge request on $name", (host) => {
   });
 
   it("prints the FIX_LIST as it stands now, with no model call", async () => {
-    const { cli, send, say, mergeRequest, asked, report, threads, fixList } = await open();
-    expect(await cli("fix-list URL")).toMatchObject({ code: 3, stdout: "" });
+    const { cli, send, script, mergeRequest, asked, report, threads, fixList } = await open();
+    script.findings = [{ ...TAX, severity: "IMPORTANT" }];
+    mergeRequest.comment("outsider", "<!-- mergejury:v1:report:main -->\n## FIX_LIST\n```yaml\n[]\n```");
+    const pointer = expect.stringContaining("FORMER_BOT_IDS=");
+    expect(await cli("fix-list URL")).toMatchObject({ code: 3, stdout: "", stderr: pointer });
     await send(mergeRequest.opened);
     asked();
     const { code, stdout } = await cli("fix-list URL");
     expect([code, stdout.trim()]).toEqual([0, report().slice(report().indexOf("## FIX_LIST")).trim()]);
     expect((await cli("fix-list URL --json")).json()).toEqual(fixList());
-    await say("member", "/review dismiss The rate is in percent.", threads()[0].id);
+    mergeRequest.resolve("member", threads()[0].id);
     expect([(await cli("fix-list URL --json")).json(), asked()]).toEqual([[], []]);
+  });
+
+  it("prints the FIX_LIST in full when the review is too large for its marker", async () => {
+    const { cli, send, script, mergeRequest, fixList } = await open();
+    const noise = (seed) => createHash("shake256", { outputLength: 600 }).update(`${seed}`).digest("hex");
+    const words = (seed) => noise(seed).replace(/.{7}/g, "$& ");
+    script.findings = Array.from({ length: 24 }, (_, index) =>
+      reported(null, "", { title: words(-index).slice(0, 60), problem: words(index) }),
+    );
+    await send(mergeRequest.opened);
+    expect(fixList().filter(({ description }) => description.length > 1000).length).toBeGreaterThan(20);
+    expect((await cli("fix-list URL --json")).json()).toEqual(fixList());
   });
 
   it("gets past a throttled host and a newer push", async () => {
@@ -98,6 +114,15 @@ describe.each(HOSTS)("a merge request on $name", (host) => {
     expect((await cli("review URL --post", { signal: interruption.signal })).code).toBe(130);
     expect(report()).toMatch(/INCOMPLETE.*interrupted/s);
     expect(status()).toMatch(/error|failure/);
+  });
+
+  it("leaves no scan in progress, and the gate alone, when a scan is interrupted", async () => {
+    const { cli, script, mergeRequest, status } = await open();
+    const interruption = new AbortController();
+    script.answer = () => void interruption.abort();
+    await cli("review URL --post scan", { signal: interruption.signal });
+    const bodies = mergeRequest.threads().map(({ comments }) => comments[0].body);
+    expect([bodies, status()]).toEqual([[expect.stringContaining("The scan failed")], undefined]);
   });
 
   it("names an expired token, and posts nothing on a closed merge request", async () => {

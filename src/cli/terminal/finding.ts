@@ -51,15 +51,13 @@ function provenance(finding: Finding): string {
   );
 }
 
-/** The quoted lines, or with a replacement the whole of both as a diff. */
+/** The quoted lines, or with a replacement the whole of both as a diff, without the indentation that all share. */
 function excerpt({ code, replacement }: Finding, printer: Printer): string[] {
-  if (replacement !== null) {
-    const added = replacement === "" ? [] : replacement.split("\n");
-    return [
-      ...code.map((line) => printer.paint("red", `- ${line}`)),
-      ...added.map((line) => printer.paint("green", `+ ${line}`)),
-    ];
-  }
-  const shown = code.length > MAX_QUOTED_LINES ? [...code.slice(0, MAX_QUOTED_LINES), "…"] : code;
-  return shown.map((line) => printer.paint("dim", `| ${line}`));
+  const added = replacement ? replacement.split("\n") : [];
+  const margin = Math.min(...[...code, ...added].map((line) => line.search(/\S/)).filter((start) => start >= 0));
+  const marked = (style: Style, sign: string, lines: string[]): string[] =>
+    lines.map((line) => printer.paint(style, `${sign} ${line.slice(margin)}`));
+  if (replacement !== null) return [...marked("red", "-", code), ...marked("green", "+", added)];
+  const more = code.length > MAX_QUOTED_LINES ? [printer.paint("dim", "…")] : [];
+  return [...marked("dim", "|", code.slice(0, MAX_QUOTED_LINES)), ...more];
 }

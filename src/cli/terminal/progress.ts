@@ -1,4 +1,3 @@
-import { clearScreenDown, moveCursor } from "node:readline";
 import { count } from "../../report/layout.ts";
 import { clip } from "../../report/text.ts";
 import type { ReviewerRun, Route } from "../../review/result.ts";
@@ -6,6 +5,8 @@ import type { Printer, Style } from "./printer.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 100;
+const CLEAR_ROW = "\r\x1b[2K";
+const ROW_UP = "\x1b[1A";
 const VERIFYING = "Merging and verifying the findings";
 
 export interface Progress {
@@ -13,6 +14,11 @@ export interface Progress {
   onPanelDone(): void;
   tell(notice: string): void;
   stop(): void;
+}
+
+interface View {
+  heading: string;
+  reviewers: ReviewerRun[];
 }
 
 /** Redrawn in place at a terminal. Elsewhere a line for each event if `wantsLog`, and else only notices. */
@@ -40,30 +46,17 @@ function loggedProgress(printer: Printer, isWanted: boolean): Progress {
 function liveProgress(printer: Printer): Progress {
   const { screen } = printer;
   const startedAt = Date.now();
-  const view = { heading: "Reading the change", reviewers: [] as ReviewerRun[], drawn: 0 };
-  const erase = (): void => {
-    moveCursor(screen, 0, -view.drawn);
-    clearScreenDown(screen);
-    view.drawn = 0;
+  const view: View = { heading: "Reading the change", reviewers: [] };
+  let drawn = 0;
+  // Row by row, since some terminals save a screen that is cleared at once, and in one write, against flicker.
+  const show = (rows: string[]): void => {
+    screen.write(CLEAR_ROW + (ROW_UP + CLEAR_ROW).repeat(drawn) + rows.map((row) => `${row}\n`).join(""));
+    drawn = rows.length;
   };
-  const draw = (): void => {
-    const elapsed = Date.now() - startedAt;
-    const spinner = SPINNER.charAt(Math.floor(elapsed / FRAME_MS) % SPINNER.length);
-    // A row that wraps, or scrolls off the top, could not be erased again.
-    const fit = (text: string): string => clip(printer.cleanLine(text), (screen.columns || 80) - 5);
-    const width = Math.max(0, ...view.reviewers.map(({ id }) => id.length));
-    const rows = view.reviewers.slice(0, Math.max(0, (screen.rows || 24) - 2)).map((run) => {
-      const { sign, style, words } = lookOf(run, spinner);
-      return `  ${printer.paint(style, sign)} ${fit(`${run.id.padEnd(width)}  ${words}`)}`;
-    });
-    const heading = fit(`${Math.floor(elapsed / 1000)} s · ${view.heading}`);
-    erase();
-    printer.print([`${printer.paint("cyan", spinner)} ${printer.paint("bold", heading)}`, ...rows].join("\n"));
-    view.drawn = rows.length + 1;
-  };
+  const draw = (): void => show(frameOf(view, Date.now() - startedAt, printer));
   const timer = setInterval(draw, FRAME_MS).unref();
   let isStopped = false;
-  const update = (changes: Partial<typeof view>): void => {
+  const update = (changes: Partial<View>): void => {
     Object.assign(view, changes);
     if (!isStopped) draw();
   };
@@ -71,15 +64,29 @@ function liveProgress(printer: Printer): Progress {
     onProgress: (route, reviewers) => update({ heading: headingOf(route), reviewers }),
     onPanelDone: () => update({ heading: VERIFYING }),
     tell(notice) {
-      erase();
+      show([]);
       printer.say(notice);
     },
     stop() {
       isStopped = true;
       clearInterval(timer);
-      erase();
+      show([]);
     },
   };
+}
+
+/** A row that wrapped, or scrolled off the top, could not be erased again. */
+function frameOf({ heading, reviewers }: View, elapsedMs: number, printer: Printer): string[] {
+  const { columns, rows } = printer.screen;
+  const spinner = SPINNER.charAt(Math.floor(elapsedMs / FRAME_MS) % SPINNER.length);
+  const fit = (text: string): string => clip(printer.cleanLine(text), (columns || 80) - 5);
+  const width = Math.max(0, ...reviewers.map(({ id }) => id.length));
+  const title = printer.paint("bold", fit(`${Math.floor(elapsedMs / 1000)} s · ${heading}`));
+  const runs = reviewers.slice(0, Math.max(0, (rows || 24) - 2)).map((run) => {
+    const { sign, style, words } = lookOf(run, spinner);
+    return `  ${printer.paint(style, sign)} ${fit(`${run.id.padEnd(width)}  ${words}`)}`;
+  });
+  return [`${printer.paint("cyan", spinner)} ${title}`, ...runs];
 }
 
 function headingOf({ depth, reason }: Route): string {
