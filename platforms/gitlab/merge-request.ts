@@ -36,7 +36,14 @@ export function createMergeRequest(client: Client, address: Address, self: () =>
       const [account, listed] = await Promise.all([self(), threads.list()]);
       return { self: account, threads: listed };
     },
-    background: (description, revision) => readBackground(client, address, revisions, description, revision),
+    background(description, revision) {
+      // The target branch is listed next. It has seldom moved since the diff was made, and a wrong guess costs one call.
+      revisions.startOf(revision).then(
+        (commit) => commit && repository.expectListing(commit),
+        () => undefined,
+      );
+      return readBackground(client, address, revisions, description, revision);
+    },
     mayCommand: async (personId) => (await levelOf(personId)) >= DEVELOPER,
     post: (body, place) => threads.post(body, place),
     edit: (comment, body) => threads.edit(comment, body),

@@ -4,25 +4,34 @@ import { createFileReader, isInsideRepository } from "./blobs.ts";
 import type { Client } from "./client.ts";
 import { absent, lacking, unanswered, unsupported } from "./failure.ts";
 import { type Page, readPage } from "./paging.ts";
+import { remember } from "./remember.ts";
 import { Branch, Project, parsed, TreeEntry } from "./schema.ts";
 import { snapshotOfArchive, snapshotOfFiles } from "./snapshot.ts";
 
 const MAX_TREE_PAGES = 10;
 
+export interface GitLabRepository extends Repository {
+  /** Asks ahead for the first page of a listing that is likely to be wanted. */
+  expectListing(commit: string): void;
+}
+
 /** GraphQL knows a project only by its `fullPath`. */
-export function createRepository(client: Client, project: string, fullPath: () => Promise<string>): Repository {
+export function createRepository(client: Client, project: string, fullPath: () => Promise<string>): GitLabRepository {
   const repositories = new Repositories(client.options);
   const readFiles = createFileReader(client, project, fullPath);
+  const treeRequest = (ref: string, folder: string) => (page: { showExpanded: true }) =>
+    repositories.allRepositoryTrees(project, { ref, recursive: true, path: folder || undefined, ...page });
+  const firstPage = remember((commit: string, folder: string) =>
+    readPage(TreeEntry, treeRequest(commit, folder)).catch(lacking),
+  );
 
   async function listFiles(commit: string, folder: string): Promise<Listing> {
     if (folder && !isInsideRepository(folder)) return { paths: [], partial: false };
-    const request = (page: { showExpanded: true }) =>
-      repositories.allRepositoryTrees(project, { ref: commit, recursive: true, path: folder || undefined, ...page });
-    const first = await readPage(TreeEntry, request).catch(lacking);
+    const first = await firstPage(commit, folder);
     // A folder may be missing, but a root that is not listed still has files to be read by name.
     if (!first) return { paths: [], partial: !folder };
     const rest = Array.from({ length: pagesWorthReading(first) - 1 }, (_, index) =>
-      readPage(TreeEntry, request, index + 2).catch(absent),
+      readPage(TreeEntry, treeRequest(commit, folder), index + 2).catch(absent),
     );
     const pages = [first, ...(await Promise.all(rest))];
     const files = pages.flatMap((page) => page?.items ?? []).filter(isFile);
@@ -37,7 +46,7 @@ export function createRepository(client: Client, project: string, fullPath: () =
     return unpacked ?? snapshotOfFiles({ listFiles, readFiles }, commit, wanted, maxBytes);
   }
 
-  return { readFiles, listFiles, snapshot };
+  return { readFiles, listFiles, snapshot, expectListing: (commit) => void firstPage(commit, "") };
 }
 
 /** One page of a tree that could not be read to its end anyway. */

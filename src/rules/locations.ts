@@ -43,12 +43,15 @@ export interface RuleTexts {
 /** Reads all that `loadRules` starts from, in one request. Calling it early spares `loadRules` that wait. */
 export async function readRuleTexts(view: CommitView, files: readonly FileChange[]): Promise<RuleTexts> {
   const listing = await view.list();
-  const beneath = listing.partial ? (await view.list(RULES_FOLDER)).paths : listing.paths;
+  const certain = ruleFileCandidates(listing.partial ? files : []);
+  // A repository too large to list is asked for the usual names while its rules folder is being listed.
+  const [{ paths: beneath }] = listing.partial
+    ? await Promise.all([view.list(RULES_FOLDER), view.find(certain)])
+    : [listing];
   const inFolder = beneath.filter((path) => /^\.mergejury\/rules\/.+\.md$/i.test(path)).sort();
   const listed = new Set(listing.paths.map((path) => path.toLowerCase()));
   const nested = foldersAbove(files).flatMap(candidatesIn);
   const optional = [...inFolder, ...nested.filter((path) => listed.has(path.toLowerCase()))];
-  const certain = ruleFileCandidates(listing.partial ? files : []);
   const wanted = [...certain, ...optional.slice(0, MAX_RULE_FILES)];
   const found = await view.find(wanted);
   const ruleNames = new Set(wanted.filter((name) => !DESCRIPTIONS.includes(name)).map((name) => name.toLowerCase()));

@@ -6,6 +6,7 @@ import { connectGitLab, refusal } from "./harness.ts";
 const paths = Array.from({ length: 20 }, (_, id) => `src/${id}.ts`);
 const filesOf = (lines) => Object.fromEntries(paths.map((path) => [path, numbered(lines, path)]));
 const { repository } = repositoryWith({ ...filesOf(5), "REVIEW.md": "Be kind.\n" }, filesOf(30));
+repository.commit("main", { "NEWS.md": "Merged meanwhile.\n" });
 
 /** All that a server must offer for a review. */
 const ESSENTIAL = /\/v4\/user$|\/merge_requests\/1(\/(diffs|discussions|notes)\b.*)?$|\/members\/all\/|\/raw\?/;
@@ -37,6 +38,16 @@ describe("the requests of a whole review on GitLab", () => {
     const world = connectGitLab({ repository });
     await review(world);
     expect(world.network.requests).toHaveLength(20);
+  });
+
+  it("list the target's tip, at the cost of one more, when it has moved since the diff was made", async () => {
+    const moving = repositoryWith({ "a.ts": "1\n" }, { "a.ts": "2\n" }).repository;
+    const { mergeRequest, sent } = connectGitLab({ repository: moving });
+    moving.commit("main", { "REVIEW.md": "Be kind.\n" });
+    const description = await mergeRequest.describe();
+    const { targetCommit } = await mergeRequest.background(description, description.revision);
+    expect((await mergeRequest.repository.listFiles(targetCommit, "")).paths).toContain("REVIEW.md");
+    expect(sent(/\/tree\?/)).toHaveLength(2);
   });
 
   it.each([
