@@ -9,6 +9,8 @@ const BLOBS_PER_ZIP = 200;
 const ZIPS_AHEAD = 3;
 /** How many blobs are inflated, or fetched singly, at once. With `MAX_FILE_BYTES`, this bounds the memory in use. */
 const WINDOW = 12;
+/** Each pass over an archive reads its whole directory, so this much is inflated in the first. */
+const FIRST_PASS_BYTES = 2 * 1024 * 1024;
 const MAX_KEPT_CHARACTERS = 4 * 1024 * 1024;
 
 /** Blobs by object id: in zip archives where the server allows it, else one by one. */
@@ -48,12 +50,14 @@ export class Blobs {
       for (const part of chunks(ids, Math.ceil(ids.length / 4))) yield* this.#unpack(part, await this.#zip(part));
       return;
     }
+    const early = extract(zip, this.#lacking(ids), FIRST_PASS_BYTES);
     for (const window of chunks(ids, WINDOW)) {
       const wanted = this.#lacking(window);
-      const found = zip && wanted.length > 0 ? extract(zip, wanted) : new Map<string, FileContent>();
+      const late = wanted.filter((id) => !early.has(id));
+      const found = extract(zip, late);
       await Promise.all(
         wanted.map(async (id) => {
-          const content = found.get(id) ?? (await this.#single(id));
+          const content = early.get(id) ?? found.get(id) ?? (await this.#single(id));
           if (content) found.set(id, this.#keep(id, content));
         }),
       );
@@ -99,16 +103,19 @@ export function downloadedContent(bytes: Uint8Array | null): FileContent {
 }
 
 /** Inflates only the wanted entries, each into a buffer of its declared size. A broken archive holds nothing. */
-function extract(zip: Uint8Array, wanted: string[]): Map<string, FileContent> {
+function extract(zip: Uint8Array | null, wanted: string[], maxBytes = Infinity): Map<string, FileContent> {
+  if (!zip || wanted.length === 0) return new Map();
   const idOf = (name: string): string => /[0-9a-f]{40}/i.exec(name)?.[0].toLowerCase() ?? "";
   const contents = new Map<string, FileContent>();
   const pending = new Set(wanted);
+  let room = maxBytes;
   try {
     const entries = unzipSync(zip, {
       filter({ name, size, originalSize }) {
         if (!pending.delete(idOf(name))) return false;
         if (originalSize > MAX_FILE_BYTES) contents.set(idOf(name), { kind: "too-large" });
-        return originalSize <= MAX_FILE_BYTES && size <= 2 * MAX_FILE_BYTES;
+        room -= Math.max(size, originalSize);
+        return room >= 0 && originalSize <= MAX_FILE_BYTES && size <= 2 * MAX_FILE_BYTES;
       },
     });
     for (const [name, bytes] of Object.entries(entries)) contents.set(idOf(name), decodeContent(bytes));

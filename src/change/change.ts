@@ -49,7 +49,10 @@ export interface Anchor {
 }
 
 export function diffLines(file: FileChange): DiffLine[] {
-  return file.hunks.flatMap((hunk) => hunk.lines);
+  // A review asks this of each file dozens of times, and `flatMap` is several times slower.
+  const lines: DiffLine[] = [];
+  for (const hunk of file.hunks) for (const line of hunk.lines) lines.push(line);
+  return lines;
 }
 
 export function addedLines(file: FileChange): DiffLine[] {

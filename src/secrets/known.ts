@@ -3,9 +3,14 @@ import type { Span } from "./private-keys.ts";
 /** Shorter values occur in ordinary text, which hiding them would ruin. */
 const MIN_LENGTH = 6;
 
+/** Every string of every log line and marker is searched, and making the forms costs more than the search. */
+const formsOfList = new WeakMap<readonly string[], Set<string>>();
+
 /** Where the deployment's own secrets occur: as they are, JSON-quoted, URL-encoded or inside base64. */
 export function findKnown(text: string, secrets: readonly string[]): Span[] {
-  const forms = new Set(secrets.map((secret) => secret.trim()).flatMap(formsOf));
+  if (secrets.length === 0) return [];
+  const forms = formsOfList.get(secrets) ?? new Set(secrets.map((secret) => secret.trim()).flatMap(formsOf));
+  formsOfList.set(secrets, forms);
   const spans: Span[] = [];
   for (const form of forms) {
     for (let at = text.indexOf(form); at >= 0; at = text.indexOf(form, at + form.length)) {
