@@ -21,7 +21,7 @@ const thousands = (tokens: number): string => `${whole(tokens / 1000)}k`;
 export function speedTable(rows: Row[]): string {
   const header = ["Host", "Files", "Changed lines", "To the report", "Range", "First review", "Per file"];
   return table(
-    [...header, "Round trips", "Host calls", "Fakes' CPU", "Peak memory"],
+    [...header, "Round trips", "Host calls", "Fake host late", "Peak memory"],
     rows.map(({ host, workload, first, later, peakBytes }) => {
       const times = later.map((run) => run.milliseconds);
       return [

@@ -71,7 +71,11 @@ export function measureWebhooks(host: HostUnderTest, workload: Workload): Promis
 /** From launching workerd to its first reply, less the same for an empty Worker. */
 export async function measureStartUp(): Promise<number> {
   const script = "export default { fetch: () => new Response() }";
-  const empty = async () => new Miniflare({ modules: true, script, cf: false });
+  const empty = async () => {
+    // Launching the real one begins with this look for changed sources.
+    workerBundle();
+    return new Miniflare({ modules: true, script, cf: false });
+  };
   const real = async () => (await startWorkerd({ variables: {}, handlers: [] })).miniflare;
   const time = async (launch: () => Promise<Miniflare>) => {
     const start = performance.now();

@@ -6,10 +6,9 @@ import { createFakeMessages, type Latency, type ModelRequest } from "../sandbox/
 import { serve } from "../sandbox/serve.ts";
 import { startWorkerd, type Workerd } from "../sandbox/workerd.ts";
 import { scriptFor } from "./script.ts";
-import { type Call, longestChain, wire } from "./wire.ts";
+import { type Call, lateness, longestChain, wire } from "./wire.ts";
 import type { Workload } from "./workload.ts";
 
-const HOST_MS = 50;
 /** The caps on money are raised so that none cuts a review short. */
 const VARIABLES = { MAX_USD_PER_REVIEW: "100", MAX_USD_PER_DAY: "10000" };
 
@@ -19,7 +18,7 @@ export interface Measured {
   roundTrips: number;
   /** With the status, and with what the webhooks for the bot's own writes cause. */
   hostCalls: number;
-  /** This process's CPU time, which is the fakes'. */
+  /** The part of `milliseconds` in which the fake host was late with an answer. */
   fakesMs: number;
   /** Times are from the webhook. */
   calls: Call[];
@@ -51,20 +50,20 @@ export async function startRig(host: HostUnderTest, workload: Workload, miniflar
       const model = createFakeMessages({ url: modelUrl, latency, respond: scriptFor(workload, usesTools) });
       const calls: Call[] = [];
       server.handlers = [...model.handlers, ...fake.handlers];
-      server.interfere = wire(calls, modelUrl, HOST_MS);
+      server.interfere = wire(calls, modelUrl);
       const mergeRequest = fake.open({ source: "feature", title: "Rework how requests are matched" });
-      const [sent, cpu] = [performance.now(), process.cpuUsage()];
+      const sent = performance.now();
       await deliverAll(worker, fake, mergeRequest.opened);
-      const { user, system } = process.cpuUsage(cpu);
       demandWhole(workload, mergeRequest, model.requests, [...fake.violations, ...model.violations]);
       const timed = calls.map((call) => ({ ...call, start: call.start - sent, end: call.end - sent }));
       const toHost = timed.filter(({ to }) => to === "host");
       const milliseconds = toHost.findLast(({ writesReport }) => writesReport).end;
+      const untilReport = toHost.filter(({ end }) => end <= milliseconds);
       return {
         milliseconds,
-        roundTrips: longestChain(toHost.filter(({ end }) => end <= milliseconds)),
+        roundTrips: longestChain(untilReport),
         hostCalls: toHost.length,
-        fakesMs: (user + system) / 1000,
+        fakesMs: lateness(untilReport),
         calls: timed,
         requests: model.requests.map(({ role, turn, usage, body }) => ({
           role,

@@ -12,6 +12,7 @@ import type { Workload } from "./workload.ts";
 const LISTED = 25;
 
 export async function trace(host: HostUnderTest, workload: Workload): Promise<string> {
+  const bundle = workerBundle();
   const rig = await startRig(host, workload, { inspectorPort: 0 });
   try {
     await rig.review();
@@ -30,7 +31,7 @@ export async function trace(host: HostUnderTest, workload: Workload): Promise<st
       ]);
     return [
       table(["Sent, ms", "Answered, ms", "Request"], timeline),
-      table(["Source", "CPU, ms"], timeBySource(JSON.parse(profile))),
+      table(["Source", "CPU, ms"], timeBySource(bundle, JSON.parse(profile))),
       `The whole profile is in ${file}.`,
     ].join("\n\n");
   } finally {
@@ -39,8 +40,8 @@ export async function trace(host: HostUnderTest, workload: Workload): Promise<st
 }
 
 /** A built-in's time goes to the source that called it, and a library's files count as one. */
-function timeBySource({ nodes, samples, timeDeltas }): string[][] {
-  const map = new SourceMap(JSON.parse(readFileSync(join(workerBundle(), "index.js.map"), "utf8")));
+function timeBySource(bundle: string, { nodes, samples, timeDeltas }): string[][] {
+  const map = new SourceMap(JSON.parse(readFileSync(join(bundle, "index.js.map"), "utf8")));
   const byId = new Map(nodes.map((node) => [node.id, node]));
   const sources = new Map<number, string>();
   const label = ({ id, callFrame: { url, lineNumber, columnNumber, functionName }, children = [] }, caller: string) => {

@@ -6,6 +6,8 @@ import type { Interference } from "../sandbox/worker.ts";
 /** Cloudflare queues a seventh request while six await their headers. Local workerd does not. */
 const CONNECTIONS = 6;
 
+export const HOST_MS = 50;
+
 export interface Call {
   to: "host" | "model";
   label: string;
@@ -16,13 +18,13 @@ export interface Call {
 }
 
 /** A fake works during the latency, so its own time shows only where it takes longer than that. */
-export function wire(calls: Call[], modelUrl: string, hostMs: number): Interference {
+export function wire(calls: Call[], modelUrl: string): Interference {
   const limit = pLimit(CONNECTIONS);
   return (request, pass) =>
     limit(async () => {
       const start = performance.now();
       const to = request.url.startsWith(modelUrl) ? "model" : "host";
-      const latency = to === "host" ? sleep(hostMs) : null;
+      const latency = to === "host" ? sleep(HOST_MS) : null;
       const writesReport = to === "host" && (await request.clone().text()).includes(":v1:report:");
       const [response] = await Promise.all([pass(), latency]);
       const { pathname, search } = new URL(request.url);
@@ -38,4 +40,14 @@ export function longestChain(calls: Call[]): number {
     if (call.start >= end) [length, end] = [length + 1, call.end];
   }
   return length;
+}
+
+/** The time during which some call to the host had used up its latency and still waited for the fake. */
+export function lateness(calls: Call[]): number {
+  let [total, counted] = [0, 0];
+  for (const { start, end } of calls.toSorted((a, b) => a.start - b.start)) {
+    total += Math.max(0, end - Math.max(counted, start + HOST_MS));
+    counted = Math.max(counted, end);
+  }
+  return total;
 }

@@ -51,7 +51,8 @@ export function createWorkload(count: number): Workload {
   }
   const repository = GitRepository.create(base);
   repository.commit("feature", head, "Rework how requests are matched");
-  const counts = repository.git("diff", "--numstat", "main", "feature").match(/^\d+\t\d+/gm) ?? [];
+  repository.commit("main", { "CHANGELOG.md": "- Merged meanwhile.\n" });
+  const counts = repository.git("diff", "--numstat", "main...feature").match(/^\d+\t\d+/gm) ?? [];
   const changedLines = counts.flatMap((row) => row.split("\t")).reduce((sum, lines) => sum + Number(lines), 0);
   return { repository, files: count, changedLines, paths: Object.keys(head), faults };
 }
