@@ -2,17 +2,17 @@ import type { Revision } from "../change/change.ts";
 import { Postponed } from "../checkpoints.ts";
 import type { Services } from "../conversation/services.ts";
 import { HostError, type Network } from "../platform.ts";
+import { Hold } from "./hold.ts";
 import { Lease } from "./lease.ts";
 import type { Job } from "./queue.ts";
 import { reachable } from "./reach.ts";
-import { SLICE, Slice } from "./slice.ts";
+import { Slice } from "./slice.ts";
 import { Shelf } from "./store.ts";
 import type { Surroundings } from "./surroundings.ts";
 
 /** Verification may take seven minutes, so after a slower panel it gets an alarm of its own. */
 const PANEL_MS = 6 * 60_000;
 const BASE_BYTES = 2 * 1024 * 1024;
-const ROOM_WAIT_MS = 2000;
 
 /** One slice of one job, inside one alarm. */
 export class Attempt {
@@ -24,22 +24,19 @@ export class Attempt {
   readonly #around: Surroundings;
   readonly #slice: Slice;
   readonly #startedAt: number;
-  /** A comment's id is unique only within its merge request. */
-  readonly #name: string;
-  /** The memory that an earlier attempt was refused. Asking for it first spares reading the change in vain. */
-  readonly #knownNeed: number;
-  #bytes = 0;
-  #isOver = false;
+  readonly #hold: Hold;
 
   constructor(job: Job, around: Surroundings) {
+    // A comment's id is unique only within its merge request.
+    const name = `${labelsOf(job).mergeRequest}:${job.id}`;
     this.#job = job;
     this.#around = around;
     this.#startedAt = around.now();
-    this.#name = `${labelsOf(job).mergeRequest}:${job.id}`;
     this.#slice = new Slice(around.network);
     this.checkpoints = new Shelf(around.store, `work:${job.id}`);
-    this.lease = new Lease(this.#name, this.checkpoints, around);
-    this.#knownNeed = job.failure === null ? Number(this.checkpoints.get("room:need") ?? 0) : 0;
+    this.lease = new Lease(name, this.checkpoints, around);
+    // Saying that a review failed needs none of the memory that the review needed.
+    this.#hold = new Hold(name, job.failure === null ? this.checkpoints : new Map(), around);
   }
 
   /** Of this attempt and the earlier ones. */
@@ -55,11 +52,11 @@ export class Attempt {
     const { deployment, store, now, history } = this.#around;
     const { id, platform } = this.#job;
     const network = this.#slice.networkFor("model");
-    this.#admit(BASE_BYTES);
+    this.#hold.admit(BASE_BYTES);
     return {
       jobId: id,
       deployment,
-      host: connect(this.#job, this.#around, this.#slice.networkFor("host")),
+      host: this.#hold.readingInTurn(connect(this.#job, this.#around, this.#slice.networkFor("host"))),
       network: {
         ...network,
         fetch(url, init) {
@@ -72,7 +69,7 @@ export class Attempt {
       memory: (project) => reachable(() => history(`${platform}:${project}`)),
       lease: (project, wanted) => this.lease.take(`${platform}:${project}`, wanted, network.signal),
       log: (message, fields) => this.#around.log(message, { ...labelsOf(this.#job), ...fields }),
-      admit: (bytes) => this.#admit(bytes),
+      admit: (bytes) => this.#hold.admit(bytes),
       onReviewing: (revision, targetBranch) => {
         this.reviewing = { revision, targetBranch };
         onProgress();
@@ -90,20 +87,9 @@ export class Attempt {
 
   /** Stops whatever was begun and is no longer awaited. Harmless to repeat. */
   end(): void {
-    this.#isOver = true;
     this.#slice.end();
     this.checkpoints.seal();
-    this.#around.room.leave(this.#name);
-  }
-
-  #admit(bytes: number): void {
-    if (this.#isOver) return;
-    const need = Math.max(this.#bytes + bytes, this.#knownNeed);
-    if (!this.#around.room.hold(this.#name, need, this.#around.now(), this.#startedAt + SLICE.host.milliseconds)) {
-      this.checkpoints.set("room:need", need);
-      throw new Postponed("Other reviews are using the memory.", ROOM_WAIT_MS * (1 + Math.random()));
-    }
-    this.#bytes += bytes;
+    this.#hold.end();
   }
 }
 

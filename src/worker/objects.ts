@@ -7,7 +7,7 @@ import type { Dismissal, Recollection } from "../review/memory.ts";
 import type { ReviewerRun } from "../review/result.ts";
 import { History } from "./history.ts";
 import { type LeaseRequest, Ledger } from "./ledger.ts";
-import { ROOM_BYTES, Room } from "./room.ts";
+import { READERS, ROOM_BYTES, Room } from "./room.ts";
 import { Runner } from "./runner.ts";
 import { claimFormat } from "./store.ts";
 import { jsonLog } from "./surroundings.ts";
@@ -20,8 +20,9 @@ export interface Environment {
 
 const FORGET_AFTER_MS = 30 * 24 * 3_600_000;
 
-// The one piece of module state: the objects in an isolate share its 128 MB, so they must share the count.
+// The only module state: the objects in an isolate share its 128 MB, so they must share the count.
 const room = new Room(ROOM_BYTES);
+const readers = new Room(READERS);
 
 /** Serialises the work on one merge request, and drives it from its alarm. */
 export class MergeRequestObject extends DurableObject<Environment> {
@@ -39,6 +40,7 @@ export class MergeRequestObject extends DurableObject<Environment> {
       network: { fetch: (url, init) => fetch(url, init), sleep: (milliseconds) => scheduler.wait(milliseconds) },
       now: Date.now,
       room,
+      readers,
       ledger: { lease: (request) => ledger().lease(request), settle: (id, usd) => ledger().settle(id, usd) },
       history: (name) => environment.REPOSITORIES.getByName(name),
       log: jsonLog(deployment.secrets, console.log),

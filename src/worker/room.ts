@@ -1,5 +1,7 @@
 /** Half of an isolate's 128 MB. The rest is for the code, for webhooks and for garbage. */
 export const ROOM_BYTES = 64 * 1024 * 1024;
+/** The size of a change is known only once it is in memory, so few are read at a time. */
+export const READERS = 4;
 
 /** The memory that the jobs in one isolate share. A job that does not fit is postponed, and so holds nothing. */
 export class Room {

@@ -16,6 +16,8 @@ export interface Surroundings {
   network: Network;
   now(): number;
   room: Room;
+  /** Counts the jobs that are reading a change. */
+  readers: Room;
   ledger: {
     lease(request: LeaseRequest): Promise<Allowance | null>;
     settle(id: string, usd: number): Promise<void>;

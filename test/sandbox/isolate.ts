@@ -1,7 +1,7 @@
 import type { RequestHandler } from "msw";
 import { History } from "../../src/worker/history.ts";
 import { Ledger } from "../../src/worker/ledger.ts";
-import { ROOM_BYTES, Room } from "../../src/worker/room.ts";
+import { READERS, ROOM_BYTES, Room } from "../../src/worker/room.ts";
 import type { Store } from "../../src/worker/store.ts";
 import type { Surroundings } from "../../src/worker/surroundings.ts";
 import type { InProcess } from "./in-process.ts";
@@ -20,7 +20,7 @@ export class Isolate {
   freeze: () => void;
   readonly #worker: InProcess;
   readonly #setting: Setting;
-  readonly #room = new Room(ROOM_BYTES);
+  readonly #shared = { room: new Room(ROOM_BYTES), readers: new Room(READERS) };
   #isFrozen = false;
 
   constructor(worker: InProcess, setting: Setting) {
@@ -55,7 +55,7 @@ export class Isolate {
     };
     return {
       ...this.#setting,
-      room: this.#room,
+      ...this.#shared,
       store: this.#guarded(this.#storeOf(name)),
       log: (message, fields) => this.#isFrozen || log(message, fields),
       ledger: stub(new Ledger(this.#storeOf("ledger"), now), ["lease", "settle"]),

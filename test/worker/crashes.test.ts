@@ -25,7 +25,8 @@ function crashAt(on: Stage, at: number, when: "before" | "after", counts = (_: s
   on.worker.interfere = async (request, pass) => {
     const [life, body] = [crashes, on.isForModel(request) && (await request.clone().text())];
     const reply = await around(`${request.method} ${request.url}`, pass);
-    if (body && life === crashes) seen.replies.push(body);
+    // The fake streams at once, so a reply has been read by the time that the clock next moves.
+    if (body) on.clock.after(1, () => life === crashes && seen.replies.push(body));
     return reply ?? Response.error();
   };
   return seen;

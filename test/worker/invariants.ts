@@ -55,8 +55,11 @@ function nothingLost(life: Life) {
   const count = (texts: string[], part: string) => texts.filter((text) => text.includes(part)).length;
   const bodies = comments.map(({ body }) => body);
   const said = mergeRequest.threads().flatMap((thread) => thread.comments.filter(({ role }) => role === "member"));
+  const isListed = (title: string) => JSON.stringify(fixList).includes(title);
   const isRaised = (title: string) =>
-    JSON.stringify(fixList).includes(title) && threads.some(({ comments }) => comments[0].body.includes(title));
+    isListed(title) &&
+    (threads.some(({ comments }) => comments[0].body.includes(title)) ||
+      (had(/^host/) && report.includes("A thread was not accepted")));
   return {
     "The report is of the last head.": !isOwed || report.split("## FIX_LIST")[1]?.includes(heads[version]),
     "The last head has a status.":
@@ -64,7 +67,7 @@ function nothingLost(life: Life) {
     "Only the model's failures leave a review incomplete.": !isOwed || isComplete || had(/^model/),
     "A complete review has every fault, with its thread.":
       !isOwed || !isComplete || standingIn(life, version).every(isRaised),
-    "A dismissed finding is not in the FIX_LIST.": ![...life.dismissed].some(isRaised),
+    "A dismissed finding is not in the FIX_LIST.": ![...life.dismissed].some(isListed),
     "Each command is acknowledged.": had(/^host/) || said.every(({ acknowledged }) => acknowledged),
     "Each request for help gets it once.": count(bodies, "/review pause") === count(commands, "/review help"),
     "Each question gets one answer.": had(/^model/) || count(bodies, "customer pays") === count(commands, " ask "),

@@ -18,7 +18,7 @@ describe.each(HOSTS)("$name", (host) => {
     expect(on.model.requests).toHaveLength(5);
   });
 
-  test("a host that stays down is given up, and the next event ends the pending status", async () => {
+  test("a host that stays down is given up, and the next event starts afresh", async () => {
     const on = openShop(host);
     on.worker.interfere = (request) => (!on.isForModel(request) && on.model.requests.length === 5 ? down() : undefined);
     await on.play(on.mergeRequest.opened);
@@ -26,9 +26,8 @@ describe.each(HOSTS)("$name", (host) => {
     expect((on.clock.now - START) / MINUTE).toBeGreaterThan(120);
     expect(on.rows("lease:")).toEqual([]);
     on.worker.interfere = () => undefined;
-    await on.play(on.mergeRequest.vote("member"), on.mergeRequest.editTitle("Add a cart"));
-    expect(on.shown().status).not.toBe("pending");
-    expect(on.shown().report).not.toContain("⏳");
+    await on.play(on.mergeRequest.opened);
+    expect(on.shown()).toMatchObject(published);
   });
 
   test("one endpoint that keeps failing ends in a report with the cause", async () => {

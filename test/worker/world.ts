@@ -76,7 +76,8 @@ export function shownOn(mergeRequest: FakeMergeRequest) {
 export function inFlight(clock: Clock, { signal }: Request, milliseconds: number): Promise<void> {
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
-    signal.addEventListener("abort", () => reject(signal.reason));
-    clock.after(milliseconds, resolve);
+    const stop = () => reject(signal.reason);
+    signal.addEventListener("abort", stop);
+    clock.after(milliseconds, () => resolve(signal.removeEventListener("abort", stop)));
   });
 }
