@@ -1,11 +1,23 @@
 import { afterAll } from "vitest";
 import type { OpenOptions } from "../sandbox/fake-host.ts";
+import { type Files, GitRepository } from "../sandbox/git-repository.ts";
 import type { HostUnderTest } from "../sandbox/hosts.ts";
-import { createShop } from "./shop.ts";
+import { createShop, PATH } from "./shop.ts";
 import { createWorld, shownOn } from "./world.ts";
 
 export const shop = createShop();
-afterAll(() => shop.repository.remove());
+const repositories = [shop.repository];
+afterAll(() => {
+  for (const repository of repositories) repository.remove();
+});
+
+/** `base` on `main`, and `head` on a branch that also adds the cart. */
+export function repositoryWith(base: Files, head: Files, { branch = "feature", message = "Add a cart" } = {}) {
+  const repository = GitRepository.create({ "README.md": "# Shop\n", ...base });
+  repository.commit(branch, { [PATH]: "export const total = 1;\n", ...head }, message);
+  repositories.push(repository);
+  return repository;
+}
 
 /** A world with a merge request at one version of the shop. Nothing has been delivered yet. */
 export function openShop(host: HostUnderTest, variables: Record<string, string> = {}, version = 0) {

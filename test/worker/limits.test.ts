@@ -1,25 +1,14 @@
-import { afterAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { MAX_WEBHOOK_BYTES } from "../../src/worker/app.ts";
 import { COMMANDS_PER_MINUTE, MAX_COMMENT_LENGTH, MAX_WAITING } from "../../src/worker/queue.ts";
-import { GitRepository } from "../sandbox/git-repository.ts";
+import type { GitRepository } from "../sandbox/git-repository.ts";
 import { HOSTS } from "../sandbox/hosts.ts";
-import { openShop } from "./fixture.ts";
-import { PATH, reviewWith } from "./shop.ts";
+import { openShop, repositoryWith } from "./fixture.ts";
+import { reviewWith } from "./shop.ts";
 import { createWorld, shownOn } from "./world.ts";
 
 const many = <Item>(count: number, make: (index: number) => Item): Item[] =>
   Array.from({ length: count }, (_, i) => make(i));
-const repositories: GitRepository[] = [];
-afterAll(() => {
-  for (const repository of repositories) repository.remove();
-});
-
-function repositoryWith(base, head): GitRepository {
-  const repository = GitRepository.create({ "README.md": "# Shop\n", ...base });
-  repository.commit("feature", { [PATH]: "export const total = 1;\n", ...head });
-  repositories.push(repository);
-  return repository;
-}
 
 async function review(host, repository: GitRepository, respond = () => reviewWith([])) {
   const world = createWorld(host, { repository });
@@ -44,6 +33,11 @@ const overSized = repositoryWith(
     "src/a.js": "export const a = 1;\n",
     "src/b.js": "export const b = 1;\n",
   },
+);
+
+const bulky = repositoryWith(
+  { ".mergejury.yml": "max_files: 1\n" },
+  Object.fromEntries(many(10, (i) => [`notes/${i}.txt`, `${i} ${"word ".repeat(80)}\n`.repeat(2300)])),
 );
 
 describe.each(HOSTS)("$name", (host) => {
@@ -93,6 +87,12 @@ describe.each(HOSTS)("$name", (host) => {
     ];
     expect(said.filter((pattern) => !pattern.test(report))).toEqual([]);
   });
+
+  test("past 8 MB of text, the rest of a change is listed as not reviewed", async () => {
+    const { report } = await review(host, bulky);
+    expect(report).toContain("not reviewed: the whole change is over 8 MB");
+    expect(report).toContain("Complete: false");
+  });
 });
 
 describe("on either host", () => {
@@ -125,16 +125,3 @@ describe("on either host", () => {
     expect(Math.max(...file.split("\n").map(({ length }) => length))).toBeLessThan(520);
   });
 });
-
-describe.each(HOSTS)("$name", (host) => {
-  test("past 8 MB of text, the rest of a change is listed as not reviewed", async () => {
-    bulky ??= repositoryWith(
-      { ".mergejury.yml": "max_files: 1\n" },
-      Object.fromEntries(many(10, (i) => [`notes/${i}.txt`, `${i} ${"word ".repeat(80)}\n`.repeat(2300)])),
-    );
-    const { report } = await review(host, bulky);
-    expect(report).toContain("not reviewed: the whole change is over 8 MB");
-    expect(report).toContain("Complete: false");
-  });
-});
-let bulky: GitRepository;

@@ -1,26 +1,15 @@
 import fc from "fast-check";
-import { afterAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { readMarker } from "../../src/conversation/record/marker.ts";
 import { hostileText } from "../report/hostile.ts";
 import { liveParts } from "../report/oracle.ts";
-import { GitRepository } from "../sandbox/git-repository.ts";
 import { HOSTS } from "../sandbox/hosts.ts";
 import { githubToken, keyBody, noise, privateKey } from "../secrets/samples.ts";
+import { repositoryWith } from "./fixture.ts";
 import { finding, PATH, reviewWith, rightAnswer } from "./shop.ts";
 import { createWorld, shownOn } from "./world.ts";
 
 const SCALE = Number(process.env.PROPERTY_SCALE ?? 1);
-const repositories: GitRepository[] = [];
-afterAll(() => {
-  for (const repository of repositories) repository.remove();
-});
-
-function repositoryWith(base, head, { branch = "feature", message = "Add a cart" } = {}): GitRepository {
-  const repository = GitRepository.create({ "README.md": "# Shop\n", ...base });
-  repository.commit(branch, head, message);
-  repositories.push(repository);
-  return repository;
-}
 
 /** Has the fake refuse the first thread with these words, as a proxy might. */
 function refuseOneThread(world, words: string): void {
@@ -44,7 +33,10 @@ describe.each(HOSTS)("$name", (host) => {
         "src/old.js": `// ${leak}\n`,
         ".mergejury.yml": `${githubToken}: ${own[0]}\n`,
       },
-      { [PATH]: `run(price.note); // ${leak}\n${privateKey.join("\n")}\n`, ".env": `PASSWORD=${inFile}\n` },
+      {
+        [PATH]: `run(price.note); // ${leak}\npay(price * 19);\n${privateKey.join("\n")}\n`,
+        ".env": `PASSWORD=${inFile}\n`,
+      },
       { message: leak },
     );
     const world = createWorld(host, { repository });
@@ -57,8 +49,8 @@ describe.each(HOSTS)("$name", (host) => {
       if (request.role === "answer") return { json: { answer: leak } };
       if (request.role === "verifier") return { json: { reason: leak, verdict: "CONFIRMED" } };
       if (request.role === "dedup") return rightAnswer(request);
-      const fault = (category) => finding({ category, title: leak, problem: leak, evidence: "run(price.note)" });
-      return request.turn ? reviewWith([fault("security"), fault("correctness")], { summary: leak }) : { tools };
+      const fault = (evidence) => finding({ evidence, title: `${evidence} ${leak}`, problem: leak });
+      return request.turn ? reviewWith([fault("run(price.note)"), fault("price * 19")], { summary: leak }) : { tools };
     };
     refuseOneThread(world, leak);
     const issues = [{ title: leak, body: leak }];
