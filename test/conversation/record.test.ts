@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { findingsToPublish } from "../../src/conversation/publish/findings.ts";
 import { NEW_STATE } from "../../src/conversation/record/formats.ts";
 import { readMarker, writeMarker } from "../../src/conversation/record/marker.ts";
 import { REPORT, readRecord } from "../../src/conversation/record/record.ts";
@@ -122,4 +123,14 @@ test.each([
   expect(marker.length).toBeLessThanOrEqual(MAX_STATE_LENGTH);
   expect(decide(state.last.review)).toMatchObject({ gate: "BLOCK", complete });
   expect([state.last.review.findings.length === amount, state.reviewed !== null]).toEqual([complete, complete]);
+});
+
+test.each([
+  ["IMPORTANT", null],
+  ["MINOR", { head: HEAD, reason: "Its code is no longer in this change." }],
+] as const)("a thread's %s finding that a review left out is published all the same", (severity, fixed) => {
+  const finding = sampleFinding({ severity, seenAt: HEAD });
+  const record = recordOf([[writeMarker({ kind: "finding", key: finding.id }, { finding, quiet: true })]]);
+  const scene = { record, description: { url: "https://git.test/1" } as Description, traits: samplePage().traits };
+  expect(findingsToPublish(scene, sampleResult({ findings: [] }))).toMatchObject([{ id: finding.id, fixed }]);
 });

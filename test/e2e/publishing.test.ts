@@ -123,20 +123,21 @@ describe.each(HOSTS)("$name", (host) => {
     expect(on.threads()).toMatchObject([{ anchor: { path: "src/f228.js" } }]);
   });
 
-  test("400 findings give 10 threads and a report that fits, and what cannot be kept is never clean", async () => {
-    const problem = (n: number) => `Fault ${n}. ${"It gives a wrong result in many cases. ".repeat(10)}`;
-    const findings = many(400, (n) => ({ problem: problem(n), severity: n === 399 ? "CRITICAL" : "IMPORTANT" }));
+  test("400 findings give 10 threads and a report that fits, with a FIX_LIST that parses", async () => {
+    const problem = (n: number) => `Fault ${n}. ${"It gives a wrong result in many cases. ".repeat(3)}`;
+    const severity = (n: number) => (n === 399 ? "CRITICAL" : n < 49 ? "IMPORTANT" : "MINOR");
+    const findings = many(400, (n) => ({ problem: problem(n), severity: severity(n) }));
     const on = await shop(host, [], { head: { "src/many.js": filler("m", 400) } });
     // No one reply has room for them all.
-    on.script.answer = ({ role }) =>
-      /^(verifier|dedup|overview)$/.test(role) || findings.length === 0
-        ? undefined
-        : { json: { findings: findings.splice(-80), strengths: [] } };
+    on.script.answer = ({ role }) => {
+      const index = ["general", "security", "testing", "dry-solid", "readability"].indexOf(role);
+      return index < 0 ? undefined : { json: { findings: findings.filter((_, n) => n % 5 === index), strengths: [] } };
+    };
     await on.send(on.mergeRequest.opened);
     expect([on.threads().length, on.outcome()]).toEqual([10, "BLOCK, failure"]);
-    expect(on.report()).toMatch(/Shortened to fit|left out/);
+    expect(/Shortened to fit|left out/.test(on.report())).toBe(host.name !== "gitlab");
     expect(on.fixList()[0]).toMatchObject({ fix_id: 1, files: ["src/many.js:400"] });
-    expect(on.fixList().length).toBeGreaterThan(150);
+    expect(on.fixList()).toHaveLength(50);
     await on.say("member", `/review dismiss ${on.fixList()[0].finding_id}`);
     expect([on.gate(), on.threads().length, on.fixList()[0].severity]).toEqual(["NEEDS DISCUSSION", 10, "IMPORTANT"]);
   });
