@@ -61,7 +61,8 @@ function renderCheck({ id, level, message, fix, spots }: CheckHit, printer: Prin
   const rows = [
     `  ${printer.paint(LEVEL_STYLES[level], level.toUpperCase())} ${printer.paint("bold", id)}`,
     printer.paint("dim", printer.indented(places, 4)),
-    printer.indented(`${message} ${fix}`, 4),
+    printer.indented(message, 4),
+    printer.indented(fix && `Fix: ${fix}`, 4),
   ];
   return rows.filter(Boolean).join("\n");
 }
