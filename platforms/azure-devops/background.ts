@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Background } from "../../src/platform.ts";
 import { type Client, dispensable, optional } from "./client.ts";
 import type { PullRequestRef } from "./iterations.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { HostError, type Network, type Variables } from "../../src/platform.ts";
 import { createTransport } from "../transport.ts";
 import { jsonOf } from "./schema.ts";

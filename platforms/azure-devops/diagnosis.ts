@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Diagnosis, failedWith, HostError, type Network, type Variables } from "../../src/platform.ts";
 import { Client, dispensable } from "./client.ts";
 import { listOf } from "./schema.ts";

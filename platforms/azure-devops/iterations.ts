@@ -1,5 +1,5 @@
 import { VersionControlChangeType as Kind } from "azure-devops-node-api/interfaces/GitInterfaces.js";
-import { z } from "zod";
+import * as z from "zod";
 import { type FileChange, type Revision, sameRevision } from "../../src/change/change.ts";
 import type { Client, RepositoryRef } from "./client.ts";
 import { Memo } from "./memo.ts";

@@ -1,5 +1,5 @@
 import { GitStatusState, PullRequestStatus } from "azure-devops-node-api/interfaces/GitInterfaces.js";
-import { z } from "zod";
+import * as z from "zod";
 import type { Revision } from "../../src/change/change.ts";
 import { type Description, HostError, type HostTraits, type MergeRequest, type Status } from "../../src/platform.ts";
 import { commitMessages, workItems } from "./background.ts";

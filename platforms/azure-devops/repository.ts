@@ -4,7 +4,7 @@ import {
   GitVersionType,
   VersionControlRecursionType,
 } from "azure-devops-node-api/interfaces/GitInterfaces.js";
-import { z } from "zod";
+import * as z from "zod";
 import type { FileContent } from "../../src/change/content.ts";
 import type { Listing, Repository, Snapshot } from "../../src/platform.ts";
 import { Blobs, chunks, downloadedContent } from "./blobs.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Person } from "../../src/platform.ts";
 
 // The SDK turns the names of enum values into numbers, so replies that pass through it hold numbers.

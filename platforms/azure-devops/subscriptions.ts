@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { HostError, type Variables, type WebhookChange } from "../../src/platform.ts";
 import type { Client } from "./client.ts";
 import { idSchema, listOf, repositorySchema } from "./schema.ts";

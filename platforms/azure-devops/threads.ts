@@ -4,7 +4,7 @@ import {
   CommentType,
   type GitPullRequestCommentThread,
 } from "azure-devops-node-api/interfaces/GitInterfaces.js";
-import { z } from "zod";
+import * as z from "zod";
 import { type Anchor, lineNumber, type Revision } from "../../src/change/change.ts";
 import { type CommentRef, failedWith, HostError, type Place, type Thread } from "../../src/platform.ts";
 import { type Client, dispensable } from "./client.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Address, HostEvent, Ignored, Trigger, Variables } from "../../src/platform.ts";
 import { commitRefSchema, idSchema, personSchema } from "./schema.ts";
 import { cloudOrganization } from "./urls.ts";

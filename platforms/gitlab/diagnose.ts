@@ -1,5 +1,5 @@
 import { PersonalAccessTokens } from "@gitbeaker/rest";
-import { z } from "zod";
+import * as z from "zod";
 import { type Diagnosis, HostError, type Person } from "../../src/platform.ts";
 import type { Client } from "./client.ts";
 import { unanswered } from "./failure.ts";

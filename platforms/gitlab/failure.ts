@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { failedWith, HostError } from "../../src/platform.ts";
 
 const ErrorBody = z.object({ message: z.unknown().optional(), error: z.unknown().optional() });

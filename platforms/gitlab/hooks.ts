@@ -1,5 +1,5 @@
 import { GroupHooks, ProjectHooks } from "@gitbeaker/rest";
-import { z } from "zod";
+import * as z from "zod";
 import type { WebhookChange } from "../../src/platform.ts";
 import type { Client } from "./client.ts";
 import { unanswered } from "./failure.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { parsed } from "./schema.ts";
 
 type PageRequest = (options: { page: number; perPage: number; showExpanded: true }) => Promise<unknown>;

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { HostError, type Person } from "../../src/platform.ts";
 
 export const Id = z.union([z.number(), z.string().min(1)]).transform(String);

@@ -1,5 +1,5 @@
 import { MergeRequestDiscussions, MergeRequestNoteAwardEmojis, MergeRequestNotes } from "@gitbeaker/rest";
-import { z } from "zod";
+import * as z from "zod";
 import type { Anchor, Revision } from "../../src/change/change.ts";
 import {
   type Address,

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { HostEvent, Ignored, Trigger } from "../../src/platform.ts";
 import { Id } from "./schema.ts";
 

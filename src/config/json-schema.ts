@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { OWN_REVIEWER_ID } from "./reviewers.ts";
 import { BUILT_IN_REVIEWERS, CHECK_IDS, checkLevelSchema, ownReviewerSchema, settingsSchema } from "./settings.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { globProblem } from "../change/glob.ts";
 import type { Entry, Report, Value } from "./document.ts";
 import { folded, knownName, quoted, spellingFix } from "./spelling.ts";

@@ -1,5 +1,5 @@
 import type Anthropic from "@anthropic-ai/sdk";
-import { z } from "zod";
+import * as z from "zod";
 import invalidInputText from "../../prompts/model/invalid-tool-input.md";
 import unknownToolText from "../../prompts/model/unknown-tool.md";
 import type { Tool } from "./model.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Finding, mostSeriousFirst, needsFix } from "../review/finding.ts";
 import type { CheckHit, Result } from "../review/result.ts";
 import { shortId } from "../review/short-id.ts";

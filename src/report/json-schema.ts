@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { CATEGORIES, SEVERITIES } from "../review/finding.ts";
 import { findingIdSchema, fixListSchema } from "./fix-entries.ts";
 

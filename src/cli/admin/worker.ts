@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from "commander";
-import { z } from "zod";
+import * as z from "zod";
 import type { Administration, Diagnosis, Network } from "../../platform.ts";
 import { isWebAddress } from "../hosts.ts";
 import type { Session } from "../session.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import system from "../../../prompts/panel/answer.md";
 import { step } from "../../checkpoints.ts";
 import type { CommentEvent } from "../../platform.ts";

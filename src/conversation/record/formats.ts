@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { CHECK_IDS } from "../../config/settings.ts";
 import { CATEGORIES, type Finding, SEVERITIES } from "../../review/finding.ts";
 import type { Review } from "../../review/result.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { CATEGORIES, SEVERITIES } from "../finding.ts";
 
 /** Older models and other servers may change an enumerated value's letter case or punctuation. */

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { FileChange } from "../../change/change.ts";
 import { splitLines } from "../../change/content.ts";
 import { globMatcher, globProblem } from "../../change/glob.ts";

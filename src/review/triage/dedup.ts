@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import system from "../../../prompts/panel/dedup.md";
 import { type Finding, overlaps, type Spot, sharesCategory } from "../finding.ts";
 import { cut, untrusted } from "../panel/prompt-text.ts";

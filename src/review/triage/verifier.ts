@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { z } from "zod";
+import * as z from "zod";
 import system from "../../../prompts/panel/verifier.md";
 import type { FileChange } from "../../change/change.ts";
 import type { Answer, Tool } from "../../model/model.ts";
