@@ -86,14 +86,11 @@ export function slowModelTable(rows: { host: string; files: number; run: Measure
   );
 }
 
-export function webhookTable(rows: { host: string; times: number[] }[]): string {
+export function webhookTable(rows: { host: string; webhook: number[]; health: number[] }[]): string {
+  const spread = (times: number[]) => [0.5, 0.99].map((share) => `${percentile(times, share).toFixed(1)} ms`);
   return table(
-    ["Host", "Webhooks", "Median", "p99"],
-    rows.map(({ host, times }) => [
-      host,
-      times.length,
-      ...[0.5, 0.99].map((share) => `${percentile(times, share).toFixed(1)} ms`),
-    ]),
+    ["Host", "Median", "p99", "`/health` median", "`/health` p99"],
+    rows.map(({ host, webhook, health }) => [host, ...spread(webhook), ...spread(health)]),
   );
 }
 

@@ -4,12 +4,12 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import { HOSTS } from "../sandbox/hosts.ts";
 import { bundleTable, costTable, type Row, slowModelTable, speedTable, webhookTable } from "./figures.ts";
 import {
+  measureAnswers,
   measureBundle,
   measureMemory,
   measureSlowModel,
   measureSpeed,
   measureStartUp,
-  measureWebhooks,
 } from "./measure.ts";
 import { trace } from "./trace.ts";
 import { createWorkload, type Workload } from "./workload.ts";
@@ -61,7 +61,7 @@ async function measureAll(workloads: Workload[]): Promise<void> {
   section("Tokens and cost", costTable(rows));
   if (options.model > 0) section("Slow model", await slowModel(workloads[0]));
   const webhooks = [];
-  for (const host of hosts) webhooks.push({ host: host.name, times: await measureWebhooks(host, workloads[0]) });
+  for (const host of hosts) webhooks.push({ host: host.name, ...(await measureAnswers(host, workloads[0])) });
   section("Webhook answer", webhookTable(webhooks));
   section("Bundle", bundleTable(measureBundle(), await measureStartUp()));
 }

@@ -20,7 +20,7 @@ export function percentile(values: number[], share: number): number {
 
 export const median = (values: number[]): number => percentile(values, 0.5);
 
-export async function repeat<T>(count: number, run: () => Promise<T>): Promise<T[]> {
+async function repeat<T>(count: number, run: () => Promise<T>): Promise<T[]> {
   const results: T[] = [];
   while (results.length < count) results.push(await run());
   return results;
@@ -53,18 +53,27 @@ export function measureSlowModel(host: HostUnderTest, workload: Workload, latenc
   return withRig(startRig(host, workload), (rig) => rig.review({ latency }));
 }
 
-/** Pushes, one after another, each of which is stored before it is answered. The debounce holds the review back. */
-export function measureWebhooks(host: HostUnderTest, workload: Workload): Promise<number[]> {
+/**
+ * Pushes, one after another, each of which is stored before it is answered. The debounce holds the review back.
+ * `/health` does no work, and so shows what the local runtime adds.
+ */
+export function measureAnswers(host: HostUnderTest, workload: Workload): Promise<Record<string, number[]>> {
   return withRig(startRig(host, workload), async ({ worker, fake }) => {
     const push = fake.open({ source: "feature" }).push();
-    const times = await repeat(WEBHOOKS + 1, async () => {
-      const start = performance.now();
-      const response = await worker.deliver(push);
-      const text = await response.text();
-      if (response.status !== 202) throw new Error(`The webhook was not accepted: ${text}`);
-      return performance.now() - start;
-    });
-    return times.slice(1);
+    const timesOf = async (send: () => Promise<Response>, status: number) => {
+      const times = await repeat(WEBHOOKS + 1, async () => {
+        const start = performance.now();
+        const response = await send();
+        const text = await response.text();
+        if (response.status !== status) throw new Error(`The Worker answered ${response.status}: ${text}`);
+        return performance.now() - start;
+      });
+      return times.slice(1);
+    };
+    return {
+      webhook: await timesOf(() => worker.deliver(push), 202),
+      health: await timesOf(() => worker.fetch("/health"), 200),
+    };
   });
 }
 
