@@ -57,6 +57,6 @@ function sightingsIn(file: FileChange): Sighting[] {
   }
   if (sightings.length > 0 || !isSecretFile(path)) return sightings;
   return looksSecret(text)
-    ? [{ path, line: null, kind: "a secret file", doubtful: forShow }]
+    ? [{ path, line: null, kind: "a file of keys or passwords", doubtful: forShow }]
     : [{ path, line: null, kind: "a file named like a secret file", doubtful: true }];
 }
