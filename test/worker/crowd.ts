@@ -1,6 +1,5 @@
 // node test/run.mjs test/worker/crowd.ts [MERGE_REQUESTS] [FILES] [LINES_PER_FILE]
 // Sends the real bundle many merge requests at once, and reads its isolate's heap through the inspector.
-import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fetch as upgrade } from "miniflare";
 import { GitRepository } from "../sandbox/git-repository.ts";
@@ -11,6 +10,8 @@ import { reviewWith } from "./shop.ts";
 import { shownOn } from "./world.ts";
 
 const LIMIT_MB = 128;
+const COLLECT_FROM_MB = 120;
+let collections = 0;
 const [count = 50, files = 20, lines = 25] = process.argv.slice(2).map(Number);
 
 const source = (file: number) =>
@@ -51,7 +52,7 @@ const done = Promise.all(mergeRequests.map(({ opened }) => worker.deliver(opened
   });
 for (; !isDone; samples++) {
   peak = Math.max(peak, await heldMegabytes());
-  await sleep(1000);
+  await sleep(250);
 }
 await done;
 
@@ -60,31 +61,29 @@ const postponed = worker.logs.filter(({ message }) => message === "attempt ended
 const seconds = Math.round((Date.now() - startedAt) / 1000);
 console.log(`${complete} of ${count} reviews of ${files * lines} lines complete in ${seconds} s`);
 console.log(`${worker.requests.length} requests, ${postponed} postponements`);
-console.log(`Heap: ${idle} MB idle, ${peak} MB at most in ${samples} samples, ${await heldMegabytes()} MB after`);
+console.log(`Heap: ${idle} MB idle, ${peak} MB at most in ${samples} samples, ${collections} forced collections`);
 await worker.stop();
 repository.remove();
 process.exit(complete === count && peak < LIMIT_MB ? 0 : 1);
 
-/** Local workerd has no limit that would make it collect garbage, so that is asked for. */
-async function heldMegabytes(): Promise<number> {
-  await ask("HeapProfiler.collectGarbage");
-  const usage = await ask("Runtime.getHeapUsage");
-  if (process.env.DEBUG7)
-    console.log(JSON.stringify(usage), worker.logs.filter((l) => l.outcome).length, worker.requests.length);
-  return Math.round((usage.usedSize + usage.backingStorageSize) / 2 ** 20);
+/** Local workerd has no limit that would make it collect garbage. Near Cloudflare's, a snapshot makes it do so. */
+async function heldMegabytes(mayCollect = true): Promise<number> {
+  const { usedSize, backingStorageSize } = await ask("Runtime.getHeapUsage");
+  const megabytes = Math.round((usedSize + backingStorageSize) / 2 ** 20);
+  if (megabytes < COLLECT_FROM_MB || !mayCollect) return megabytes;
+  collections++;
+  await ask("HeapProfiler.takeHeapSnapshot");
+  return heldMegabytes(false);
 }
 
 async function inspect(url: URL) {
   const { webSocket } = await upgrade(`http://${url.host}/core:user:mergejury`, { headers: { upgrade: "websocket" } });
+  const waiting: ((result) => void)[] = [];
+  webSocket.addEventListener("message", ({ data }) => {
+    const { id, result } = JSON.parse(data);
+    waiting[id - 1]?.(result);
+  });
   webSocket.accept();
-  let serial = 0;
-  return async (method: string) => {
-    const id = ++serial;
-    webSocket.send(JSON.stringify({ id, method }));
-    for (;;) {
-      const [{ data }] = await once(webSocket, "message");
-      const reply = JSON.parse(data);
-      if (reply.id === id) return reply.result;
-    }
-  };
+  return (method: string) =>
+    new Promise((resolve) => webSocket.send(JSON.stringify({ id: waiting.push(resolve), method })));
 }

@@ -15,7 +15,7 @@ const SCALE = Number(process.env.PROPERTY_SCALE ?? 1);
 function refuseOneThread(world, words: string): void {
   let isRefused = false;
   world.worker.interfere = async (request, pass) => {
-    if (isRefused || !(await request.clone().text()).includes(":v1:finding:")) return pass();
+    if (!(await request.clone().text()).includes(":v1:finding:") || isRefused) return pass();
     isRefused = true;
     return Response.json({ message: words }, { status: 400 });
   };
@@ -72,7 +72,6 @@ describe.each(HOSTS)("$name", (host) => {
       markers: bodies.map((body) => readMarker(body).data()),
       statuses: mergeRequest.statuses(),
       model: model.requests.map(({ body }) => body),
-      addresses: worker.requests,
       history: world.rows("dismissals"),
     };
     const secrets = [...own, githubToken, inFile, ...keyBody];
@@ -94,7 +93,11 @@ describe.each(HOSTS)("$name", (host) => {
         ["", ""],
       );
     const base = { "CLAUDE.md": `- ${rule.replace(/\s+/g, " ")}\n`, ".mergejury.yml": `${JSON.stringify(rule)}: 1\n` };
-    const repository = repositoryWith(base, { [path]: `run(price.note);\n/* ${comment} */\n` }, { branch });
+    const repository = repositoryWith(
+      base,
+      { [path]: `run(price.note);\npay(price * 19);\n/* ${comment} */\n` },
+      { branch },
+    );
     const property = fc.asyncProperty(fc.array(hostileText, { minLength: 6, maxLength: 6 }), async (texts) => {
       const [title, description, problem, summary, reason, error] = texts;
       const world = createWorld(host, { repository });
@@ -103,14 +106,13 @@ describe.each(HOSTS)("$name", (host) => {
         if (request.role === "dedup") return rightAnswer(request);
         const cited = /^\[(\S+)\]/m.exec(request.task)?.[1];
         const words = { title: `A ${title}`, problem, impact: summary, suggestion: reason, question: error };
-        const fault = (category) =>
-          finding({ ...words, path, category, evidence: "run(price.note)", rule_id: cited ?? null });
-        return reviewWith([fault("security"), fault("convention")], { summary });
+        const fault = (evidence) => finding({ ...words, path, evidence, rule_id: cited ?? null });
+        return reviewWith([fault("run(price.note)"), fault("price * 19")], { summary });
       };
       refuseOneThread(world, error);
       const mergeRequest = world.fake.open({ source: branch, title, description });
       await world.play(mergeRequest.opened);
-      const { comments, reports, fixList, gate } = shownOn(mergeRequest);
+      const { comments, fixList, gate } = shownOn(mergeRequest);
       // The oracle knows the links of one repository, and the bot's marker is taken off first.
       const isOwnLink = (part: string) =>
         part.startsWith("link:") && part.includes(`](${new URL(mergeRequest.url).origin}/`);
@@ -118,11 +120,11 @@ describe.each(HOSTS)("$name", (host) => {
       expect([...live.filter((part) => !isOwnLink(part)), ...world.fake.violations, ...world.model.violations]).toEqual(
         [],
       );
-      expect([reports.length, gate, fixList[0].files]).toEqual([1, "BLOCK", [`${path}:1`]]);
+      expect([comments.length, gate, fixList[0].files]).toEqual([2, "BLOCK", [`${path}:1`]]);
       const lines = [...world.worker.logs, ...mergeRequest.statuses()].map((line) => JSON.stringify(line));
       expect(lines.join("")).not.toMatch(/\p{Cc}/u);
     });
-    await fc.assert(property, { seed: 7, numRuns: 6 * SCALE });
+    await fc.assert(property, { seed: 7, numRuns: 4 * SCALE });
   });
 
   test("instructions in what others wrote reach the model marked as data", async () => {

@@ -1,5 +1,5 @@
 import { deflateSync, inflateSync, strFromU8, strToU8 } from "fflate";
-import { hideKnown } from "../../secrets/redact.ts";
+import { redact } from "../../secrets/redact.ts";
 
 const VERSION = 1;
 const MARKER = /^\s{0,9}<!-- mergejury:v(\d{1,4}):(\w{1,20}):([\w.-]{1,100})(?: ([\w+/=]+))? -->/;
@@ -18,9 +18,9 @@ export interface FoundMarker {
   data(): unknown;
 }
 
-/** Packed data escapes `makeSafe`, so the deployment's secrets are hidden here. */
+/** Packed data escapes `makeSafe`, so secrets are hidden here. */
 export function writeMarker({ kind, key }: Marker, data?: unknown, secrets: readonly string[] = []): string {
-  const hide = (_: string, value: unknown): unknown => (typeof value === "string" ? hideKnown(value, secrets) : value);
+  const hide = (_: string, value: unknown): unknown => (typeof value === "string" ? redact(value, secrets) : value);
   const packed =
     data === undefined ? "" : ` ${btoa(strFromU8(deflateSync(strToU8(JSON.stringify(data, hide))), true))}`;
   return `<!-- mergejury:v${VERSION}:${kind}:${key}${packed} -->`;
