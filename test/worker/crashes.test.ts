@@ -9,7 +9,8 @@ type Stage = ReturnType<typeof openShop>;
 function crashAt(on: Stage, at: number, when: "before" | "after", counts = (_: string) => true) {
   const seen = { calls: [] as string[], replies: [] as string[] };
   let crashes = 0;
-  const crash = () => {
+  const crash = async () => {
+    await on.clock.sleep(2);
     crashes++;
     on.worker.crash();
   };
@@ -18,7 +19,7 @@ function crashAt(on: Stage, at: number, when: "before" | "after", counts = (_: s
     if (isHit && when === "before") return crash();
     await on.clock.sleep(name.includes("/v1/messages") ? 900 : 30);
     const reply = await pass();
-    if (isHit) crash();
+    if (isHit) await crash();
     return reply;
   };
   on.worker.interfereWithObjects = around;

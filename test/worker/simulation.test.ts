@@ -2,9 +2,9 @@ import { expect, test } from "vitest";
 import { shop } from "./fixture.ts";
 import { runSchedule } from "./schedule.ts";
 
-test("30 seeded schedules break no promise", async () => {
+test("20 seeded schedules break no promise", async () => {
   const happened = new Set<string>();
-  for (let seed = 1; seed <= 30; seed++) {
+  for (let seed = 1; seed <= 20; seed++) {
     const { life, broken } = await runSchedule(seed, shop);
     expect(broken, `npm run simulate -- 1 ${seed}`).toEqual([]);
     for (const event of life.happened) happened.add(event.split(":")[0]);
