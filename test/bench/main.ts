@@ -44,12 +44,17 @@ async function sizeRows(workloads: Workload[]): Promise<Row[]> {
   return rows;
 }
 
-async function slowModel(workload: Workload): Promise<string> {
+async function slowModel(workloads: Workload[]): Promise<string> {
   console.error("Measuring with a slow model...");
   const latency = { firstTokenMs: Math.min(options.firstToken, options.model), totalMs: options.model };
   // These runs mostly wait, so they can share the machine.
-  const runs = await Promise.all(hosts.map((host) => measureSlowModel(host, workload, latency)));
-  const rows = runs.map((run, index) => ({ host: hosts[index].name, files: workload.files, run }));
+  const rows = await Promise.all(
+    hosts.flatMap((host) =>
+      workloads.map(async (workload) => {
+        return { host: host.name, files: workload.files, run: await measureSlowModel(host, workload, latency) };
+      }),
+    ),
+  );
   return slowModelTable(rows, latency);
 }
 
@@ -59,7 +64,7 @@ async function measureAll(workloads: Workload[]): Promise<void> {
   const rows = await sizeRows(workloads);
   section("Instant model", speedTable(rows));
   section("Tokens and cost", costTable(rows));
-  if (options.model > 0) section("Slow model", await slowModel(workloads[0]));
+  if (options.model > 0) section("Slow model", await slowModel(workloads.slice(0, 2)));
   const webhooks = [];
   for (const host of hosts) webhooks.push({ host: host.name, ...(await measureAnswers(host, workloads[0])) });
   section("Webhook answer", webhookTable(webhooks));
