@@ -1,6 +1,6 @@
 import type { z } from "zod";
 
-export type Effort = "low" | "medium" | "high" | "xhigh" | "max";
+type Effort = "low" | "medium" | "high" | "xhigh" | "max";
 
 export interface Tool {
   name: string;

@@ -4,7 +4,7 @@ import type { Job } from "./queue.ts";
 import { SliceEnded } from "./slice.ts";
 
 export const MAX_CRASHES = 3;
-export const MAX_HOST_ERRORS = 8;
+const MAX_HOST_ERRORS = 8;
 const MAX_OWN_ERRORS = 2;
 const MAX_REPORT_ERRORS = 9;
 /** A write that was on its way at the crash must land before the next attempt looks for it. */
