@@ -1,5 +1,6 @@
 // `npm run bench`: the speed and cost of the real bundle against the sandbox, as Markdown tables.
 import { availableParallelism, cpus, loadavg } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { HOSTS } from "../sandbox/hosts.ts";
 import { bundleTable, costTable, type Row, slowModelTable, speedTable, webhookTable } from "./figures.ts";
@@ -47,13 +48,13 @@ async function sizeRows(workloads: Workload[]): Promise<Row[]> {
 async function slowModel(workloads: Workload[]): Promise<string> {
   console.error("Measuring with a slow model...");
   const latency = { firstTokenMs: Math.min(options.firstToken, options.model), totalMs: options.model };
-  // These runs mostly wait, so they can share the machine.
+  const cases = hosts.flatMap((host) => workloads.map((workload) => ({ host, workload })));
+  // These runs mostly wait, so they share the machine: each works while the others wait for the model.
   const rows = await Promise.all(
-    hosts.flatMap((host) =>
-      workloads.map(async (workload) => {
-        return { host: host.name, files: workload.files, run: await measureSlowModel(host, workload, latency) };
-      }),
-    ),
+    cases.map(async ({ host, workload }, index) => {
+      await sleep((index * latency.totalMs) / cases.length);
+      return { host: host.name, files: workload.files, run: await measureSlowModel(host, workload, latency) };
+    }),
   );
   return slowModelTable(rows, latency);
 }
