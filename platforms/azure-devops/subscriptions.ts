@@ -5,7 +5,7 @@ import { idSchema, listOf, repositorySchema } from "./schema.ts";
 import { webLocation } from "./urls.ts";
 import { COMMENTED, CREATED, digest, UPDATED } from "./webhook.ts";
 
-export const HOOK_ROUTE = "/webhooks/azure-devops";
+const HOOK_ROUTE = "/webhooks/azure-devops";
 export const HOOK_PERMISSION = "Service hooks are managed by a Project Administrator: use the token of one for this.";
 
 /** A subscription carries one event type. Updates are not filtered, since no one filter covers all that matter. */

@@ -7,7 +7,6 @@ import { LocalRepository } from "./repository.ts";
 import { resolveScope, type Scope } from "./scope.ts";
 import { readEdits } from "./trees.ts";
 
-export { INDEX, WORKING_TREE } from "./trees.ts";
 export type { Scope };
 
 const MAX_COMMIT_MESSAGES = 250;

@@ -5,7 +5,7 @@ import { reportTo } from "./document.ts";
 import { type Below, type Layer, readLayer } from "./layer.ts";
 import { type Settings, settingsSchema } from "./settings.ts";
 
-export const SETTINGS_FILES = [".mergejury.yml", ".mergejury.yaml"] as const;
+const SETTINGS_FILES = [".mergejury.yml", ".mergejury.yaml"] as const;
 const DEPLOYMENT = "REVIEW_CONFIG";
 
 export interface SettingsInput {

@@ -3,7 +3,7 @@ import { blocks, bullets, count, dotted, labelled, partlyFolded, type Sheet, som
 import { shortCommit } from "./links.ts";
 import { code, line, prose } from "./text.ts";
 
-export const GATE_SIGNS: Record<Gate, string> = { BLOCK: "🚫", "NEEDS DISCUSSION": "⚠️", CLEAR: "✅" };
+const GATE_SIGNS: Record<Gate, string> = { BLOCK: "🚫", "NEEDS DISCUSSION": "⚠️", CLEAR: "✅" };
 
 // A longer list would push the findings off the first screen.
 const UNFOLDED = 5;

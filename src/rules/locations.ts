@@ -1,7 +1,7 @@
 import type { FileChange } from "../change/change.ts";
 import type { CommitView } from "../change/view.ts";
 
-export const ROOT_RULE_FILES = ["REVIEW.md", "CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", "context/conventions.md"];
+const ROOT_RULE_FILES = ["REVIEW.md", "CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", "context/conventions.md"];
 export const NESTED_RULE_FILES = ["CLAUDE.md", "AGENTS.md"];
 export const CHECKLIST_FILE = ".ocr/rule.json";
 export const OCR_SETTINGS_FILE = ".ocr/config.json";

@@ -37,7 +37,7 @@ export function findingThreads(mergeRequest: FakeMergeRequest): FakeThread[] {
   return inline.sort((a, b) => placeOf(a).localeCompare(placeOf(b)));
 }
 
-export function reportOf(mergeRequest: FakeMergeRequest): string {
+function reportOf(mergeRequest: FakeMergeRequest): string {
   return (
     mergeRequest.threads().find(({ anchor, comments }) => !anchor && comments[0].role === "bot")?.comments[0].body ?? ""
   );

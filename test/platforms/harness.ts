@@ -26,7 +26,7 @@ export function numbered(count: number, word = "line"): string {
 type Interference = (request: Request, pass: () => Promise<Response>) => Response | Promise<Response> | undefined;
 
 /** A network that ends at the fake and never waits. `interfere` may answer in the fake's place. */
-export function networkTo(fake: FakeHost) {
+function networkTo(fake: FakeHost) {
   fakes.push(fake);
   const network = {
     requests: [] as string[],

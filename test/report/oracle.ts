@@ -24,7 +24,7 @@ const IN_RENDERED_TEXT = {
   table: /^ *\|? *:?-+:? *\|[-:| ]*$/m,
 };
 
-export function nodesOf(node: Nodes): Nodes[] {
+function nodesOf(node: Nodes): Nodes[] {
   return [node, ...("children" in node ? node.children.flatMap(nodesOf) : [])];
 }
 

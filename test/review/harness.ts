@@ -1,7 +1,6 @@
 import { getResponse } from "msw";
 import { expect } from "vitest";
 import { contentOf } from "../../src/change/content.ts";
-import { diffContents } from "../../src/change/hunks.ts";
 import { readDeployment } from "../../src/config/deployment.ts";
 import { createJury, reviewAllowance } from "../../src/model/jury.ts";
 import { runReview } from "../../src/review/pipeline.ts";
@@ -9,6 +8,7 @@ import { DEFAULT_OPTIONS } from "../../src/review/request.ts";
 import { decide } from "../../src/review/verdict.ts";
 import { openWorkspace } from "../../src/review/workspace.ts";
 import { createFakeMessages } from "../sandbox/messages/index.ts";
+import { applyEdits } from "./checks/scenario.ts";
 
 export { lines } from "./checks/scenario.ts";
 
@@ -46,24 +46,17 @@ export function finding(overrides = {}) {
 
 export const ruling = (verdict, reason = "See the code.") => ({ json: { reason, verdict } });
 
-/** A change held in memory. `edits` maps a path to its new text, to null, or to `{ from, text }` for a rename. */
+/** A change held in memory. */
 export function inMemory(before, edits, { target = before, head = "head" } = {}) {
-  const after = { ...before };
-  const content = (text) => (typeof text === "string" ? contentOf(text) : null);
-  const files = Object.entries(edits).map(([path, edit]) => {
-    const oldPath = edit?.from ?? path;
-    const text = edit?.from ? (edit.text ?? before[oldPath]) : edit;
-    delete after[oldPath];
-    if (text !== null) after[path] = text;
-    const status = edit?.from ? "renamed" : text === null ? "deleted" : path in before ? "modified" : "added";
-    return { path, oldPath, status, ...diffContents(content(before[oldPath]), content(text)) };
-  });
+  const { after, files } = applyEdits(before, edits);
   const trees = { base: before, target, [head]: after };
   const reads = [];
   const repository = {
     async readFiles(commit, paths) {
       reads.push(...paths);
-      return new Map(paths.filter((path) => path in trees[commit]).map((path) => [path, content(trees[commit][path])]));
+      return new Map(
+        paths.filter((path) => path in trees[commit]).map((path) => [path, contentOf(trees[commit][path])]),
+      );
     },
     listFiles: async (commit) => ({ paths: Object.keys(trees[commit]), partial: false }),
     async snapshot(commit, wanted) {

@@ -80,7 +80,7 @@ export function isWithin(paths: readonly string[], path: string): boolean {
   return paths.length === 0 || paths.some((one) => one === "" || path === one || path.startsWith(`${one}/`));
 }
 
-export function narrowing({ depth, paths, threshold }: Options, settings: Settings): string | null {
+function narrowing({ depth, paths, threshold }: Options, settings: Settings): string | null {
   const ways = [
     depth === "quick" && "quick",
     paths.length > 0 && `only ${paths.map((path) => `\`${path || "."}\``).join(", ")}`,

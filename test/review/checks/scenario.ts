@@ -8,10 +8,11 @@ import { selectFiles } from "../../../src/review/plan/selection.ts";
 export const lines = (count, make = (index) => `const value${index} = compute(${index});`) =>
   `${Array.from({ length: count }, (_, index) => make(index)).join("\n")}\n`;
 
+const content = (text) => (typeof text === "string" ? contentOf(text) : null);
+
 /** `edits` maps a path to its new text, to null for a deletion, or to `{ from, text }` for a rename. */
-export function scenario(before, edits, { settings = {}, listed = null } = {}) {
+export function applyEdits(before, edits) {
   const after = { ...before };
-  const content = (text) => (typeof text === "string" ? contentOf(text) : null);
   const files = Object.entries(edits).map(([path, edit]) => {
     const oldPath = edit?.from ?? path;
     const text = edit?.from ? (edit.text ?? before[oldPath]) : edit;
@@ -20,6 +21,11 @@ export function scenario(before, edits, { settings = {}, listed = null } = {}) {
     const status = edit?.from ? "renamed" : text === null ? "deleted" : path in before ? "modified" : "added";
     return { path, oldPath, status, ...diffContents(content(before[oldPath]), content(text)) };
   });
+  return { after, files };
+}
+
+export function scenario(before, edits, { settings = {}, listed = null } = {}) {
+  const { after, files } = applyEdits(before, edits);
   const reads = [];
   const repository = {
     async readFiles(commit, paths) {

@@ -33,7 +33,7 @@ export const repositoryRoutes: Routes = {
   "GET items": readItems,
 };
 
-export function branchTip(server: Server, repo: Repo, branch: string): string | undefined {
+function branchTip(server: Server, repo: Repo, branch: string): string | undefined {
   return (repo === server.repos[0] && server.pinnedBranches.get(branch)) || tipOf(repo.git, branch);
 }
 
