@@ -48,7 +48,7 @@ export function provenance(finding: Finding): string {
   );
 }
 
-/** Whether its consequence and remedy are worth repeating in the report when it has a thread. */
+/** Whether its cause, consequence and remedy are worth repeating in the report when it has a thread. */
 export function hasOwnLabels(finding: Finding): boolean {
   return finding.categories[0] in LABELS;
 }

@@ -68,12 +68,13 @@ export function questions({ result, page, limits }: Sheet): string {
 function entry(finding: Finding, sheet: Sheet): string {
   const { result, page, limits } = sheet;
   const inFull = threadLink(finding, page) === "";
+  const explained = inFull || hasOwnLabels(finding);
   return blocks(
     headline(finding, limits),
     whereAndWho(finding, sheet),
     awaitingMember(finding),
-    inFull && prose(finding.problem, limits.text),
-    (inFull || hasOwnLabels(finding)) && impactAndFix(finding, limits),
+    explained && prose(finding.problem, limits.text),
+    explained && impactAndFix(finding, limits),
     inFull && replacementAsCode(finding, limits.text),
     references(finding, result, page, limits),
   );

@@ -73,6 +73,10 @@ describe("findings", () => {
     expect(withFinding({ thread: THREAD, categories: ["breaking-change"] })).toMatch(/What breaks.*How to migrate/s);
   });
 
+  it("say why it is slow and by how much even with a thread", () => {
+    expect(unfolded(withFinding({ thread: THREAD, categories: ["performance"] }))).toMatch(/is called before.*Cost:/s);
+  });
+
   it("link removed code at the base, and nothing in a local report", () => {
     expect(withFinding({ lines: { side: "old", start: 4, end: 4 } })).toContain(`/blob/${BASE}/billing/refund.go#L4`);
     expect(report({ findings: [sampleFinding()] }, null)).not.toContain("](");
