@@ -96,13 +96,15 @@ function noteEvent(hook: z.infer<typeof NoteHook>): HostEvent | Ignored {
   const authorId = note.author_id ?? hook.user?.id;
   if (!authorId) return { ignored: "The comment names no author." };
   const project = hook.project.path_with_namespace;
+  // A payload with no `type` does not say whether the note is a reply, so one that addresses someone is looked up.
+  const mayBeReply = note.type === undefined && Boolean(note.discussion_id) && note.note.trimStart().startsWith("@");
   return {
     kind: "comment",
     address: { repository: hook.project_id ?? hook.project.id ?? project, number: hook.merge_request.iid },
     project,
     commentId: note.id,
     threadId: note.discussion_id ?? null,
-    inThread: note.type === "DiffNote" || note.type === "DiscussionNote",
+    inThread: note.type === "DiffNote" || note.type === "DiscussionNote" || mayBeReply,
     author: { id: authorId, name: hook.user?.username ?? "" },
     body: note.note,
   };
