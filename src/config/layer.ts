@@ -2,6 +2,7 @@ import { type ChecklistEntry, readChecklist } from "./checklist.ts";
 import { type Entry, type Report, readDocument, type Value } from "./document.ts";
 import { type Mandates, readReviewers } from "./reviewers.ts";
 import { CHECK_IDS, checkLevelSchema, type Settings, settingsSchema } from "./settings.ts";
+import { knownName } from "./spelling.ts";
 import { knownEntries, readValue, switchOf } from "./values.ts";
 
 export interface Layer {
@@ -54,8 +55,19 @@ function readSetting(key: keyof Settings, value: Value, below: Below, report: Re
 /** `auto: false` is short for `auto.triggers`, and `status: true` for `status.enabled`. */
 function longForm(key: keyof Settings, value: Value): Value {
   const inner = key === "auto" ? "triggers" : key === "status" ? "enabled" : null;
-  if (!inner || value.kind === "map") return value;
+  if (!inner) return value;
+  if (value.kind === "map") return key === "auto" ? { ...value, entries: withoutEnabled(value.entries) } : value;
   return { kind: "map", line: value.line, entries: [{ key: inner, line: value.line, value }] };
+}
+
+/** `auto.enabled`, written after the pattern of `status.enabled`, means what `auto: false` or `auto: true` does. */
+function withoutEnabled(entries: Entry[]): Entry[] {
+  const enabled = entries.find(({ key, value }) => knownName(key, ["enabled"]) && switchOf(value) !== undefined);
+  if (!enabled) return entries;
+  const others = entries.filter((entry) => entry !== enabled);
+  const triggers = others.find(({ key }) => knownName(key, ["triggers"]));
+  if (triggers && switchOf(enabled.value)) return others;
+  return [...others.filter((entry) => entry !== triggers), { ...enabled, key: "triggers" }];
 }
 
 function readCheck({ key, value }: Entry, report: Report): [string, unknown][] {

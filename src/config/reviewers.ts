@@ -4,6 +4,7 @@ import { knownName, quoted, spellingFix } from "./spelling.ts";
 import { bounded, field, itemsOf, readValue, reportWrong, switchOf } from "./values.ts";
 
 const MAX_OWN_REVIEWERS = 10;
+const SWITCH_LISTS = ["on", "off", "enable", "enabled", "disable", "disabled"];
 export const OWN_REVIEWER_ID = /^(?!(?:verifier|dedup|answer)$|scan)[a-z][a-z0-9-]{0,39}$/;
 
 type Choice = Settings["reviewers"][string];
@@ -14,7 +15,7 @@ export function readReviewers(value: Value, mandates: Mandates, report: Report):
   if (value.kind !== "map") {
     return reportWrong(value, "reviewers", "Write `id: on`, `id: off` or `id: a mandate` lines under it.", report);
   }
-  const isSwitchList = ({ key }: Entry): boolean => knownName(key, ["on", "off"]) !== undefined;
+  const isSwitchList = ({ key }: Entry): boolean => knownName(key, SWITCH_LISTS) !== undefined;
   // The lists come last, as they may name a mandate that is written below them.
   const entries = [...value.entries.filter((entry) => !isSwitchList(entry)), ...value.entries.filter(isSwitchList)];
   const single = entries.flatMap((entry) => (isSwitchList(entry) ? switchesOf(entry, report) : [entry]));

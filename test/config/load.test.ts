@@ -32,6 +32,9 @@ describe("as people write it", () => {
       'ignore: "dist/, *.{a,b}"\nallow_commands: ["@kim", 007]',
       { ignore: ["dist/", "*.{a,b}"], allow_commands: ["kim", "007"] },
     ],
+    ["auto: {enabled: false, triggers: [opened]}", { auto: { triggers: [] } }],
+    ["auto: {enabled: true, triggers: [opened]}", { auto: { triggers: ["opened"] } }],
+    ["reviewers: {enable: [migration], disabled: [testing]}", { reviewers: { migration: true, testing: false } }],
     ["blocking_threads: critical", { blocking_threads: ["CRITICAL"] }],
     ["blocking_threads: none", { blocking_threads: [] }],
     [
