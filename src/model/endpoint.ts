@@ -31,9 +31,20 @@ export class Client extends Anthropic {
       streamIdleTimeout: silenceMs,
       logLevel: "off",
       openTelemetry: false,
-      fetch: (url, init) => send(String(url), { ...init, redirect: "manual" }),
+      fetch: async (url, init) => asStream(await send(String(url), { ...init, redirect: "manual" })),
     });
     // Set here because the constructor mixes in ANTHROPIC_CUSTOM_HEADERS, which may be meant for another server.
     this._options.defaultHeaders = endpoint.headers;
   }
+}
+
+/** A server that cannot stream answers with the whole message, which is handed on as a stream of two events. */
+async function asStream(response: Response): Promise<Response> {
+  if (!response.ok || !response.headers.get("content-type")?.includes("application/json")) return response;
+  const text = await response.text();
+  if (!text.trimStart().startsWith("{")) return new Response(text, response);
+  // JSON has line breaks only between its tokens.
+  const start = `{"type":"message_start","message":${text.replace(/[\r\n]/g, "")}}`;
+  const events = `event: message_start\ndata: ${start}\n\nevent: message_stop\ndata: {"type":"message_stop"}\n\n`;
+  return new Response(events, { headers: { "content-type": "text/event-stream" } });
 }

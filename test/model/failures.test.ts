@@ -45,6 +45,15 @@ test.each([
   expect(fake.requests).toHaveLength(1);
 });
 
+test("a server that answers in one piece is understood, and asked once", async () => {
+  const { network, ask } = job();
+  const content = [{ type: "text", text: JSON.stringify(FINE.json) }];
+  const message = { role: "assistant", content, stop_reason: "end_turn", usage: { input_tokens: 9, output_tokens: 3 } };
+  network.fetch = vi.fn(async () => Response.json(message));
+  expect(await ask()).toEqual({ ok: true, reply: FINE.json });
+  expect(network.fetch).toHaveBeenCalledOnce();
+});
+
 test("a cut-off reply gets more room, and tools past the last turn are not run", async () => {
   const { fake, ask } = job(inTurn(stopped("max_tokens"), READ));
   expect(await ask({ maxTurns: 1 })).toEqual(failed("kept calling tools"));
