@@ -6,7 +6,7 @@ import type { Interference } from "../sandbox/worker.ts";
 /** Cloudflare queues a seventh request while six await their headers. Local workerd does not. */
 const CONNECTIONS = 6;
 
-export const HOST_MS = 50;
+const HOST_MS = 50;
 
 export interface Call {
   to: "host" | "model";
