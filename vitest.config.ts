@@ -7,5 +7,5 @@ const markdownAsText = {
 
 export default defineConfig({
   plugins: [markdownAsText],
-  test: { include: ["test/**/*.test.ts"], testTimeout: 120_000, hookTimeout: 120_000 },
+  test: { include: ["test/**/*.test.ts"], testTimeout: 120_000, hookTimeout: 120_000, maxWorkers: "100%" },
 });

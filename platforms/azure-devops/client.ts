@@ -1,5 +1,5 @@
 import { GitApi } from "azure-devops-node-api/GitApi.js";
-import type { z } from "zod";
+import type * as z from "zod";
 import {
   failedWith,
   HostError,

@@ -1,5 +1,5 @@
 import type Anthropic from "@anthropic-ai/sdk";
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Turn } from "./stream.ts";
 
 export type Reading<Reply> =
