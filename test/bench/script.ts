@@ -1,5 +1,6 @@
 // What the benchmark's model answers.
 import type { ModelRequest, Responder, Scripted } from "../sandbox/messages/index.ts";
+import { reported } from "../sandbox/messages/reported.ts";
 import type { Workload } from "./workload.ts";
 
 /** With `usesTools`, each reviewer and verifier first reads two files, then searches, and then answers. */
@@ -29,24 +30,12 @@ function toolTurn({ paths }: Workload, { task, turn }: ModelRequest): Scripted {
 }
 
 function findingAt({ path, line, text }: Workload["faults"][number], index: number) {
-  return {
-    path,
-    side: "new",
+  return reported(path, text, {
     start_line: line,
     end_line: line,
-    evidence: text,
     title: `Request state is shared between handlers (${index + 1})`,
     problem: "The value is read after another handler may have replaced it, and nothing checks that it is the same.",
     impact: "Two requests that overlap can each receive the other's response.",
     suggestion: "Keep the value in a local variable before the first await, and use that afterwards.",
-    replacement: null,
-    rule_id: null,
-    also_at: [],
-    question: null,
-    task_ids: [],
-    category: "correctness",
-    tag: "NEW",
-    severity: "IMPORTANT",
-    confidence: 90,
-  };
+  });
 }

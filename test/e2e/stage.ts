@@ -8,6 +8,8 @@ import { createFakeMessages, type ModelRequest, type Scripted } from "../sandbox
 import { startWorkerd } from "../sandbox/workerd.ts";
 import { repositoryOf } from "./repository.ts";
 
+export { reported } from "../sandbox/messages/reported.ts";
+
 export interface StageOptions {
   /** On `main`. */
   base: Files;
@@ -19,31 +21,6 @@ export interface StageOptions {
   server?: Record<string, unknown>;
   /** Run the real bundle. By default the Worker runs in this process, which is quicker. */
   workerd?: boolean;
-}
-
-/** A reviewer's finding, from the quote and whatever else differs from the usual. */
-export function reported(path: string | null, evidence: string, rest: Record<string, unknown> = {}) {
-  return {
-    path,
-    side: "new",
-    start_line: 1,
-    end_line: 1,
-    evidence,
-    title: `A fault in ${evidence}`,
-    problem: "It gives a wrong result.",
-    impact: "Customers are charged too much.",
-    suggestion: "Correct it.",
-    replacement: null,
-    rule_id: null,
-    also_at: [],
-    question: null,
-    task_ids: [],
-    category: "correctness",
-    tag: "NEW",
-    severity: "IMPORTANT",
-    confidence: 90,
-    ...rest,
-  };
 }
 
 /** How a host shows the states that GitLab's jobs do not have. */
