@@ -19,7 +19,7 @@ const SCAN_BYTES = 4 * 1024 * 1024;
 const MAX_LISTED = 3000;
 
 /** The whole repository at the head, as a change that adds every file. */
-export async function wholeRepository({ workspace, options }: ReviewRequest): Promise<Change> {
+export async function wholeRepository({ workspace, options, subject }: ReviewRequest): Promise<Change> {
   const { repository, head, loaded } = workspace;
   const isIgnored = globMatcher(loaded.settings.ignore);
   const isWanted = (path: string): boolean =>
@@ -30,10 +30,12 @@ export async function wholeRepository({ workspace, options }: ReviewRequest): Pr
     ...added(path, ""),
     opaque: snapshot.partial ? "unavailable" : "binary",
   });
+  // A secret file is known by its name, which the change may have taken from it.
+  const oldPaths = new Map(subject.change.files.map(({ path, oldPath }) => [path, oldPath]));
   return {
     revision: { base: head.commit, head: head.commit },
     files: [
-      ...[...snapshot.files].map(([path, text]) => added(path, text)),
+      ...[...snapshot.files].map(([path, text]) => ({ ...added(path, text), oldPath: oldPaths.get(path) ?? path })),
       ...unread.slice(0, MAX_LISTED).map(opaque),
     ],
     partial: snapshot.partial,

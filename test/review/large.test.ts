@@ -100,6 +100,13 @@ describe("a scan", () => {
     expect([route.depth, summary, gate]).toEqual(["SCAN", "A shop.", "CLEAR"]);
   });
 
+  test("does not show a secret file that the change has renamed", async () => {
+    const [before, edits] = [{ "a/x.ts": FAULT, ".env": "PIN=sesame\n" }, { "a/notes.txt": { from: ".env" } }];
+    const { requests, coverage } = await review({ before, edits, options: { scan: true } });
+    expect(requests.map(({ text }) => text).join()).not.toContain("sesame");
+    expect(coverage.skipped).toMatchObject([{ path: "a/notes.txt", reason: "secret file" }]);
+  });
+
   test("finds modules by their build files, and can be limited to paths", async () => {
     const before = {
       "lib/a/go.mod": "module a\n",

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { NO_USAGE } from "../../src/model/model.ts";
 import { afterRuns } from "../../src/review/memory.ts";
 import { CART, finding, hear, inMemory, lines, OLD_CART, only, review, SECOND_OPINION } from "./harness.ts";
 
@@ -242,4 +243,18 @@ describe("OpenSpec form", () => {
     const { asked } = await hear({}, { edits: { [DELTA]: SPEC, "a.ts": ONE }, extra });
     expect(asked("openspec")[0].task).toContain(DELTA);
   });
+});
+
+test("a reviewer has ten minutes, and the second opinion five", async () => {
+  const deadlines = {};
+  const model = {
+    async ask({ role, deadlineMs }) {
+      deadlines[role] = deadlineMs;
+      return { ok: false, failure: "failed", reason: "It was too slow." };
+    },
+  };
+  const jury = { model, secondOpinion: { model, name: "other" }, usage: () => NO_USAGE };
+  const { gaps } = await review({ settings: only("general"), extra: { jury } });
+  expect(deadlines).toEqual({ general: 600_000, "second-opinion": 300_000 });
+  expect(gaps[0]).toBe("`general` did not report. It was too slow.");
 });
