@@ -1,4 +1,5 @@
 import pLimit from "p-limit";
+import { retryAfter } from "../src/headers.ts";
 import { HostError, type Network } from "../src/platform.ts";
 import { createDeadline, withBodyDeadline } from "./deadline.ts";
 
@@ -127,13 +128,6 @@ export function createTransport(options: TransportOptions): Transport {
         bytes: await readBounded(response, request.maxBytes ?? MAX_REPLY_BYTES),
       })),
   };
-}
-
-function retryAfter(headers: Headers): number | null {
-  const value = headers.get("retry-after");
-  if (!value) return null;
-  const milliseconds = Number.isNaN(Number(value)) ? Date.parse(value) - Date.now() : Number(value) * 1000;
-  return Number.isNaN(milliseconds) ? null : Math.max(0, milliseconds);
 }
 
 async function readBounded(response: Response, maxBytes: number): Promise<Uint8Array | null> {

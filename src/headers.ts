@@ -13,3 +13,11 @@ export function extraHeaders(variables: Variables, name: string): Record<string,
     throw new HostError("misconfigured", `${name} is not a set of headers. Write it as {"Header-Name": "value"}.`);
   }
 }
+
+/** The wait that a reply asks for, in milliseconds. */
+export function retryAfter(headers: Headers | undefined): number | null {
+  const value = headers?.get("retry-after");
+  if (!value) return null;
+  const milliseconds = Number.isNaN(Number(value)) ? Date.parse(value) - Date.now() : Number(value) * 1000;
+  return Number.isNaN(milliseconds) ? null : Math.max(0, milliseconds);
+}

@@ -8,8 +8,8 @@ import {
   type Person,
   type Variables,
 } from "../../src/platform.ts";
+import { Memo } from "../memo.ts";
 import { Connection, NoSuchRoute } from "./connection.ts";
-import { Memo } from "./memo.ts";
 import { API_VERSION, DOCUMENTED_ROUTES, PULL_REQUESTS_ROUTE } from "./routes.ts";
 import { jsonOf, locationsSchema } from "./schema.ts";
 import { wrongBaseUrl } from "./urls.ts";

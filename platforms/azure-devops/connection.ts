@@ -1,9 +1,9 @@
 import { MAX_FILE_BYTES } from "../../src/change/content.ts";
 import { extraHeaders } from "../../src/headers.ts";
 import { HostError, type Network, type Person, type Variables } from "../../src/platform.ts";
+import { Memo } from "../memo.ts";
 import { createTransport, type HostReply, type HostRequest, type Transport } from "../transport.ts";
 import { type Credentials, credentialsOf } from "./credentials.ts";
-import { Memo } from "./memo.ts";
 import { connectionSchema, errorSchema, jsonOf } from "./schema.ts";
 import { baseUrlOf, wrongBaseUrl } from "./urls.ts";
 

@@ -2,6 +2,7 @@ import { GitStatusState, PullRequestStatus } from "azure-devops-node-api/interfa
 import * as z from "zod";
 import type { Revision } from "../../src/change/change.ts";
 import { type Description, HostError, type HostTraits, type MergeRequest, type Status } from "../../src/platform.ts";
+import { encodeSegment } from "../url-segment.ts";
 import { commitMessages, workItems } from "./background.ts";
 import { diffEntries } from "./change.ts";
 import { type Client, dispensable, optional } from "./client.ts";
@@ -10,7 +11,7 @@ import { AzureRepository } from "./repository.ts";
 import { labelsSchema, pullRequestSchema } from "./schema.ts";
 import { withoutHarmfulSuggestion } from "./suggestion.ts";
 import { Threads } from "./threads.ts";
-import { encodeSegment, repositoryUrl } from "./urls.ts";
+import { repositoryUrl } from "./urls.ts";
 
 const STATES: Record<Status["state"], GitStatusState> = {
   pending: GitStatusState.Pending,

@@ -7,9 +7,9 @@ import {
 import * as z from "zod";
 import type { FileContent } from "../../src/change/content.ts";
 import type { Listing, Repository, Snapshot } from "../../src/platform.ts";
+import { Memo } from "../memo.ts";
 import { Blobs, chunks, downloadedContent } from "./blobs.ts";
 import { type Client, optional, type RepositoryRef } from "./client.ts";
-import { Memo } from "./memo.ts";
 import { downloadSchema, itemSchema, jsonOf, refsSchema } from "./schema.ts";
 
 /** Up to this many files are read by path; for more, a listing and one archive are quicker. */

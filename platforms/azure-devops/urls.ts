@@ -1,4 +1,5 @@
 import { HostError, type Variables } from "../../src/platform.ts";
+import { encodeSegment } from "../url-segment.ts";
 
 /** What a web address under the configured server names. */
 export interface WebLocation {
@@ -28,11 +29,6 @@ export function wrongBaseUrl(baseUrl: string): HostError {
 
 export function repositoryUrl(baseUrl: string, project: string, repository: string): string {
   return `${baseUrl}/${encodeSegment(project)}/_git/${encodeSegment(repository)}`;
-}
-
-/** Parentheses are encoded too, as they would end a Markdown link. */
-export function encodeSegment(name: string): string {
-  return encodeURIComponent(name).replaceAll("(", "%28").replaceAll(")", "%29");
 }
 
 /** Null unless the address is under the configured server, by either of a cloud organization's two names. */

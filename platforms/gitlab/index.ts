@@ -1,8 +1,8 @@
 import type { Platform } from "../../src/platform.ts";
+import { remember } from "../memo.ts";
 import { createClient } from "./client.ts";
 import { currentUser } from "./members.ts";
 import { createMergeRequest } from "./merge-request.ts";
-import { remember } from "./remember.ts";
 import { repositoryNamed } from "./repository.ts";
 import { authenticate } from "./signature.ts";
 import { parseWebhook } from "./webhook.ts";

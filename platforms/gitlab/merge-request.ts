@@ -1,9 +1,9 @@
 import type { Address, Description, MergeRequest, Person } from "../../src/platform.ts";
+import { remember } from "../memo.ts";
 import { readBackground } from "./background.ts";
 import { rebuild } from "./change.ts";
 import type { Client } from "./client.ts";
 import { accessLevel, DEVELOPER } from "./members.ts";
-import { remember } from "./remember.ts";
 import { createRepository } from "./repository.ts";
 import { Revisions } from "./revisions.ts";
 import type { MergeRequestReply } from "./schema.ts";

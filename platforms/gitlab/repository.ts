@@ -1,10 +1,10 @@
 import { Branches, Projects, Repositories } from "@gitbeaker/rest";
 import { type Host, HostError, type Listing, type Repository, type Snapshot } from "../../src/platform.ts";
+import { remember } from "../memo.ts";
 import { createFileReader, isInsideRepository } from "./blobs.ts";
 import type { Client } from "./client.ts";
 import { absent, lacking, unanswered, unsupported } from "./failure.ts";
 import { type Page, readPage } from "./paging.ts";
-import { remember } from "./remember.ts";
 import { Branch, Project, parsed, TreeEntry } from "./schema.ts";
 import { snapshotOfArchive, snapshotOfFiles } from "./snapshot.ts";
 

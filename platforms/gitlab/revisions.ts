@@ -1,11 +1,11 @@
 import { MergeRequests } from "@gitbeaker/rest";
 import type { Revision } from "../../src/change/change.ts";
 import { type Address, failedWith } from "../../src/platform.ts";
+import { remember } from "../memo.ts";
 import type { Client } from "./client.ts";
 import { type RevisionContent, readComparison, readNewest, readVersion } from "./diffs.ts";
 import { lacking, unsupported } from "./failure.ts";
 import { readAll, readPage } from "./paging.ts";
-import { remember } from "./remember.ts";
 import { MergeRequestReply, parsed, Version } from "./schema.ts";
 
 /** A merge request's diff versions, and what was last read of the merge request itself. */

@@ -1,4 +1,5 @@
 import type { HostTraits } from "../../src/platform.ts";
+import { encodeSegment } from "../url-segment.ts";
 
 /** GitLab silently shortens a suggestion that reaches further up than this. */
 const MAX_LINES_ABOVE = 100;
@@ -14,9 +15,3 @@ export const traits: HostTraits = {
     `${repositoryUrl}/-/blob/${commit}/${path.split("/").map(encodeSegment).join("/")}${line ? `#L${line}` : ""}`,
   commentUrl: (mergeRequestUrl, { commentId }) => `${mergeRequestUrl}#note_${commentId}`,
 };
-
-/** A bracket would end a Markdown link early. A lone surrogate, from a model's path, cannot be encoded at all. */
-function encodeSegment(segment: string): string {
-  const wellFormed = segment.replace(/\p{Surrogate}/gu, "\uFFFD");
-  return encodeURIComponent(wellFormed).replaceAll("(", "%28").replaceAll(")", "%29");
-}

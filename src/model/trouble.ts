@@ -1,4 +1,5 @@
 import { APIConnectionError, APIError } from "@anthropic-ai/sdk";
+import { retryAfter } from "../headers.ts";
 import { baseUrlOf, type Endpoint } from "./endpoint.ts";
 
 const MAX_DETAIL_LENGTH = 300;
@@ -72,11 +73,4 @@ function withoutSecrets(text: string, endpoint: Endpoint): string {
   );
   const clean = secrets.reduce((rest, secret) => rest.replaceAll(secret, "[hidden]"), text);
   return clean.replace(/\s+/g, " ").slice(0, MAX_DETAIL_LENGTH);
-}
-
-function retryAfter(headers: Headers | undefined): number | null {
-  const value = headers?.get("retry-after");
-  if (!value) return null;
-  const milliseconds = Number.isNaN(Number(value)) ? Date.parse(value) - Date.now() : Number(value) * 1000;
-  return Number.isNaN(milliseconds) ? null : Math.max(0, milliseconds);
 }

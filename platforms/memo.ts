@@ -16,3 +16,11 @@ export class Memo<T> {
     return this.#loads.get(key);
   }
 }
+
+/** A function that loads once for each list of arguments. */
+export function remember<Arguments extends unknown[], T>(
+  load: (...values: Arguments) => Promise<T>,
+): (...values: Arguments) => Promise<T> {
+  const memo = new Memo<T>();
+  return (...values) => memo.get(values.join("\0"), () => load(...values));
+}
