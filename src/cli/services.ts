@@ -9,7 +9,7 @@ const NO_MEMORY: RepositoryMemory = {
   recall: async () => NO_RECOLLECTION,
   record: async () => undefined,
   remember: async () => undefined,
-  forget: async () => false,
+  forget: async () => {},
 };
 
 /** Returns the services for each attempt at one job. The attempts share their checkpoints and nothing else. */

@@ -33,8 +33,7 @@ export interface RepositoryMemory {
   /** Harmless to repeat with the same `reviewId`. */
   record(reviewId: string, runs: ReviewerRun[]): Promise<void>;
   remember(dismissal: Dismissal): Promise<void>;
-  /** False when there was no such dismissal. */
-  forget(id: string): Promise<boolean>;
+  forget(id: string): Promise<void>;
 }
 
 /** Why a specialist sits this review out, or null. */

@@ -29,13 +29,9 @@ export class History implements RepositoryMemory {
     this.#store.put("dismissals", [...others, dismissal].slice(-MAX_DISMISSALS));
   }
 
-  async forget(id: string): Promise<boolean> {
-    const all = this.#dismissals();
-    this.#store.put(
-      "dismissals",
-      all.filter((dismissal) => dismissal.id !== id),
-    );
-    return all.some((dismissal) => dismissal.id === id);
+  async forget(id: string): Promise<void> {
+    const others = this.#dismissals().filter((dismissal) => dismissal.id !== id);
+    this.#store.put("dismissals", others);
   }
 
   #dismissals(): Dismissal[] {

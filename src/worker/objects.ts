@@ -84,7 +84,7 @@ export class RepositoryObject extends DurableObject<Environment> {
     return this.#history().remember(dismissal);
   }
 
-  forget(id: string): Promise<boolean> {
+  forget(id: string): Promise<void> {
     return this.#history().forget(id);
   }
 

@@ -8,7 +8,7 @@ import { DEFAULT_OPTIONS } from "../../src/review/request.ts";
 import { decide } from "../../src/review/verdict.ts";
 import { openWorkspace } from "../../src/review/workspace.ts";
 import { createFakeMessages } from "../sandbox/messages/index.ts";
-import { applyEdits } from "./checks/scenario.ts";
+import { applyEdits, lines } from "./checks/scenario.ts";
 
 export { lines } from "./checks/scenario.ts";
 
@@ -43,6 +43,16 @@ export function finding(overrides = {}) {
     ...overrides,
   };
 }
+
+/** A new file of 20 lines, and a finding on some of them. */
+export const LONG = { before: {}, edits: { [CART]: lines(20) } };
+export const onLines = (start, end = start, rest = {}) => {
+  const evidence = lines(20)
+    .split("\n")
+    .slice(start - 1, end)
+    .join("\n");
+  return finding({ start_line: start, end_line: end, evidence, title: `Fault ${start}`, ...rest });
+};
 
 export const ruling = (verdict, reason = "See the code.") => ({ json: { reason, verdict } });
 

@@ -1,4 +1,5 @@
 import { type Finding, mostSeriousFirst } from "../../review/finding.ts";
+import { LEFT_THE_CHANGE } from "../../review/lifecycle/carry.ts";
 import type { Review } from "../../review/result.ts";
 import { knownFindings, type Scene } from "../record/standing.ts";
 
@@ -9,7 +10,7 @@ export function findingsToPublish(scene: Scene, review: Review): Finding[] {
   for (const { id } of findings) known.delete(id);
   // A thread brings back a finding that the state lacks, so none may be left out: neither one that another run
   // posted meanwhile, nor one that had become minor and was dropped with its code.
-  const gone = { head: review.revision.head, reason: "Its code is no longer in this change." };
+  const gone = { head: review.revision.head, reason: LEFT_THE_CHANGE };
   const missing = [...known.values()]
     .filter(({ thread }) => thread !== null)
     .map((finding) => (finding.severity === "MINOR" ? { ...finding, fixed: finding.fixed ?? gone } : finding));

@@ -10,7 +10,7 @@ import { type Relocated, relocate } from "./relocate.ts";
 
 /** A guard added this near to a finding's lines may be its fix. */
 const NEARBY_LINES = 5;
-const LEFT_THE_CHANGE = "Its code is no longer in this change.";
+export const LEFT_THE_CHANGE = "Its code is no longer in this change.";
 
 /** Brings earlier findings up to this head. Not being reported again is no evidence, so reviewers have no say here. */
 export async function carryForward(
