@@ -1,4 +1,4 @@
-import type { Administration } from "../src/platform.ts";
+import type { Administration } from "../src/ports/platform.ts";
 import { azureDevOpsAdministration } from "./azure-devops/setup.ts";
 import { gitlabAdministration } from "./gitlab/setup.ts";
 

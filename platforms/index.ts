@@ -1,4 +1,4 @@
-import type { Platform } from "../src/platform.ts";
+import type { Platform } from "../src/ports/platform.ts";
 import { azureDevOps } from "./azure-devops/index.ts";
 import { gitlab } from "./gitlab/index.ts";
 

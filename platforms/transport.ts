@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
-import { retryAfter } from "../src/headers.ts";
-import { HostError, type Network } from "../src/platform.ts";
+import { retryAfter } from "../src/ports/headers.ts";
+import { HostError, type Network } from "../src/ports/platform.ts";
 import { createDeadline, withBodyDeadline } from "./deadline.ts";
 
 const ATTEMPTS = 3;

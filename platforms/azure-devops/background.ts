@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Background } from "../../src/platform.ts";
+import type { Background } from "../../src/ports/platform.ts";
 import { type Client, dispensable, optional } from "./client.ts";
 import type { PullRequestRef } from "./iterations.ts";
 import { commitSchema, listOf } from "./schema.ts";

@@ -1,6 +1,6 @@
 import { unzipSync } from "fflate";
-import { decodeContent, type FileContent, MAX_FILE_BYTES } from "../../src/change/content.ts";
-import { failedWith } from "../../src/platform.ts";
+import { decodeContent, type FileContent, MAX_FILE_BYTES } from "../../src/domain/content.ts";
+import { failedWith } from "../../src/ports/platform.ts";
 import { type Client, optional, type RepositoryRef } from "./client.ts";
 import { NoSuchRoute } from "./connection.ts";
 import { downloadSchema } from "./schema.ts";

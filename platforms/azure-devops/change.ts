@@ -1,6 +1,6 @@
-import type { FileChange, Revision } from "../../src/change/change.ts";
-import { type FileContent, MAX_CHANGE_BYTES } from "../../src/change/content.ts";
-import { diffContents } from "../../src/change/hunks.ts";
+import type { FileChange, Revision } from "../../src/domain/change.ts";
+import { type FileContent, MAX_CHANGE_BYTES } from "../../src/domain/content.ts";
+import { diffContents } from "../../src/domain/hunks.ts";
 import type { Entry } from "./iterations.ts";
 import type { AzureRepository } from "./repository.ts";
 

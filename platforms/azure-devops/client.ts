@@ -1,13 +1,7 @@
 import { GitApi } from "azure-devops-node-api/GitApi.js";
 import type * as z from "zod";
-import {
-  failedWith,
-  HostError,
-  type HostFailure,
-  type Network,
-  type Person,
-  type Variables,
-} from "../../src/platform.ts";
+import type { Person } from "../../src/domain/finding.ts";
+import { failedWith, HostError, type HostFailure, type Network, type Variables } from "../../src/ports/platform.ts";
 import { Memo } from "../memo.ts";
 import { Connection, NoSuchRoute } from "./connection.ts";
 import { API_VERSION, DOCUMENTED_ROUTES, PULL_REQUESTS_ROUTE } from "./routes.ts";

@@ -1,6 +1,7 @@
-import { MAX_FILE_BYTES } from "../../src/change/content.ts";
-import { extraHeaders } from "../../src/headers.ts";
-import { HostError, type Network, type Person, type Variables } from "../../src/platform.ts";
+import { MAX_FILE_BYTES } from "../../src/domain/content.ts";
+import type { Person } from "../../src/domain/finding.ts";
+import { extraHeaders } from "../../src/ports/headers.ts";
+import { HostError, type Network, type Variables } from "../../src/ports/platform.ts";
 import { Memo } from "../memo.ts";
 import { createTransport, type HostReply, type HostRequest, type Transport } from "../transport.ts";
 import { type Credentials, credentialsOf } from "./credentials.ts";

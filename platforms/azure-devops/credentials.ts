@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { HostError, type Network, type Variables } from "../../src/platform.ts";
+import { HostError, type Network, type Variables } from "../../src/ports/platform.ts";
 import { createTransport } from "../transport.ts";
 import { jsonOf } from "./schema.ts";
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type Diagnosis, failedWith, HostError, type Network, type Variables } from "../../src/platform.ts";
+import { type Diagnosis, failedWith, HostError, type Network, type Variables } from "../../src/ports/platform.ts";
 import { Client, dispensable } from "./client.ts";
 import { listOf } from "./schema.ts";
 import {

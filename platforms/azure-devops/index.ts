@@ -1,4 +1,4 @@
-import { type Host, HostError, type Platform } from "../../src/platform.ts";
+import { type Host, HostError, type Platform } from "../../src/ports/platform.ts";
 import { Client, type RepositoryRef } from "./client.ts";
 import { hasServicePrincipal } from "./credentials.ts";
 import { branchName, pullRequestAt } from "./pull-request.ts";

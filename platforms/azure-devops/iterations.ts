@@ -1,6 +1,6 @@
 import { VersionControlChangeType as Kind } from "azure-devops-node-api/interfaces/GitInterfaces.js";
 import * as z from "zod";
-import { type FileChange, type Revision, sameRevision } from "../../src/change/change.ts";
+import { type FileChange, type Revision, sameRevision } from "../../src/domain/change.ts";
 import { Memo } from "../memo.ts";
 import type { Client, RepositoryRef } from "./client.ts";
 import { type changeEntrySchema, changesSchema, type Iteration, iterationSchema } from "./schema.ts";

@@ -1,7 +1,13 @@
 import { GitStatusState, PullRequestStatus } from "azure-devops-node-api/interfaces/GitInterfaces.js";
 import * as z from "zod";
-import type { Revision } from "../../src/change/change.ts";
-import { type Description, HostError, type HostTraits, type MergeRequest, type Status } from "../../src/platform.ts";
+import type { Revision } from "../../src/domain/change.ts";
+import {
+  type Description,
+  HostError,
+  type HostTraits,
+  type MergeRequest,
+  type Status,
+} from "../../src/ports/platform.ts";
 import { encodeSegment } from "../url-segment.ts";
 import { commitMessages, workItems } from "./background.ts";
 import { diffEntries } from "./change.ts";

@@ -5,8 +5,8 @@ import {
   VersionControlRecursionType,
 } from "azure-devops-node-api/interfaces/GitInterfaces.js";
 import * as z from "zod";
-import type { FileContent } from "../../src/change/content.ts";
-import type { Listing, Repository, Snapshot } from "../../src/platform.ts";
+import type { FileContent } from "../../src/domain/content.ts";
+import type { Listing, Repository, Snapshot } from "../../src/ports/platform.ts";
 import { Memo } from "../memo.ts";
 import { Blobs, chunks, downloadedContent } from "./blobs.ts";
 import { type Client, optional, type RepositoryRef } from "./client.ts";

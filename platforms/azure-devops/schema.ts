@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Person } from "../../src/platform.ts";
+import type { Person } from "../../src/domain/finding.ts";
 
 // The SDK turns the names of enum values into numbers, so replies that pass through it hold numbers.
 

@@ -1,4 +1,4 @@
-import { type Administration, HostError, type Variables } from "../../src/platform.ts";
+import { type Administration, HostError, type Variables } from "../../src/ports/platform.ts";
 import { Client } from "./client.ts";
 import { basicAuthorization } from "./credentials.ts";
 import { diagnose } from "./diagnosis.ts";

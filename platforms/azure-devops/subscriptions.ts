@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { HostError, type Variables, type WebhookChange } from "../../src/platform.ts";
+import { HostError, type Variables, type WebhookChange } from "../../src/ports/platform.ts";
 import type { Client } from "./client.ts";
 import { idSchema, listOf, repositorySchema } from "./schema.ts";
 import { webLocation } from "./urls.ts";

@@ -1,4 +1,4 @@
-import type { Anchor } from "../../src/change/change.ts";
+import type { Anchor } from "../../src/domain/change.ts";
 import { suggestionBlock } from "../suggestion-block.ts";
 import type { AzureRepository } from "./repository.ts";
 

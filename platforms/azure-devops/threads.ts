@@ -5,8 +5,8 @@ import {
   type GitPullRequestCommentThread,
 } from "azure-devops-node-api/interfaces/GitInterfaces.js";
 import * as z from "zod";
-import { type Anchor, lineNumber, type Revision } from "../../src/change/change.ts";
-import { type CommentRef, failedWith, HostError, type Place, type Thread } from "../../src/platform.ts";
+import { type Anchor, lineNumber, type Revision } from "../../src/domain/change.ts";
+import { type CommentRef, failedWith, HostError, type Place, type Thread } from "../../src/ports/platform.ts";
 import { type Client, dispensable } from "./client.ts";
 import type { Iterations, PullRequestRef } from "./iterations.ts";
 import { commentSchema, threadSchema } from "./schema.ts";

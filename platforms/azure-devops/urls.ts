@@ -1,4 +1,4 @@
-import { HostError, type Variables } from "../../src/platform.ts";
+import { HostError, type Variables } from "../../src/ports/platform.ts";
 import { encodeSegment } from "../url-segment.ts";
 
 /** What a web address under the configured server names. */

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Address, HostEvent, Ignored, Trigger, Variables } from "../../src/platform.ts";
+import type { Address, HostEvent, Ignored, Trigger, Variables } from "../../src/ports/platform.ts";
 import { commitRefSchema, idSchema, personSchema } from "./schema.ts";
 import { cloudOrganization } from "./urls.ts";
 

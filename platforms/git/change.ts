@@ -1,6 +1,6 @@
-import type { Change, FileChange, Revision } from "../../src/change/change.ts";
-import { type FileContent, MAX_CHANGE_BYTES } from "../../src/change/content.ts";
-import { diffContents } from "../../src/change/hunks.ts";
+import type { Change, FileChange, Revision } from "../../src/domain/change.ts";
+import { type FileContent, MAX_CHANGE_BYTES } from "../../src/domain/content.ts";
+import { diffContents } from "../../src/domain/hunks.ts";
 import { readContents } from "./contents.ts";
 import type { Git } from "./git.ts";
 import type { LocalRepository } from "./repository.ts";

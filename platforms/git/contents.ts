@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
-import { decodeContent, type FileContent, MAX_FILE_BYTES } from "../../src/change/content.ts";
-import { HostError } from "../../src/platform.ts";
+import { decodeContent, type FileContent, MAX_FILE_BYTES } from "../../src/domain/content.ts";
+import { HostError } from "../../src/ports/platform.ts";
 import { readFromDisk, sizeOnDisk } from "./disk.ts";
 import type { Git } from "./git.ts";
 import type { Entry } from "./trees.ts";

@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { HostError } from "../../src/platform.ts";
+import { HostError } from "../../src/ports/platform.ts";
 
 /** Without these, git would refresh the index on disk and fetch what a partial clone lacks. */
 const READ_ONLY = { GIT_OPTIONAL_LOCKS: "0", GIT_NO_LAZY_FETCH: "1", GIT_TERMINAL_PROMPT: "0", LC_ALL: "C" };

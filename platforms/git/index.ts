@@ -1,6 +1,6 @@
 import { realpath } from "node:fs/promises";
-import type { Change } from "../../src/change/change.ts";
-import { type Background, HostError, type Repository } from "../../src/platform.ts";
+import type { Change } from "../../src/domain/change.ts";
+import { type Background, HostError, type Repository } from "../../src/ports/platform.ts";
 import { readChange } from "./change.ts";
 import { Git } from "./git.ts";
 import { LocalRepository } from "./repository.ts";

@@ -1,5 +1,5 @@
-import type { FileContent } from "../../src/change/content.ts";
-import type { Listing, Repository, Snapshot } from "../../src/platform.ts";
+import type { FileContent } from "../../src/domain/content.ts";
+import type { Listing, Repository, Snapshot } from "../../src/ports/platform.ts";
 import { readContents } from "./contents.ts";
 import type { Git } from "./git.ts";
 import { type Entry, isSubmodule, readTree, type Tree } from "./trees.ts";

@@ -1,5 +1,5 @@
-import type { Revision } from "../../src/change/change.ts";
-import { HostError } from "../../src/platform.ts";
+import type { Revision } from "../../src/domain/change.ts";
+import { HostError } from "../../src/ports/platform.ts";
 import type { Git } from "./git.ts";
 import { INDEX, NOTHING, readEdits, WORKING_TREE } from "./trees.ts";
 

@@ -1,4 +1,4 @@
-import { HostError } from "../../src/platform.ts";
+import { HostError } from "../../src/ports/platform.ts";
 import type { Git } from "./git.ts";
 
 /** Pseudo-commits: what is staged, what is on disk, and the state before the first commit. */

@@ -1,6 +1,6 @@
 import { MergeRequests } from "@gitbeaker/rest";
-import type { Revision } from "../../src/change/change.ts";
-import type { Address, Background, Description } from "../../src/platform.ts";
+import type { Revision } from "../../src/domain/change.ts";
+import type { Address, Background, Description } from "../../src/ports/platform.ts";
 import type { Client } from "./client.ts";
 import { unanswered, unsupported } from "./failure.ts";
 import { readPage } from "./paging.ts";

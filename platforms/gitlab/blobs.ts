@@ -1,6 +1,6 @@
 import { RepositoryFiles } from "@gitbeaker/rest";
-import { contentOf, decodeContent, type FileContent, MAX_FILE_BYTES } from "../../src/change/content.ts";
-import { failedWith, type Repository } from "../../src/platform.ts";
+import { contentOf, decodeContent, type FileContent, MAX_FILE_BYTES } from "../../src/domain/content.ts";
+import { failedWith, type Repository } from "../../src/ports/platform.ts";
 import type { Client } from "./client.ts";
 import { absent, unanswered } from "./failure.ts";
 import { Blobs } from "./schema.ts";

@@ -1,7 +1,7 @@
-import { type FileChange, type Hunk, isOnSide, lineNumber, type Revision } from "../../src/change/change.ts";
-import { contentOf, type FileContent, MAX_CHANGE_BYTES, MAX_FILE_BYTES } from "../../src/change/content.ts";
-import { diffContents, parseHunks } from "../../src/change/hunks.ts";
-import type { Repository } from "../../src/platform.ts";
+import { type FileChange, type Hunk, isOnSide, lineNumber, type Revision } from "../../src/domain/change.ts";
+import { contentOf, type FileContent, MAX_CHANGE_BYTES, MAX_FILE_BYTES } from "../../src/domain/content.ts";
+import { diffContents, parseHunks } from "../../src/domain/hunks.ts";
+import type { Repository } from "../../src/ports/platform.ts";
 import { hasBinaryName } from "./blobs.ts";
 import type { DiffEntry } from "./schema.ts";
 

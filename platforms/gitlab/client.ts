@@ -1,7 +1,7 @@
 import { createRequesterFn, type RequestOptions, type ResourceOptions } from "@gitbeaker/requester-utils";
-import { MAX_FILE_BYTES } from "../../src/change/content.ts";
-import { extraHeaders } from "../../src/headers.ts";
-import { HostError, type Network, type Variables } from "../../src/platform.ts";
+import { MAX_FILE_BYTES } from "../../src/domain/content.ts";
+import { extraHeaders } from "../../src/ports/headers.ts";
+import { HostError, type Network, type Variables } from "../../src/ports/platform.ts";
 import { createTransport, type HostReply, type HostRequest } from "../transport.ts";
 import { accessToken, serverUrl } from "./connection.ts";
 import { explainFailure, notTheApi } from "./failure.ts";

@@ -1,4 +1,4 @@
-import { HostError, type Variables } from "../../src/platform.ts";
+import { HostError, type Variables } from "../../src/ports/platform.ts";
 
 /** The server's base URL, with its sub-path and without a trailing slash. */
 export function serverUrl(variables: Variables): string {

@@ -1,6 +1,7 @@
 import { PersonalAccessTokens } from "@gitbeaker/rest";
 import * as z from "zod";
-import { type Diagnosis, HostError, type Person } from "../../src/platform.ts";
+import type { Person } from "../../src/domain/finding.ts";
+import { type Diagnosis, HostError } from "../../src/ports/platform.ts";
 import type { Client } from "./client.ts";
 import { unanswered } from "./failure.ts";
 import { type Hook, Hooks, isDisabled, ROUTE, webhookUrl } from "./hooks.ts";

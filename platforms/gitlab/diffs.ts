@@ -1,6 +1,6 @@
 import { MergeRequests, Repositories } from "@gitbeaker/rest";
-import type { Revision } from "../../src/change/change.ts";
-import type { Address } from "../../src/platform.ts";
+import type { Revision } from "../../src/domain/change.ts";
+import type { Address } from "../../src/ports/platform.ts";
 import { type ListedFile, listChangedFiles } from "./change.ts";
 import type { Client } from "./client.ts";
 import { lacking, unanswered } from "./failure.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { failedWith, HostError } from "../../src/platform.ts";
+import { failedWith, HostError } from "../../src/ports/platform.ts";
 
 const ErrorBody = z.object({ message: z.unknown().optional(), error: z.unknown().optional() });
 

@@ -1,6 +1,6 @@
 import { GroupHooks, ProjectHooks } from "@gitbeaker/rest";
 import * as z from "zod";
-import type { WebhookChange } from "../../src/platform.ts";
+import type { WebhookChange } from "../../src/ports/platform.ts";
 import type { Client } from "./client.ts";
 import { unanswered } from "./failure.ts";
 import { readAll } from "./paging.ts";

@@ -1,4 +1,4 @@
-import type { Platform } from "../../src/platform.ts";
+import type { Platform } from "../../src/ports/platform.ts";
 import { remember } from "../memo.ts";
 import { createClient } from "./client.ts";
 import { currentUser } from "./members.ts";

@@ -1,5 +1,5 @@
 import { ProjectMembers, Users } from "@gitbeaker/rest";
-import type { Person } from "../../src/platform.ts";
+import type { Person } from "../../src/domain/finding.ts";
 import type { Client } from "./client.ts";
 import { absent } from "./failure.ts";
 import { Member, parsed, User } from "./schema.ts";

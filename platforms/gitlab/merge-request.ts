@@ -1,4 +1,5 @@
-import type { Address, Description, MergeRequest, Person } from "../../src/platform.ts";
+import type { Person } from "../../src/domain/finding.ts";
+import type { Address, Description, MergeRequest } from "../../src/ports/platform.ts";
 import { remember } from "../memo.ts";
 import { readBackground } from "./background.ts";
 import { rebuild } from "./change.ts";

@@ -1,4 +1,4 @@
-import type { Anchor, DiffLine, FileChange, Revision } from "../../src/change/change.ts";
+import type { Anchor, DiffLine, FileChange, Revision } from "../../src/domain/change.ts";
 
 /** Where a thread goes. GitLab attaches it to the last line; the range only highlights the others. */
 export async function positionOf(

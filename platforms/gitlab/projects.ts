@@ -1,5 +1,5 @@
 import { Groups, Projects } from "@gitbeaker/rest";
-import { failedWith, HostError } from "../../src/platform.ts";
+import { failedWith, HostError } from "../../src/ports/platform.ts";
 import type { Client } from "./client.ts";
 import { readAll } from "./paging.ts";
 import { Created, Project, parsed } from "./schema.ts";

@@ -1,5 +1,5 @@
 import { Branches, Projects, Repositories } from "@gitbeaker/rest";
-import { type Host, HostError, type Listing, type Repository, type Snapshot } from "../../src/platform.ts";
+import { type Host, HostError, type Listing, type Repository, type Snapshot } from "../../src/ports/platform.ts";
 import { remember } from "../memo.ts";
 import { createFileReader, isInsideRepository } from "./blobs.ts";
 import type { Client } from "./client.ts";

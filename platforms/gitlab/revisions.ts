@@ -1,6 +1,6 @@
 import { MergeRequests } from "@gitbeaker/rest";
-import type { Revision } from "../../src/change/change.ts";
-import { type Address, failedWith } from "../../src/platform.ts";
+import type { Revision } from "../../src/domain/change.ts";
+import { type Address, failedWith } from "../../src/ports/platform.ts";
 import { remember } from "../memo.ts";
 import type { Client } from "./client.ts";
 import { type RevisionContent, readComparison, readNewest, readVersion } from "./diffs.ts";

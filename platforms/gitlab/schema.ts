@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { HostError, type Person } from "../../src/platform.ts";
+import type { Person } from "../../src/domain/finding.ts";
+import { HostError } from "../../src/ports/platform.ts";
 
 export const Id = z.union([z.number(), z.string().min(1)]).transform(String);
 const Text = z

@@ -1,4 +1,10 @@
-import { type Administration, failedWith, HostError, type Variables, type WebhookChange } from "../../src/platform.ts";
+import {
+  type Administration,
+  failedWith,
+  HostError,
+  type Variables,
+  type WebhookChange,
+} from "../../src/ports/platform.ts";
 import { type Client, createClient } from "./client.ts";
 import { serverUrl, webhookSecret } from "./connection.ts";
 import { diagnose } from "./diagnose.ts";

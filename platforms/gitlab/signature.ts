@@ -1,4 +1,4 @@
-import type { Variables } from "../../src/platform.ts";
+import type { Variables } from "../../src/ports/platform.ts";
 
 const TOLERANCE_SECONDS = 5 * 60;
 const SIGNING_TOKEN = /^whsec_(?:[A-Za-z0-9+/]{4})+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/;

@@ -1,6 +1,6 @@
 import { Gunzip } from "fflate";
-import { decodeContent, MAX_FILE_BYTES } from "../../src/change/content.ts";
-import type { Repository, Snapshot } from "../../src/platform.ts";
+import { decodeContent, MAX_FILE_BYTES } from "../../src/domain/content.ts";
+import type { Repository, Snapshot } from "../../src/ports/platform.ts";
 import { hasBinaryName } from "./blobs.ts";
 import { readTar } from "./tar.ts";
 

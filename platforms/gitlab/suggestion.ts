@@ -1,5 +1,5 @@
-import type { Anchor } from "../../src/change/change.ts";
-import type { FileContent } from "../../src/change/content.ts";
+import type { Anchor } from "../../src/domain/change.ts";
+import type { FileContent } from "../../src/domain/content.ts";
 import { suggestionBlock } from "../suggestion-block.ts";
 import type { ListedFile } from "./change.ts";
 

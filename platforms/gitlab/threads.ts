@@ -1,6 +1,6 @@
 import { MergeRequestDiscussions, MergeRequestNoteAwardEmojis, MergeRequestNotes } from "@gitbeaker/rest";
 import * as z from "zod";
-import type { Anchor, Revision } from "../../src/change/change.ts";
+import type { Anchor, Revision } from "../../src/domain/change.ts";
 import {
   type Address,
   type CommentRef,
@@ -8,7 +8,7 @@ import {
   type Place,
   type Repository,
   type Thread,
-} from "../../src/platform.ts";
+} from "../../src/ports/platform.ts";
 import type { Client } from "./client.ts";
 import { absent } from "./failure.ts";
 import { readAll } from "./paging.ts";

@@ -1,4 +1,4 @@
-import type { HostTraits } from "../../src/platform.ts";
+import type { HostTraits } from "../../src/ports/platform.ts";
 import { encodeSegment } from "../url-segment.ts";
 
 /** GitLab silently shortens a suggestion that reaches further up than this. */

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { HostEvent, Ignored, Trigger } from "../../src/platform.ts";
+import type { HostEvent, Ignored, Trigger } from "../../src/ports/platform.ts";
 import { Id } from "./schema.ts";
 
 const DRAFT_TITLE = /^\s*(draft:|\[draft\]|\(draft\))/i;

@@ -1,16 +1,17 @@
 import { parseDocument } from "yaml";
-import { currentResult, isReportCurrent } from "../conversation/publish/report.ts";
-import { readMarker } from "../conversation/record/marker.ts";
-import { type MergeRequestRecord, nameOf, REPORT } from "../conversation/record/record.ts";
-import { Visit } from "../conversation/visit.ts";
-import { extractFixList, type FixEntry, fixList, fixListSchema, renderFixList } from "../report/fix-list.ts";
-import { needsFix } from "../review/finding.ts";
-import type { Result } from "../review/result.ts";
-import { EXIT } from "./exit.ts";
-import { locateMergeRequest } from "./hosts.ts";
-import { persist } from "./persist.ts";
-import { servicesFor } from "./services.ts";
-import type { Session } from "./session.ts";
+import { needsFix } from "../domain/lifecycle.ts";
+import type { Result } from "../domain/result.ts";
+import { Visit } from "../merge-request/context/context.ts";
+import { currentResult, isReportCurrent } from "../merge-request/publish/plan/report.ts";
+import { readMarker } from "../merge-request/state/marker.ts";
+import { type MergeRequestRecord, nameOf, REPORT } from "../merge-request/state/record.ts";
+import { withRetries } from "../node/retry.ts";
+import { type FixEntry, fixList, fixListSchema } from "../report/formats/fix-entries.ts";
+import { extractFixList, renderFixList } from "../report/markdown/fix-list.ts";
+import type { CommandContext } from "./context/context.ts";
+import { EXIT } from "./context/exit.ts";
+import { locateMergeRequest } from "./context/hosts.ts";
+import { servicesFor } from "./context/services.ts";
 
 interface List {
   section: string;
@@ -18,12 +19,12 @@ interface List {
 }
 
 /** Prints the FIX_LIST as it stands now, with what people decided since the report was written. It only reads. */
-export async function printFixList(session: Session, url: string | undefined, asJson: boolean): Promise<number> {
-  const { shell, out, err } = session;
-  const { platform, address } = locateMergeRequest(url, session);
-  const services = servicesFor(session, platform, false);
+export async function printFixList(context: CommandContext, url: string | undefined, asJson: boolean): Promise<number> {
+  const { shell, out, err } = context;
+  const { platform, address } = locateMergeRequest(url, context);
+  const services = servicesFor(context, platform, false);
   const tell = (notice: string): void => err.say(notice);
-  const visit = await persist(shell.network, tell, () => Visit.open(services(), address));
+  const visit = await withRetries(shell.network, tell, () => Visit.open(services(), address));
   const result = currentResult(visit);
   if (!result) {
     tell(whyNoReview(visit.record));

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { homedir } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { run } from "./run.ts";
+import { run } from "./program.ts";
 
 const { stdin, stdout, stderr, env } = process;
 const interruption = new AbortController();

@@ -1,18 +1,42 @@
-import { Command } from "commander";
+import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
 import { doctor } from "./admin/doctor.ts";
 import { setup } from "./admin/setup.ts";
 import { parseWorkerUrl } from "./admin/worker.ts";
-import { WrongCall } from "./exit.ts";
+import { type CommandContext, createContext, type Shell } from "./context/context.ts";
+import { EXIT, explain, isUsageError, UsageError } from "./context/exit.ts";
+import { readSecretsFile } from "./context/user-files.ts";
 import { printFixList } from "./fix-list.ts";
 import { HELP } from "./help.ts";
+import { takeBareWords, withReviewOptions } from "./review/arguments.ts";
 import { review } from "./review/command.ts";
-import { takeBareWords, withReviewOptions } from "./review/options.ts";
-import type { Session } from "./session.ts";
-import type { Shell } from "./shell.ts";
+
+/** Runs one command line and returns its exit code. Any failure is one line on the error stream. */
+export async function run(args: string[], shell: Shell): Promise<number> {
+  let context = createContext(shell);
+  let code: number = EXIT.ok;
+  const program = createProgram(shell, async (secretsFile, work) => {
+    if (secretsFile !== undefined) context = createContext(shell, await readSecretsFile(shell, secretsFile));
+    code = await work(context);
+  });
+  try {
+    await program.parseAsync(args, { from: "user" });
+    return code;
+  } catch (error) {
+    // Commander has printed the help or the version.
+    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.usage;
+    const wasInterrupted = shell.network.signal.aborted;
+    context.err.say(`mergejury: ${wasInterrupted ? "Interrupted." : explain(error)}`);
+    if (wasInterrupted) return EXIT.interrupted;
+    return isUsageError(error) ? EXIT.usage : EXIT.incomplete;
+  }
+}
 
 /** Runs a command once its arguments are read. `work` returns the exit code. */
-export type Perform = (secretsFile: string | undefined, work: (session: Session) => Promise<number>) => Promise<void>;
+export type Perform = (
+  secretsFile: string | undefined,
+  work: (context: CommandContext) => Promise<number>,
+) => Promise<void>;
 
 const WORKER = ["--worker <url>", "the deployed Worker's address", parseWorkerUrl] as const;
 
@@ -31,25 +55,25 @@ export function createProgram(shell: Shell, perform: Perform): Command {
     .action((words: string[], _, command: Command) => {
       if (words[0] === "help") command.help();
       const operands = takeBareWords(command, words);
-      return perform(command.opts().secretsFile, (session) => review(session, command.opts(), operands));
+      return perform(command.opts().secretsFile, (context) => review(context, command.opts(), operands));
     });
   add("fix-list", "print a merge request's FIX_LIST, with no model call", HELP.fixList)
     .argument("[url]", "the merge request (default: that of this CI job)")
     .option("--json", "print only the entries, as a JSON array")
     .action((url, { secretsFile, json = false }) =>
-      perform(secretsFile, (session) => printFixList(session, url, json)),
+      perform(secretsFile, (context) => printFixList(context, url, json)),
     );
   add("setup", "create or update the webhooks; safe to repeat", HELP.setup)
     .argument("<url>", "a project, a GitLab group or an Azure DevOps repository")
     .requiredOption(...WORKER)
     .option("--dry-run", "say what would be done, and change nothing")
     .action((url, { secretsFile, worker, dryRun = false }) =>
-      perform(secretsFile, (session) => setup(session, url, worker, dryRun)),
+      perform(secretsFile, (context) => setup(context, url, worker, dryRun)),
     );
   add("doctor", "prove token, role, webhook, Worker and model", HELP.doctor)
     .argument("[url]", "the address that was given to setup")
     .option(...WORKER)
-    .action((url, { secretsFile, worker = null }) => perform(secretsFile, (session) => doctor(session, url, worker)));
+    .action((url, { secretsFile, worker = null }) => perform(secretsFile, (context) => doctor(context, url, worker)));
 
   for (const command of program.commands) command.option("--secrets-file <file>", "read variables from this file too");
   return withOneLineErrors(program, "mergejury");
@@ -62,7 +86,7 @@ function withOneLineErrors(command: Command, name: string): Command {
         .trim()
         .replace(/^error: /, "")
         .split(/\n\((?=Did you mean)/);
-      throw new WrongCall(`${complaint.replace(/\.$/, "")}. ${suggestion?.slice(0, -1) ?? `See ${name} --help.`}`);
+      throw new UsageError(`${complaint.replace(/\.$/, "")}. ${suggestion?.slice(0, -1) ?? `See ${name} --help.`}`);
     },
   });
 }

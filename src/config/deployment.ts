@@ -1,8 +1,8 @@
-import { globMatcher, globProblem } from "../change/glob.ts";
-import { extraHeaders } from "../headers.ts";
-import type { Endpoint } from "../model/endpoint.ts";
-import { type Prices, readPrices } from "../model/prices.ts";
-import type { Platform, Variables } from "../platform.ts";
+import { type Prices, readPrices } from "../model/budget/prices.ts";
+import type { Endpoint } from "../model/providers/endpoint.ts";
+import { extraHeaders } from "../ports/headers.ts";
+import type { Platform, Variables } from "../ports/platform.ts";
+import { globMatcher, globProblem } from "../text/glob.ts";
 
 const MODEL_SECRETS = ["ANTHROPIC_API_KEY", "SECOND_OPINION_KEY"];
 const HEADER_VARIABLE = /^(GITLAB|AZURE_DEVOPS|ANTHROPIC)_HEADERS$/;

@@ -1,5 +1,5 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
-import type { Warning } from "../review/result.ts";
+import type { Warning } from "../domain/result.ts";
 
 const MAX_DOCUMENT_LENGTH = 64 * 1024;
 const MAX_DEPTH = 8;

@@ -1,6 +1,7 @@
 import * as z from "zod";
+import { CHECK_IDS } from "../domain/result.ts";
 import { OWN_REVIEWER_ID } from "./reviewers.ts";
-import { BUILT_IN_REVIEWERS, CHECK_IDS, checkLevelSchema, ownReviewerSchema, settingsSchema } from "./settings.ts";
+import { BUILT_IN_REVIEWERS, checkLevelSchema, ownReviewerSchema, settingsSchema } from "./settings.ts";
 
 /** The JSON Schema of .mergejury.yml, for editors: the settings' own schema, with the shorthands. */
 export function settingsJsonSchema(): Record<string, unknown> {

@@ -1,7 +1,8 @@
+import { CHECK_IDS } from "../domain/result.ts";
 import { type ChecklistEntry, readChecklist } from "./checklist.ts";
 import { type Entry, type Report, readDocument, type Value } from "./document.ts";
 import { type Mandates, readReviewers } from "./reviewers.ts";
-import { CHECK_IDS, checkLevelSchema, type Settings, settingsSchema } from "./settings.ts";
+import { checkLevelSchema, type Settings, settingsSchema } from "./settings.ts";
 import { knownName } from "./spelling.ts";
 import { knownEntries, readValue, switchOf } from "./values.ts";
 

@@ -1,6 +1,6 @@
-import type { CommitView } from "../change/view.ts";
-import { failedWith } from "../platform.ts";
-import type { Warning } from "../review/result.ts";
+import type { Warning } from "../domain/result.ts";
+import type { CommitView } from "../ports/commit-view.ts";
+import { failedWith } from "../ports/platform.ts";
 import { reportTo } from "./document.ts";
 import { type Below, type Layer, readLayer } from "./layer.ts";
 import { type Settings, settingsSchema } from "./settings.ts";

@@ -1,15 +1,5 @@
 import * as z from "zod";
-
-export const CHECK_IDS = [
-  "secrets",
-  "tests-missing",
-  "lockfile",
-  "migration",
-  "critical-path",
-  "large-file",
-  "new-dependency",
-] as const;
-export type CheckId = (typeof CHECK_IDS)[number];
+import { CHECK_IDS } from "../domain/result.ts";
 
 export const BUILT_IN_REVIEWERS = [
   "quick",

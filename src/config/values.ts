@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { globProblem } from "../change/glob.ts";
+import { globProblem } from "../text/glob.ts";
 import type { Entry, Report, Value } from "./document.ts";
 import { folded, knownName, quoted, spellingFix } from "./spelling.ts";
 

@@ -1,21 +1,18 @@
 import pLimit from "p-limit";
-import type { Checkpoints } from "../checkpoints.ts";
-import type { Network } from "../platform.ts";
-import type { Budget } from "./budget.ts";
-import { Deadline } from "./deadline.ts";
-import { converse } from "./dialogue.ts";
-import type { Endpoint } from "./endpoint.ts";
-import { Intermission } from "./intermission.ts";
-import { Journal } from "./journal.ts";
-import type { Answer, Model, Question } from "./model.ts";
-import { Prefix, settingsOf } from "./prefix.ts";
-import { missingPrice, type Prices } from "./prices.ts";
-import { GaveUp, type Inquiry, type Session, type Timing } from "./session.ts";
-import { sha256 } from "./text.ts";
-import { Transcript } from "./transcript.ts";
-
-export { probeModel } from "./probe.ts";
-export type { Endpoint };
+import type { Answer, Model, Question } from "../ports/model.ts";
+import type { Network } from "../ports/platform.ts";
+import type { Checkpoints } from "../ports/store.ts";
+import { sha256 } from "../text/hash.ts";
+import type { Budget } from "./budget/budget.ts";
+import { missingPrice, type Prices } from "./budget/prices.ts";
+import { Deadline } from "./loop/deadline.ts";
+import { Journal } from "./loop/journal.ts";
+import { PauseBarrier } from "./loop/pause-barrier.ts";
+import { type Connection, QuestionFailed, type QuestionState, type Timing } from "./loop/state.ts";
+import { runToolLoop } from "./loop/tool-loop.ts";
+import { Prefix, settingsOf } from "./messages/prefix.ts";
+import { Transcript } from "./messages/transcript.ts";
+import type { Endpoint } from "./providers/endpoint.ts";
 
 const TIMING: Timing = { cacheWaitMs: 20_000, silenceMs: 120_000 };
 const LARGE_UPLOADS = 4;
@@ -31,16 +28,16 @@ export interface ClaudeOptions {
 
 /** A model for one attempt at one job. */
 export function createClaude({ endpoint, prices, budget, checkpoints, network, timing }: ClaudeOptions): Model {
-  const intermission = new Intermission();
+  const barrier = new PauseBarrier();
   const uploads = pLimit(LARGE_UPLOADS);
-  const session: Session = {
+  const connection: Connection = {
     endpoint,
     network,
     budget,
     timing: { ...TIMING, ...timing },
-    intermission,
+    barrier,
     uploads,
-    dead: [],
+    permanentFailures: [],
   };
   const prefixes: Prefix[] = [];
   const underWay = new Map<string, Promise<Answer<unknown>>>();
@@ -68,7 +65,7 @@ export function createClaude({ endpoint, prices, budget, checkpoints, network, t
     if (!pending) {
       const journal = new Journal(checkpoints, id);
       const deadline = new Deadline(journal, question.deadlineMs, network.signal);
-      const inquiry = {
+      const state = {
         purse,
         ticket,
         prefix,
@@ -77,7 +74,7 @@ export function createClaude({ endpoint, prices, budget, checkpoints, network, t
         deadline,
         transcript: new Transcript(prefix, role, task),
       };
-      pending = intermission.during(() => answer(session, inquiry, question)).finally(() => underWay.delete(id));
+      pending = barrier.during(() => answer(connection, state, question)).finally(() => underWay.delete(id));
       underWay.set(id, pending);
     }
     const raw = await pending;
@@ -88,14 +85,18 @@ export function createClaude({ endpoint, prices, budget, checkpoints, network, t
 }
 
 /** The reply is the model's own JSON, since what a schema makes of it may not survive a checkpoint. */
-async function answer<Reply>(session: Session, inquiry: Inquiry, question: Question<Reply>): Promise<Answer<unknown>> {
-  const { journal, deadline } = inquiry;
+async function answer<Reply>(
+  connection: Connection,
+  state: QuestionState,
+  question: Question<Reply>,
+): Promise<Answer<unknown>> {
+  const { journal, deadline } = state;
   try {
     const saved = journal.read<Answer<unknown>>("answer");
-    return saved ?? journal.write("answer", { ok: true, reply: await converse(session, inquiry, question) });
+    return saved ?? journal.write("answer", { ok: true, reply: await runToolLoop(connection, state, question) });
   } catch (error) {
-    session.network.signal?.throwIfAborted();
-    if (!(error instanceof GaveUp)) throw error;
+    connection.network.signal?.throwIfAborted();
+    if (!(error instanceof QuestionFailed)) throw error;
     return journal.write("answer", { ok: false, failure: error.failure, reason: error.message });
   } finally {
     deadline.clear();

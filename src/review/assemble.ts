@@ -1,15 +1,15 @@
-import { diffLines, type FileChange } from "../change/change.ts";
-import { isCriticalPath, isTest } from "../change/kinds.ts";
-import { coverageOf, gapsOf } from "./coverage.ts";
-import { type Finding, mostSeriousFirst } from "./finding.ts";
-import { type Hearing, isRealPlace, type Testimony } from "./panel/panel.ts";
-import type { Seat } from "./panel/seating.ts";
+import { type Change, diffLines, type FileChange } from "../domain/change.ts";
+import { type Finding, mostSeriousFirst } from "../domain/finding.ts";
+import { isCriticalPath, isTest, isWithin } from "../domain/paths.ts";
+import { cleanText } from "../domain/redact.ts";
+import type { CheckHit, Coverage, Review, ReviewerRun, ScopeCheck } from "../domain/result.ts";
+import { count } from "../text/strings.ts";
+import type { Options, ReviewRequest } from "./input/request.ts";
+import { fileFinder } from "./locate/paths.ts";
+import { isRealPlace, type PanelResult, type ReviewerReply } from "./panel/panel.ts";
+import type { SelectedReviewer } from "./panel/reviewers.ts";
 import type { Plan } from "./plan/plan.ts";
 import { summariseProject } from "./project-summary.ts";
-import type { ReviewRequest } from "./request.ts";
-import type { CheckHit, Review, ScopeCheck } from "./result.ts";
-import { tidyText } from "./triage/ground.ts";
-import { fileFinder } from "./triage/paths.ts";
 import type { Triaged } from "./triage/triage.ts";
 
 const MAX_STRENGTHS = 3;
@@ -19,8 +19,8 @@ const SUMMARISERS = ["overview", "scan-cross", "scan-1", "quick"];
 
 export interface Outcomes {
   plan: Plan;
-  seats: Seat[];
-  hearing: Hearing;
+  reviewers: SelectedReviewer[];
+  panel: PanelResult;
   triaged: Triaged;
   formFindings: Finding[];
   checks: CheckHit[];
@@ -32,11 +32,11 @@ export interface Outcomes {
 /** Puts the stages' outcomes together, and adds no opinion of its own. */
 export function assemble(request: ReviewRequest, outcomes: Outcomes): Review {
   const { subject, options } = request;
-  const { plan, seats, hearing, triaged } = outcomes;
+  const { plan, reviewers, panel, triaged } = outcomes;
   const { change } = subject;
   const findings = [...triaged.findings, ...outcomes.formFindings].sort(mostSeriousFirst);
-  const coverage = coverageOf(plan, options, hearing.read, outcomes.left);
-  const keptBy = (id: string): number => triaged.credits.filter((source) => source === id).length;
+  const coverage = coverageOf(plan, options, panel.read, outcomes.left);
+  const keptBy = (id: string): number => triaged.keptSources.filter((source) => source === id).length;
   return {
     revision: change.revision,
     targetCommit: subject.background.targetCommit,
@@ -46,13 +46,13 @@ export function assemble(request: ReviewRequest, outcomes: Outcomes): Review {
     narrowed: plan.narrowed,
     size: sizeOf(change.files),
     criticalPaths: options.scan ? [] : change.files.map(({ path }) => path).filter(isCriticalPath),
-    ...overviewOf(hearing.testimonies, request),
-    strengths: strengthsOf(hearing.testimonies, plan),
+    ...overviewOf(panel.replies, request),
+    strengths: strengthsOf(panel.replies, plan),
     projectSummary: options.summary || options.scan ? summariseProject(findings) : null,
-    reviewers: hearing.runs.map((run) => ({ ...run, kept: keptBy(run.id) })),
+    reviewers: panel.runs.map((run) => ({ ...run, kept: keptBy(run.id) })),
     checks: outcomes.checks,
     coverage,
-    gaps: gapsOf(change, coverage, seats, hearing.runs),
+    gaps: gapsOf(change, coverage, reviewers, panel.runs),
     findings,
     warnings: [...plan.warnings, ...triaged.warnings],
     statistics: {
@@ -78,10 +78,10 @@ function sizeOf(files: FileChange[]): Review["size"] {
 }
 
 function overviewOf(
-  testimonies: Testimony[],
+  replies: ReviewerReply[],
   { earlier }: ReviewRequest,
 ): Pick<Review, "summary" | "scopeCheck" | "mentoring"> {
-  const repliesOf = (id: string) => testimonies.filter(({ seat }) => seat.id === id).map(({ reply }) => reply);
+  const repliesOf = (id: string) => replies.filter(({ reviewer }) => reviewer.id === id).map(({ reply }) => reply);
   const overviews = repliesOf("overview");
   const summary = SUMMARISERS.flatMap(repliesOf).find((reply) => reply.summary?.trim())?.summary ?? null;
   const checks = overviews.flatMap((reply) => reply.scope_check ?? []);
@@ -92,26 +92,67 @@ function overviewOf(
     checks[0];
   const kept = overviews.length > 0 ? null : earlier?.overview;
   return {
-    summary: kept?.summary || tidyText(summary, MAX_NOTE),
+    summary: kept?.summary || cleanText(summary, MAX_NOTE),
     scopeCheck: scope ? tidyScope(scope) : (kept?.scopeCheck ?? null),
-    mentoring: tidyText(overviews[0]?.mentoring ?? null, MAX_NOTE * 2) || null,
+    mentoring: cleanText(overviews[0]?.mentoring ?? null, MAX_NOTE * 2) || null,
   };
 }
 
 function tidyScope(scope: ScopeCheck): ScopeCheck {
-  const tidy = (text: string): string => tidyText(text, MAX_NOTE);
+  const tidy = (text: string): string => cleanText(text, MAX_NOTE);
   const deviations = scope.deviations.slice(0, 10).map(tidy);
   return { ...scope, intent: tidy(scope.intent), delivered: tidy(scope.delivered), deviations };
 }
 
-function strengthsOf(testimonies: Testimony[], plan: Plan): Review["strengths"] {
+function strengthsOf(replies: ReviewerReply[], plan: Plan): Review["strengths"] {
   const find = fileFinder(plan.files.map(({ file }) => file));
   const places = new Map<string, Review["strengths"][number]>();
-  for (const { text, path, line } of testimonies.flatMap(({ reply }) => reply.strengths.slice(0, MAX_STRENGTHS))) {
+  for (const { text, path, line } of replies.flatMap(({ reply }) => reply.strengths.slice(0, MAX_STRENGTHS))) {
     const file = text.trim() && isRealPlace(plan, path, line) ? find(path) : undefined;
     const key = `${file?.path}:${line}`;
-    if (file && !places.has(key)) places.set(key, { path: file.path, line, text: tidyText(text, MAX_NOTE) });
+    if (file && !places.has(key)) places.set(key, { path: file.path, line, text: cleanText(text, MAX_NOTE) });
     if (places.size === MAX_STRENGTHS) break;
   }
   return [...places.values()];
+}
+
+/** Every changed file, as reviewed or as skipped with its reason. `left` did not fit into a scan. */
+export function coverageOf(plan: Plan, options: Options, read: ReadonlySet<string>, left: string[]): Coverage {
+  const overflow = new Set(left);
+  const wasUnread = new Set(plan.focus.map(({ path }) => path).filter((path) => !read.has(path)));
+  const skipOf = (path: string): { reason: string; gap: boolean } | null => {
+    if (options.checksOnly) return { reason: "checks only", gap: false };
+    if (!isWithin(options.paths, path)) return { reason: "outside the paths asked for", gap: false };
+    if (overflow.has(path)) return { reason: "past the size of one scan", gap: true };
+    return wasUnread.has(path) ? { reason: "no reviewer reported", gap: true } : null;
+  };
+  const coverage: Coverage = { reviewed: [], shortened: [], skipped: [...plan.selection.skipped] };
+  for (const { file, shortened } of plan.files) {
+    const skip = skipOf(file.path);
+    if (skip) coverage.skipped.push({ path: file.path, ...skip });
+    else coverage.reviewed.push(file.path);
+    if (!skip && shortened) coverage.shortened.push(file.path);
+  }
+  return coverage;
+}
+
+/** Why the review is not complete. Reviewers that failed for one reason are named together. */
+export function gapsOf(
+  change: Change,
+  coverage: Coverage,
+  reviewers: SelectedReviewer[],
+  runs: ReviewerRun[],
+): string[] {
+  const optional = new Set(reviewers.filter(({ external }) => external).map(({ id }) => id));
+  const silent = runs.filter(({ id, state }) => state !== "reported" && state !== "skipped" && !optional.has(id));
+  const unread = coverage.skipped.filter(({ gap }) => gap);
+  const byReason = <Item extends { reason: string | null }>(items: Item[]): Item[][] =>
+    [...new Set(items.map(({ reason }) => reason))].map((one) => items.filter(({ reason }) => reason === one));
+  return [
+    ...byReason(silent).map(
+      (group) => `${group.map(({ id }) => `\`${id}\``).join(", ")} did not report. ${group[0]?.reason}`,
+    ),
+    ...byReason(unread).map((group) => `${count(group.length, "file")} not reviewed: ${group[0]?.reason}.`),
+    ...(change.partial ? ["There are more files than could be read at once. Split the change, or name paths."] : []),
+  ];
 }

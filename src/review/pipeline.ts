@@ -1,19 +1,18 @@
-import { step } from "../checkpoints.ts";
-import { CHECK_IDS } from "../config/settings.ts";
+import type { Finding } from "../domain/finding.ts";
+import { CHECK_IDS, type CheckHit, type Review } from "../domain/result.ts";
+import { step } from "../ports/store.ts";
 import { assemble } from "./assemble.ts";
 import { runChecks } from "./checks/index.ts";
-import type { Finding } from "./finding.ts";
-import { carryForward } from "./lifecycle/carry.ts";
+import type { ReviewRequest } from "./input/request.ts";
+import { touchesChange } from "./locate/quote.ts";
 import { type Assignment, assign } from "./panel/assignments.ts";
 import { runPanel } from "./panel/panel.ts";
-import { type Seat, seatReviewers } from "./panel/seating.ts";
-import { repositoryTools } from "./panel/tools.ts";
+import { type SelectedReviewer, selectReviewers } from "./panel/reviewers.ts";
+import { assignScan, wholeRepository } from "./panel/scan.ts";
 import { type Plan, planReview } from "./plan/plan.ts";
-import type { ReviewRequest } from "./request.ts";
-import type { CheckHit, Review } from "./result.ts";
-import { assignScan, wholeRepository } from "./scan.ts";
-import { formFindings, isFormFinding } from "./spec-form.ts";
-import { touchesChange } from "./triage/locate.ts";
+import { repositoryTools } from "./tools/tools.ts";
+import { formFindings, isFormFinding } from "./triage/openspec.ts";
+import { recheckEarlier } from "./triage/recheck.ts";
 import { triage } from "./triage/triage.ts";
 import { createVerifier } from "./triage/verifier.ts";
 
@@ -31,10 +30,10 @@ export async function runReview(given: ReviewRequest): Promise<Reviewed> {
   const plan = await planReview(request);
   const tools = repositoryTools(request.workspace, given.subject.change.files);
   const verifier = createVerifier(request, plan, tools);
-  const { seats, assignments, left } = staff(plan, request);
-  const [hearing, carried, form, checks] = await Promise.all([
-    runPanel({ request, plan, seats, assignments, tools }),
-    carryForward(
+  const { reviewers, assignments, left } = assignReviewers(plan, request);
+  const [panel, carried, form, checks] = await Promise.all([
+    runPanel({ request, plan, reviewers, assignments, tools }),
+    recheckEarlier(
       earlier.filter((finding) => !isFormFinding(finding)),
       request,
       plan,
@@ -44,8 +43,8 @@ export async function runReview(given: ReviewRequest): Promise<Reviewed> {
     check(request, plan),
   ]);
   request.onPanelDone?.();
-  const triaged = await triage({ testimonies: hearing.testimonies, carried, plan, request, verifier });
-  const review = assemble(request, { plan, seats, hearing, triaged, formFindings: form, checks, left, startedAt });
+  const triaged = await triage({ replies: panel.replies, carried, plan, request, verifier });
+  const review = assemble(request, { plan, reviewers, panel, triaged, formFindings: form, checks, left, startedAt });
   return { review, onNewLines: review.findings.filter((finding) => isOnNewLines(finding, plan)).map(({ id }) => id) };
 }
 
@@ -55,13 +54,16 @@ async function asScan(request: ReviewRequest): Promise<ReviewRequest> {
   return { ...request, subject: { ...subject, background }, earlier: undefined };
 }
 
-function staff(plan: Plan, request: ReviewRequest): { seats: Seat[]; assignments: Assignment[]; left: string[] } {
+function assignReviewers(
+  plan: Plan,
+  request: ReviewRequest,
+): { reviewers: SelectedReviewer[]; assignments: Assignment[]; left: string[] } {
   if (plan.route.depth === "SCAN") {
     const scan = assignScan(plan, request);
-    return { ...scan, seats: scan.assignments.map(({ seat }) => seat) };
+    return { ...scan, reviewers: scan.assignments.map(({ reviewer }) => reviewer) };
   }
-  const seats = seatReviewers(plan, request);
-  return { seats, assignments: assign(seats, plan, request), left: [] };
+  const reviewers = selectReviewers(plan, request);
+  return { reviewers, assignments: assign(reviewers, plan, request), left: [] };
 }
 
 async function check({ workspace, subject, options }: ReviewRequest, plan: Plan): Promise<CheckHit[]> {

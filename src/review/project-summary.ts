@@ -1,7 +1,8 @@
-import { folderOf } from "../change/kinds.ts";
-import { count } from "../report/layout.ts";
-import { type Finding, isOpen, mostSeriousFirst } from "./finding.ts";
-import type { ProjectSummary } from "./result.ts";
+import { type Finding, mostSeriousFirst } from "../domain/finding.ts";
+import { isOpen } from "../domain/lifecycle.ts";
+import { folderOf } from "../domain/paths.ts";
+import type { ProjectSummary } from "../domain/result.ts";
+import { count } from "../text/strings.ts";
 
 const ITEMS = 5;
 

@@ -22,9 +22,8 @@ import rust from "../../prompts/guardrails/rust.md";
 import security from "../../prompts/guardrails/security.md";
 import tests from "../../prompts/guardrails/tests.md";
 import web from "../../prompts/guardrails/web.md";
-import { splitLines } from "../change/content.ts";
-import { coverageOf } from "./covers.ts";
-import type { Rule } from "./rule.ts";
+import { coverageOf, type Rule } from "../domain/rule.ts";
+import { splitLines } from "../text/strings.ts";
 import { STACK_PATHS, type Stack } from "./stacks.ts";
 
 const STACK_TEXTS: Record<Stack, string> = {

@@ -1,7 +1,7 @@
-import type { FileChange } from "../change/change.ts";
 import type { Layer } from "../config/layer.ts";
 import type { LoadedSettings } from "../config/load.ts";
-import type { Warning } from "../review/result.ts";
+import type { FileChange } from "../domain/change.ts";
+import type { Warning } from "../domain/result.ts";
 import { type Checklist, readChecklistFile } from "./checklists.ts";
 import { CHECKLIST_FILE, foldersAbove, folderTag, type RuleTexts } from "./locations.ts";
 

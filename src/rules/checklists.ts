@@ -1,10 +1,9 @@
 import { type ChecklistEntry, readChecklist } from "../config/checklist.ts";
 import { readDocument, reportTo } from "../config/document.ts";
 import { field, switchOf } from "../config/values.ts";
-import type { Warning } from "../review/result.ts";
-import { coverageOf } from "./covers.ts";
+import type { Warning } from "../domain/result.ts";
+import { coverageOf, type Rule } from "../domain/rule.ts";
 import { globFrom } from "./project.ts";
-import type { Rule } from "./rule.ts";
 
 export interface Checklist {
   /** What its rules' ids start with. */

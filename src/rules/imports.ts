@@ -1,7 +1,7 @@
-import { isSecretFile } from "../change/kinds.ts";
-import type { CommitView } from "../change/view.ts";
 import type { Report } from "../config/document.ts";
 import { quoted } from "../config/spelling.ts";
+import { isSecretFile } from "../domain/paths.ts";
+import type { CommitView } from "../ports/commit-view.ts";
 import { MAX_RULE_LENGTH, parseRuleFile, type RuleFile } from "./rule-file.ts";
 
 const MAX_IMPORT_DEPTH = 5;

@@ -1,4 +1,4 @@
-import { splitLines } from "../change/content.ts";
+import { splitLines } from "../text/strings.ts";
 
 const SAMPLE_LENGTH = 400;
 const SEARCHED_LENGTH = 8000;

@@ -1,13 +1,13 @@
-import type { CommitView } from "../change/view.ts";
 import { readDocument, reportTo } from "../config/document.ts";
 import type { LoadedSettings } from "../config/load.ts";
 import { settingsSchema } from "../config/settings.ts";
 import { field, readValue } from "../config/values.ts";
-import type { Warning } from "../review/result.ts";
+import type { Warning } from "../domain/result.ts";
+import { coverageOf, type Rule } from "../domain/rule.ts";
+import type { CommitView } from "../ports/commit-view.ts";
 import { builtInChecklists, globalRules, stackRules } from "./built-in.ts";
 import { type ChecklistSources, checklistLevels } from "./checklist-levels.ts";
 import { checklistRules } from "./checklists.ts";
-import { coverageOf } from "./covers.ts";
 import { languageSampleOf } from "./language-sample.ts";
 import {
   CONTRIBUTING_FILE,
@@ -20,7 +20,6 @@ import {
   readRuleTexts,
 } from "./locations.ts";
 import { projectRules, type RuleSet } from "./project.ts";
-import type { Rule } from "./rule.ts";
 import { stacksOf } from "./stacks.ts";
 
 export { readRuleTexts as prefetchRules, ruleFileCandidates } from "./locations.ts";

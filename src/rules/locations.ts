@@ -1,5 +1,5 @@
-import type { FileChange } from "../change/change.ts";
-import type { CommitView } from "../change/view.ts";
+import type { FileChange } from "../domain/change.ts";
+import type { CommitView } from "../ports/commit-view.ts";
 
 const ROOT_RULE_FILES = ["REVIEW.md", "CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", "context/conventions.md"];
 export const NESTED_RULE_FILES = ["CLAUDE.md", "AGENTS.md"];

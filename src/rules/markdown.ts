@@ -1,6 +1,6 @@
 import type { Root } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
-import { withoutBom } from "../change/content.ts";
+import { withoutBom } from "../text/strings.ts";
 
 /** Text is taken from the source as written, and these constructs are slow on long runs of their own markers. */
 const INLINE = ["attention", "autolink", "codeText", "htmlText", "labelEnd", "labelStartImage", "labelStartLink"];

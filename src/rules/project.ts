@@ -1,10 +1,10 @@
-import { globUnder } from "../change/glob.ts";
-import type { CommitView } from "../change/view.ts";
 import { reportTo } from "../config/document.ts";
-import type { Warning } from "../review/result.ts";
+import type { Warning } from "../domain/result.ts";
+import type { Rule } from "../domain/rule.ts";
+import type { CommitView } from "../ports/commit-view.ts";
+import { globUnder } from "../text/glob.ts";
 import { withImports } from "./imports.ts";
 import { folderTag } from "./locations.ts";
-import type { Rule } from "./rule.ts";
 
 const MAX_ROOT_IMPORTS = 20;
 const MAX_FOLDER_IMPORTS = 5;

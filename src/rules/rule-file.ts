@@ -1,6 +1,7 @@
 import type { Heading, ListItem, RootContent } from "mdast";
 import { type Report, readDocument } from "../config/document.ts";
 import { field, readGlobs, switchOf } from "../config/values.ts";
+import { truncate } from "../text/strings.ts";
 import { innerSourceOf, lineOf, outlineOf, sourceOf } from "./markdown.ts";
 
 const MAX_RULE_FILE_LENGTH = 64 * 1024;
@@ -52,7 +53,7 @@ function readBlocks(reading: Reading, nodes: RootContent[], leads: string[]): vo
       const saysMore = written.length > CONTEXT_LENGTH || importsOf(written).length > 0;
       if (saysMore) addProse(reading, written, lineOf(node), leads);
     } else if (node.type === "paragraph" || node.type === "html") {
-      const example = next?.type === "code" ? `\n${shorten(next.value, EXAMPLE_LENGTH)}` : "";
+      const example = next?.type === "code" ? `\n${truncate(next.value, EXAMPLE_LENGTH)}` : "";
       addProse(reading, written, lineOf(node), leads, example);
     } else if (node.type === "code" && nodes[index - 1]?.type !== "paragraph" && node.value.trim()) {
       addRule(reading, node.value.slice(0, MAX_RULE_LENGTH), lineOf(node), leads);
@@ -85,10 +86,10 @@ function addProse(reading: Reading, written: string, line: number, leads: string
 
 function addRule({ file, headings, report }: Reading, body: string, line: number, leads: string[]): void {
   const titles = headings.map(({ text }) => text).filter(Boolean);
-  const context = [...titles.slice(-2), ...leads.slice(-2)].map((part) => shorten(part, CONTEXT_LENGTH)).join(" > ");
+  const context = [...titles.slice(-2), ...leads.slice(-2)].map((part) => truncate(part, CONTEXT_LENGTH)).join(" > ");
   if (body.length > MAX_RULE_LENGTH) report(line, `this rule is cut at ${MAX_RULE_LENGTH} characters. Split it.`);
   const folders = headings.findLast((heading) => heading.folders.length > 0)?.folders ?? [];
-  file.rules.push({ text: `${context && `${context}: `}${shorten(body, MAX_RULE_LENGTH)}`, line, folders });
+  file.rules.push({ text: `${context && `${context}: `}${truncate(body, MAX_RULE_LENGTH)}`, line, folders });
 }
 
 function pathsOf(frontMatter: string, report: Report): string[] {
@@ -116,8 +117,4 @@ function withoutComments(text: string): string {
 
 function oneLine(text: string): string {
   return text.replace(/\s+/g, " ").trim();
-}
-
-function shorten(text: string, length: number): string {
-  return text.length > length ? `${text.slice(0, length)}…` : text;
 }

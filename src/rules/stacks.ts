@@ -1,5 +1,5 @@
-import { diffLines, type FileChange } from "../change/change.ts";
-import { coverageOf } from "./covers.ts";
+import { diffLines, type FileChange } from "../domain/change.ts";
+import { coverageOf } from "../domain/rule.ts";
 
 /** Each stack's sources and manifests. */
 export const STACK_PATHS = {

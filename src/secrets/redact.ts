@@ -1,4 +1,3 @@
-import { type DiffLine, type FileChange, type Hunk, isOnSide } from "../change/change.ts";
 import { KEY_FORMATS, type KeyFormat } from "./formats.ts";
 import { findKnown } from "./known.ts";
 import { isPlaceholder } from "./placeholders.ts";
@@ -27,27 +26,6 @@ export function redact(text: string, knownSecrets: readonly string[] = []): stri
 /** Hides only the given secrets, in text whose keys are already hidden. */
 export function hideKnown(text: string, knownSecrets: readonly string[]): string {
   return hideSpans(text, findKnown(text, knownSecrets));
-}
-
-/** Hides keys on added, removed and unchanged lines. Returns the same object when there are none. */
-export function redactFile(file: FileChange): FileChange {
-  const lines = file.hunks.flatMap((hunk) => hunk.lines);
-  const hidden = new Map<DiffLine, string>();
-  for (const side of ["old", "new"] as const) {
-    const shown = lines.filter((line) => isOnSide(line, side));
-    const text = shown.map((line) => line.text).join("\n");
-    const safe = redact(text);
-    if (safe === text) continue;
-    safe.split("\n").forEach((row, index) => {
-      const line = shown[index];
-      if (line && row !== line.text) hidden.set(line, row);
-    });
-  }
-  if (hidden.size === 0) return file;
-  const hide = (hunk: Hunk): Hunk => ({
-    lines: hunk.lines.map((line) => ({ ...line, text: hidden.get(line) ?? line.text })),
-  });
-  return { ...file, hunks: file.hunks.map(hide) };
 }
 
 function hideSpans(text: string, spans: Span[]): string {

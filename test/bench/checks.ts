@@ -2,8 +2,8 @@
 import { execFileSync } from "node:child_process";
 import { parseArgs } from "node:util";
 import { openCheckout } from "../../platforms/git/index.ts";
-import { CommitView } from "../../src/change/view.ts";
 import { settingsSchema } from "../../src/config/settings.ts";
+import { CommitView } from "../../src/ports/commit-view.ts";
 import { runChecks } from "../../src/review/checks/index.ts";
 import { selectFiles } from "../../src/review/plan/selection.ts";
 

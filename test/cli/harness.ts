@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import { getResponse, type RequestHandler } from "msw";
 import { expect, onTestFinished } from "vitest";
-import { run } from "../../src/cli/run.ts";
+import { run } from "../../src/cli/program.ts";
 import { reported } from "../e2e/stage.ts";
 import { type Files, GitRepository } from "../sandbox/git-repository.ts";
 import { createFakeMessages, type ModelRequest, type Scripted } from "../sandbox/messages/index.ts";

@@ -4,7 +4,7 @@ import { stringify } from "yaml";
 import { settingsJsonSchema } from "../../src/config/json-schema.ts";
 import { loadSettings } from "../../src/config/load.ts";
 import { settingsSchema } from "../../src/config/settings.ts";
-import { HostError } from "../../src/platform.ts";
+import { HostError } from "../../src/ports/platform.ts";
 import { settingsOf, viewOf } from "./memory-view.ts";
 
 const mandate = "Check ARIA Roles";

@@ -1,6 +1,6 @@
-import { contentOf } from "../../src/change/content.ts";
-import { CommitView } from "../../src/change/view.ts";
 import { loadSettings } from "../../src/config/load.ts";
+import { contentOf } from "../../src/domain/content.ts";
+import { CommitView } from "../../src/ports/commit-view.ts";
 
 /** A commit that holds these files. `reads` collects the paths of each request. */
 export function viewOf(files, { reads = [], partial = false } = {}) {

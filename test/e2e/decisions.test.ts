@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { readMarker, writeMarker } from "../../src/conversation/record/marker.ts";
+import { readMarker, writeMarker } from "../../src/merge-request/state/marker.ts";
 import { HOSTS } from "../sandbox/hosts.ts";
 import { cart, discount, holdReviewer, openedShop, type Shop, shop, silence, tax, total } from "./shop.ts";
 import { statesOn } from "./stage.ts";

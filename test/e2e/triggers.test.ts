@@ -2,7 +2,7 @@ import { describe, expect, test, vi } from "vitest";
 import { version } from "../../package.json";
 import { PLATFORMS } from "../../platforms/index.ts";
 import { readDeployment } from "../../src/config/deployment.ts";
-import { createApp } from "../../src/worker/app.ts";
+import { createApp } from "../../src/server/app.ts";
 import { HOSTS } from "../sandbox/hosts.ts";
 import { startInProcess } from "../sandbox/in-process.ts";
 import { requestOf } from "../sandbox/worker.ts";

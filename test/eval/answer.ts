@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { paragraphs } from "../../src/review/panel/prompt-text.ts";
+import { paragraphs } from "../../src/review/prompt/text.ts";
 import { opaqueName } from "./cases.ts";
 import { replyFileOf, requestsIn, requestsOfRole } from "./exchange.ts";
 import { setupOf } from "./folders.ts";

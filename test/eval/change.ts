@@ -1,6 +1,6 @@
 import { openCheckout } from "../../platforms/git/index.ts";
-import { DEFAULT_OPTIONS, type ReviewRequest } from "../../src/review/request.ts";
-import { openWorkspace } from "../../src/review/workspace.ts";
+import { DEFAULT_OPTIONS, type ReviewRequest } from "../../src/review/input/request.ts";
+import { openWorkspace } from "../../src/review/input/workspace.ts";
 import { type Case, cloneOf } from "./cases.ts";
 
 export type OpenChange = Pick<ReviewRequest, "workspace" | "subject" | "options">;

@@ -1,12 +1,11 @@
-import { splitLines } from "../../src/change/content.ts";
-import { CATEGORIES, type Category, type Finding, type Verification } from "../../src/review/finding.ts";
-import { repositoryTools } from "../../src/review/panel/tools.ts";
+import { CATEGORIES, type Category, type Finding, type Verification } from "../../src/domain/finding.ts";
+import { cleanText } from "../../src/domain/redact.ts";
+import type { ReviewRequest } from "../../src/review/input/request.ts";
 import { planReview } from "../../src/review/plan/plan.ts";
-import type { ReviewRequest } from "../../src/review/request.ts";
-import { tidyText } from "../../src/review/triage/ground.ts";
-import { createVerifier } from "../../src/review/triage/verifier.ts";
-import { verify } from "../../src/review/triage/verify.ts";
+import { repositoryTools } from "../../src/review/tools/tools.ts";
+import { createVerifier, verify } from "../../src/review/triage/verifier.ts";
 import { redact } from "../../src/secrets/redact.ts";
+import { splitLines } from "../../src/text/strings.ts";
 import type { Case, Label } from "./cases.ts";
 
 const BENCHMARK_CATEGORIES: Record<string, Category> = {
@@ -49,7 +48,7 @@ async function asFinding(label: Label, { workspace }: ReviewRequest): Promise<Fi
     code: content?.kind === "text" ? splitLines(redact(content.text)).slice(start - 1, end) : [],
     seenAt: workspace.head.commit,
     title: "",
-    problem: tidyText(label.text),
+    problem: cleanText(label.text),
     impact: "",
     suggestion: "",
     replacement: null,

@@ -1,5 +1,6 @@
-import type { Finding } from "../../src/review/finding.ts";
-import { oneLine, paragraphs } from "../../src/review/panel/prompt-text.ts";
+import type { Finding } from "../../src/domain/finding.ts";
+import { paragraphs } from "../../src/review/prompt/text.ts";
+import { oneLine } from "../../src/text/strings.ts";
 import type { Label } from "./cases.ts";
 import type { Claim } from "./claims.ts";
 import type { Judged } from "./run-case.ts";

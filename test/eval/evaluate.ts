@@ -1,6 +1,6 @@
 import { statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { paragraphs } from "../../src/review/panel/prompt-text.ts";
+import { paragraphs } from "../../src/review/prompt/text.ts";
 import type { Case } from "./cases.ts";
 import { caseDetails, claimDetails } from "./details.ts";
 import { replyFileOf, type Waiting } from "./exchange.ts";

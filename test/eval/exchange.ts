@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
-import { paragraphs } from "../../src/review/panel/prompt-text.ts";
+import { paragraphs } from "../../src/review/prompt/text.ts";
 import { hashOf } from "./cases.ts";
 import type { RequestText } from "./request-text.ts";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Finding } from "../../src/review/finding.ts";
-import { paragraphs, untrusted } from "../../src/review/panel/prompt-text.ts";
-import type { ReviewRequest } from "../../src/review/request.ts";
+import type { Finding } from "../../src/domain/finding.ts";
+import type { ReviewRequest } from "../../src/review/input/request.ts";
+import { paragraphs, untrusted } from "../../src/review/prompt/text.ts";
 import type { Label } from "./cases.ts";
 import system from "./judge.md";
 

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { parse } from "yaml";
 import { z } from "zod";
-import { CATEGORIES } from "../../src/review/finding.ts";
+import { CATEGORIES } from "../../src/domain/finding.ts";
 import { GitRepository } from "../sandbox/git-repository.ts";
 
 const plantedChange = z.object({

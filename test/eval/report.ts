@@ -1,5 +1,5 @@
-import { totalInput } from "../../src/model/prices.ts";
-import { paragraphs } from "../../src/review/panel/prompt-text.ts";
+import { totalInput } from "../../src/model/budget/prices.ts";
+import { paragraphs } from "../../src/review/prompt/text.ts";
 import type { Claim } from "./claims.ts";
 import { NEAR_LINES } from "./judge.ts";
 import type { Judged } from "./run-case.ts";

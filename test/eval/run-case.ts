@@ -1,9 +1,9 @@
-import type { Jury } from "../../src/model/jury.ts";
-import type { Variables } from "../../src/platform.ts";
+import type { Result } from "../../src/domain/result.ts";
+import { decide } from "../../src/domain/verdict.ts";
+import type { Variables } from "../../src/ports/platform.ts";
+import type { Jury } from "../../src/review/input/jury.ts";
+import type { ReviewRequest } from "../../src/review/input/request.ts";
 import { runReview } from "../../src/review/pipeline.ts";
-import type { ReviewRequest } from "../../src/review/request.ts";
-import type { Result } from "../../src/review/result.ts";
-import { decide } from "../../src/review/verdict.ts";
 import { type Case, type Label, opaqueName } from "./cases.ts";
 import { openChange } from "./change.ts";
 import { type Claim, verifyLabels } from "./claims.ts";

@@ -1,4 +1,5 @@
-import { type Finding, isOpen, needsFix } from "../../src/review/finding.ts";
+import type { Finding } from "../../src/domain/finding.ts";
+import { isOpen, needsFix } from "../../src/domain/lifecycle.ts";
 import type { Judged } from "./run-case.ts";
 
 /** The findings of a case that count as the review's output. */

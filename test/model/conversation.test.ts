@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { z } from "zod";
-import { spentSoFar } from "../../src/model/budget.ts";
+import { totalSpent } from "../../src/model/budget/budget.ts";
 import { billedUsd } from "../sandbox/messages/index.ts";
 import { askAll, FINE, inTurn, job, READ, readTool } from "./harness.ts";
 
@@ -14,7 +14,7 @@ test("the shared blocks come first, with the breakpoint, and the task last", asy
     { type: "text", text: "diff", cache_control: { type: "ephemeral" } },
     { type: "text", text: "Reviewer: general\n\nFind bugs." },
   ]);
-  expect(spentSoFar(checkpoints)).toMatchObject({ calls: 1, usd: expect.closeTo(billedUsd(fake.requests), 9) });
+  expect(totalSpent(checkpoints)).toMatchObject({ calls: 1, usd: expect.closeTo(billedUsd(fake.requests), 9) });
 });
 
 test("a lenient schema is strict on the wire and lenient on the reply", async () => {

@@ -1,7 +1,7 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { Postponed } from "../../src/checkpoints.ts";
-import { spentSoFar } from "../../src/model/budget.ts";
-import { probeModel } from "../../src/model/claude.ts";
+import { totalSpent } from "../../src/model/budget/budget.ts";
+import { probeModel } from "../../src/model/providers/probe.ts";
+import { Postponed } from "../../src/ports/store.ts";
 import { billedUsd } from "../sandbox/messages/index.ts";
 import { askAll, FINE, inTurn, job, question, READ } from "./harness.ts";
 
@@ -70,7 +70,7 @@ test.each([
   const { fake, attempt, checkpoints } = job(() => reply);
   expect(await askAll(attempt(), "abc")).toEqual(Array(3).fill(failed(reason)));
   expect(fake.requests).toHaveLength(1);
-  expect(spentSoFar(checkpoints)).toMatchObject({ calls: 0, usd: 0 });
+  expect(totalSpent(checkpoints)).toMatchObject({ calls: 0, usd: 0 });
 });
 
 test("a short Retry-After is slept", async () => {
@@ -104,7 +104,7 @@ test("an abort stops the stream, is charged, and does not restart the deadline",
   controller.abort(new Error("newer push"));
   await expect(asked).rejects.toThrow("newer push");
   expect(fake.requests[0].aborted).toBe(true);
-  expect(spentSoFar(checkpoints).usd).toBeGreaterThanOrEqual(billedUsd(fake.requests) + 0.01 - 1e-9);
+  expect(totalSpent(checkpoints).usd).toBeGreaterThanOrEqual(billedUsd(fake.requests) + 0.01 - 1e-9);
   vi.setSystemTime(Date.now() + 61_000);
   expect(await ask()).toEqual(failed("deadline"));
   expect(fake.requests).toHaveLength(1);

@@ -1,8 +1,8 @@
 import { getResponse } from "msw";
 import { z } from "zod";
-import { Budget } from "../../src/model/budget.ts";
+import { Budget } from "../../src/model/budget/budget.ts";
+import { readPrices } from "../../src/model/budget/prices.ts";
 import { createClaude } from "../../src/model/claude.ts";
-import { readPrices } from "../../src/model/prices.ts";
 import { createFakeMessages } from "../sandbox/messages/index.ts";
 
 export const FINE = { json: { note: "fine" } };

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Budget, spentSoFar } from "../../src/model/budget.ts";
-import { costOf, readPrices } from "../../src/model/prices.ts";
+import { Budget, totalSpent } from "../../src/model/budget/budget.ts";
+import { costOf, readPrices } from "../../src/model/budget/prices.ts";
 import { billedUsd } from "../sandbox/messages/index.ts";
 import { askAll, EXHAUSTED, FINE, job, question, READ, readTool } from "./harness.ts";
 
@@ -117,8 +117,8 @@ test("the cap holds under parallel questions, tool loops, retries and crashes", 
       outcomes = await Promise.allSettled(questions.map((one) => model.ask(one)));
     }
     expect(outcomes.filter(({ status }) => status === "rejected")).toEqual([]);
-    expect(billedUsd(fake.requests)).toBeLessThanOrEqual(spentSoFar(checkpoints).usd + 1e-9);
-    expect(spentSoFar(checkpoints).usd).toBeLessThanOrEqual(cents / 100);
+    expect(billedUsd(fake.requests)).toBeLessThanOrEqual(totalSpent(checkpoints).usd + 1e-9);
+    expect(totalSpent(checkpoints).usd).toBeLessThanOrEqual(cents / 100);
     expect(fake.violations).toEqual([]);
   };
   await fc.assert(fc.asyncProperty(schedule, capHolds), { seed: 20_260_101, numRuns: 80 });

@@ -1,8 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { anchorAt } from "../../src/change/anchor.ts";
-import { changedLines } from "../../src/change/change.ts";
+import { anchorAt, changedLines } from "../../src/domain/change.ts";
 import { connectAzure, readAll } from "./azure-devops.ts";
 import { numbered, repositoryWith } from "./harness.ts";
 

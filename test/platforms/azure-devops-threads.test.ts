@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { anchorAt } from "../../src/change/anchor.ts";
-import { makeSafe } from "../../src/report/safe.ts";
-import { fenced, prose } from "../../src/report/text.ts";
+import { anchorAt } from "../../src/domain/change.ts";
+import { makeSafe } from "../../src/report/safe-text/exit.ts";
+import { fenced, prose } from "../../src/report/safe-text/text.ts";
 import { connectAzure } from "./azure-devops.ts";
 import { repositoryWith } from "./harness.ts";
 

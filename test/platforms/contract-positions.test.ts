@@ -1,9 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { anchorAt } from "../../src/change/anchor.ts";
-import { isOnSide, lineNumber } from "../../src/change/change.ts";
-import { makeSafe } from "../../src/report/safe.ts";
-import { renderThread } from "../../src/report/thread.ts";
+import { anchorAt, isOnSide, lineNumber } from "../../src/domain/change.ts";
+import { renderThread } from "../../src/report/markdown/thread.ts";
+import { makeSafe } from "../../src/report/safe-text/exit.ts";
 import { sampleFinding, sampleResult } from "../report/sample.ts";
 import { HOSTS } from "../sandbox/hosts.ts";
 import { awkwardLine, bytesOf, commitsOf, generateFiles } from "./generated-files.ts";

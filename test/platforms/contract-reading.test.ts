@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { changedLines } from "../../src/change/change.ts";
-import { MAX_FILE_BYTES } from "../../src/change/content.ts";
+import { changedLines } from "../../src/domain/change.ts";
+import { MAX_FILE_BYTES } from "../../src/domain/content.ts";
 import { HOSTS } from "../sandbox/hosts.ts";
 import { connect, numbered, repositoryWith } from "./harness.ts";
 

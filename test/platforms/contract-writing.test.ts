@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { anchorAt } from "../../src/change/anchor.ts";
+import { anchorAt } from "../../src/domain/change.ts";
 import { HOSTS } from "../sandbox/hosts.ts";
 import { connect, numbered, repositoryWith } from "./harness.ts";
 

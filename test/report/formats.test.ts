@@ -1,9 +1,11 @@
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
-import { extractFixList, fixList, fixListSchema, renderFixList } from "../../src/report/fix-list.ts";
-import { resultSchema, toJson } from "../../src/report/json.ts";
-import { makeSafe } from "../../src/report/safe.ts";
-import { toSarif } from "../../src/report/sarif.ts";
+import { fixList, fixListSchema } from "../../src/report/formats/fix-entries.ts";
+import { toJson } from "../../src/report/formats/json.ts";
+import { resultSchema } from "../../src/report/formats/json-schema.ts";
+import { toSarif } from "../../src/report/formats/sarif.ts";
+import { extractFixList, renderFixList } from "../../src/report/markdown/fix-list.ts";
+import { makeSafe } from "../../src/report/safe-text/exit.ts";
 import { parseFixList } from "./oracle.ts";
 import { HEAD, sampleFinding, sampleResult } from "./sample.ts";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
-import { CATEGORIES, type Finding, SEVERITIES } from "../../src/review/finding.ts";
-import type { Result } from "../../src/review/result.ts";
+import { CATEGORIES, type Finding, SEVERITIES } from "../../src/domain/finding.ts";
+import type { Result } from "../../src/domain/result.ts";
 import { HEAD, REPOSITORY_URL, sampleFinding, sampleResult } from "./sample.ts";
 
 export const FAKE_KEY = ["glpat", "x7Kq2Lm9_Zr4Tn8Vb3Wc"].join("-");

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { fixList } from "../../src/report/fix-list.ts";
-import { renderReport } from "../../src/report/report.ts";
-import { makeSafe } from "../../src/report/safe.ts";
+import { fixList } from "../../src/report/formats/fix-entries.ts";
+import { renderReport } from "../../src/report/markdown/report.ts";
+import { makeSafe } from "../../src/report/safe-text/exit.ts";
 import { liveParts, parseFixList } from "./oracle.ts";
 import { BASE, HEAD, manyFindings, REPOSITORY_URL, sampleFinding, samplePage, sampleResult } from "./sample.ts";
 

@@ -1,7 +1,7 @@
-import type { HostTraits } from "../../src/platform.ts";
-import type { Page } from "../../src/report/links.ts";
-import type { Finding } from "../../src/review/finding.ts";
-import type { Result } from "../../src/review/result.ts";
+import type { Finding } from "../../src/domain/finding.ts";
+import type { Result } from "../../src/domain/result.ts";
+import type { HostTraits } from "../../src/ports/platform.ts";
+import type { Page } from "../../src/report/markdown/links.ts";
 
 export const HEAD = "9f2c41d7be0a53c86e14f7a09b3d25c8e6710f4a";
 export const BASE = "41b7e09c2d6f83a5170ce94b6d28f3a70c5e19db";

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { makeSafe } from "../../src/report/safe.ts";
-import { code, line, plain, prose } from "../../src/report/text.ts";
+import { makeSafe } from "../../src/report/safe-text/exit.ts";
+import { code, line, plain, prose } from "../../src/report/safe-text/text.ts";
 import { REDACTED } from "../../src/secrets/redact.ts";
 import { FAKE_KEY } from "./hostile.ts";
 import { liveParts, rendered } from "./oracle.ts";

@@ -1,7 +1,7 @@
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { describe, expect, it } from "vitest";
-import { makeSafe } from "../../src/report/safe.ts";
-import { renderThread } from "../../src/report/thread.ts";
+import { renderThread } from "../../src/report/markdown/thread.ts";
+import { makeSafe } from "../../src/report/safe-text/exit.ts";
 import { FAKE_KEY } from "./hostile.ts";
 import { BASE, REPOSITORY_URL, sampleFinding, samplePage, sampleResult } from "./sample.ts";
 

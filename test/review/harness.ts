@@ -1,12 +1,12 @@
 import { getResponse } from "msw";
 import { expect } from "vitest";
-import { contentOf } from "../../src/change/content.ts";
 import { readDeployment } from "../../src/config/deployment.ts";
-import { createJury, reviewAllowance } from "../../src/model/jury.ts";
+import { contentOf } from "../../src/domain/content.ts";
+import { decide } from "../../src/domain/verdict.ts";
+import { createJury, reviewAllowance } from "../../src/review/input/jury.ts";
+import { DEFAULT_OPTIONS } from "../../src/review/input/request.ts";
+import { openWorkspace } from "../../src/review/input/workspace.ts";
 import { runReview } from "../../src/review/pipeline.ts";
-import { DEFAULT_OPTIONS } from "../../src/review/request.ts";
-import { decide } from "../../src/review/verdict.ts";
-import { openWorkspace } from "../../src/review/workspace.ts";
 import { createFakeMessages } from "../sandbox/messages/index.ts";
 import { applyEdits, lines } from "./checks/scenario.ts";
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { openCheckout } from "../../platforms/git/index.ts";
-import { changedLines } from "../../src/change/change.ts";
+import { changedLines } from "../../src/domain/change.ts";
 import { deltaBetween } from "../../src/review/plan/delta.ts";
 import { GitRepository } from "../sandbox/git-repository.ts";
 import { CART, FAULT, finding, hear, inMemory, lines, review, ruling } from "./harness.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { checkOpenSpecForm, isActiveDelta, isOpenSpecFile } from "../../src/review/openspec.ts";
+import { checkOpenSpecForm, isActiveDelta, isOpenSpecFile } from "../../src/review/checks/openspec.ts";
 
 const DELTA = "openspec/changes/refunds/specs/pay/spec.md";
 const LIVING = "openspec/specs/pay/spec.md";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { decide } from "../../src/review/verdict.ts";
+import { decide } from "../../src/domain/verdict.ts";
 import { githubToken, keyBody, privateKey } from "../secrets/samples.ts";
 import {
   CART,

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { CommitView } from "../../src/change/view.ts";
-import { searchableText } from "../../src/review/panel/searchable.ts";
+import { CommitView } from "../../src/ports/commit-view.ts";
+import { searchableText } from "../../src/review/tools/searchable.ts";
 
 const many = (folder, count) => Array.from({ length: count }, (_, index) => `${folder}/file${index}.go`);
 

@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { findQuote, squeeze, wholeFile } from "../../src/review/triage/locate.ts";
+import { wholeFile } from "../../src/review/checks/check.ts";
+import { findQuote } from "../../src/review/locate/quote.ts";
+import { squeeze } from "../../src/text/strings.ts";
 import { githubToken } from "../secrets/samples.ts";
 import { CART, FAULT, finding, hear, LONG, lines, NEW_CART, OLD_CART, onLines } from "./harness.ts";
 

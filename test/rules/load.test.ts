@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { diffTexts } from "../../src/change/hunks.ts";
 import { loadSettings } from "../../src/config/load.ts";
-import { covers } from "../../src/rules/covers.ts";
+import { diffTexts } from "../../src/domain/hunks.ts";
+import { covers } from "../../src/domain/rule.ts";
 import { loadRules, prefetchRules, ruleFileCandidates } from "../../src/rules/load.ts";
 import { viewOf } from "../config/memory-view.ts";
 

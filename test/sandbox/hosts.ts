@@ -2,7 +2,7 @@ import { azureDevOps } from "../../platforms/azure-devops/index.ts";
 import { azureDevOpsAdministration } from "../../platforms/azure-devops/setup.ts";
 import { gitlab } from "../../platforms/gitlab/index.ts";
 import { gitlabAdministration } from "../../platforms/gitlab/setup.ts";
-import type { Administration, Platform } from "../../src/platform.ts";
+import type { Administration, Platform } from "../../src/ports/platform.ts";
 import { createFakeAzureDevOps } from "./azure-devops/index.ts";
 import type { FakeHost, FakeHostOptions } from "./fake-host.ts";
 import { createFakeGitLab } from "./gitlab/index.ts";

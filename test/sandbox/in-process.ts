@@ -1,9 +1,9 @@
 import { setImmediate as tick } from "node:timers/promises";
 import { PLATFORMS } from "../../platforms/index.ts";
 import { readDeployment } from "../../src/config/deployment.ts";
-import { createApp } from "../../src/worker/app.ts";
-import { Runner } from "../../src/worker/runner.ts";
-import { jsonLog } from "../../src/worker/surroundings.ts";
+import { createApp } from "../../src/server/app.ts";
+import { Runner } from "../../src/server/runner.ts";
+import { jsonLog } from "../../src/server/runtime.ts";
 import { Isolate } from "./isolate.ts";
 import type { MemoryStore } from "./memory-store.ts";
 import { requestOf, type SandboxWorker, type WorkerOptions } from "./worker.ts";

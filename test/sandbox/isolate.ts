@@ -1,9 +1,9 @@
 import type { RequestHandler } from "msw";
-import { History } from "../../src/worker/history.ts";
-import { Ledger } from "../../src/worker/ledger.ts";
-import { READERS, ROOM_BYTES, Room } from "../../src/worker/room.ts";
-import type { Store } from "../../src/worker/store.ts";
-import type { Surroundings } from "../../src/worker/surroundings.ts";
+import type { Store } from "../../src/ports/store.ts";
+import { MemoryPool, READERS, ROOM_BYTES } from "../../src/server/admission.ts";
+import { Ledger } from "../../src/server/ledger.ts";
+import { History } from "../../src/server/repository-history.ts";
+import type { Surroundings } from "../../src/server/runtime.ts";
 import type { InProcess } from "./in-process.ts";
 import { MemoryStore } from "./memory-store.ts";
 import { answerWith } from "./worker.ts";
@@ -20,7 +20,7 @@ export class Isolate {
   freeze: () => void;
   readonly #worker: InProcess;
   readonly #setting: Setting;
-  readonly #shared = { room: new Room(ROOM_BYTES), readers: new Room(READERS) };
+  readonly #shared = { room: new MemoryPool(ROOM_BYTES), readers: new MemoryPool(READERS) };
   #isFrozen = false;
 
   constructor(worker: InProcess, setting: Setting) {

@@ -1,5 +1,5 @@
 import { deserialize, serialize } from "node:v8";
-import type { Store } from "../../src/worker/store.ts";
+import type { Store } from "../../src/ports/store.ts";
 
 const MAX_ROW_BYTES = 2_000_000;
 

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { diffTexts } from "../../src/change/hunks.ts";
-import { findSecrets, REDACTED, redact, redactFile } from "../../src/secrets/redact.ts";
+import { diffTexts } from "../../src/domain/hunks.ts";
+import { redactFile } from "../../src/domain/redact.ts";
+import { findSecrets, REDACTED, redact } from "../../src/secrets/redact.ts";
 import { githubToken, keyBody, marker, noise, privateKey, webToken } from "./samples.ts";
 
 describe("recognisable keys", () => {

@@ -1,8 +1,8 @@
-import { type Diagnosis, HostError } from "../../platform.ts";
-import { count } from "../../report/layout.ts";
-import { EXIT } from "../exit.ts";
-import { administrationFor, hasHostToken } from "../hosts.ts";
-import type { Session } from "../session.ts";
+import { type Diagnosis, HostError } from "../../ports/platform.ts";
+import { count } from "../../text/strings.ts";
+import type { CommandContext } from "../context/context.ts";
+import { EXIT } from "../context/exit.ts";
+import { administrationFor, hasHostToken } from "../context/hosts.ts";
 import type { Printer, Style } from "../terminal/printer.ts";
 import { diagnoseModels } from "./models.ts";
 import { diagnoseWorker } from "./worker.ts";
@@ -15,20 +15,24 @@ const LABELS: Record<Diagnosis["state"], [Style, string]> = {
 const NO_PROJECT = "No project was named. Run: mergejury doctor PROJECT_URL --worker WORKER_URL";
 const NO_WORKER: Diagnosis = { subject: "Worker", state: "unknown", detail: "Add --worker WORKER_URL to check it." };
 
-export async function doctor(session: Session, given: string | undefined, workerUrl: string | null): Promise<number> {
-  const { deployment, shell, out } = session;
-  const url = given ?? session.jobUrl;
-  const host = url ? administrationFor(url, session) : null;
+export async function doctor(
+  context: CommandContext,
+  given: string | undefined,
+  workerUrl: string | null,
+): Promise<number> {
+  const { deployment, shell, out } = context;
+  const url = given ?? context.jobUrl;
+  const host = url ? administrationFor(url, context) : null;
   // A token that is set and was not tried must not pass for a good one.
   const unnamed: Diagnosis = {
     subject: "Host",
-    state: hasHostToken(session) ? "failed" : "unknown",
+    state: hasHostToken(context) ? "failed" : "unknown",
     detail: NO_PROJECT,
   };
   const parts = await Promise.all([
     host && url ? caught("Host", host.diagnose(url, workerUrl, deployment.variables, shell.network)) : [unnamed],
-    workerUrl ? caught("Worker", diagnoseWorker(workerUrl, host, session)) : [NO_WORKER],
-    caught("Settings", diagnoseModels(session, workerUrl !== null)),
+    workerUrl ? caught("Worker", diagnoseWorker(workerUrl, host, context)) : [NO_WORKER],
+    caught("Settings", diagnoseModels(context, workerUrl !== null)),
   ]);
   const found = parts.flat();
   for (const diagnosis of found) out.print(render(diagnosis, out));

@@ -1,12 +1,12 @@
 import { openCheckout } from "../../../platforms/git/index.ts";
 import type { LoadedSettings } from "../../config/load.ts";
-import type { Endpoint } from "../../model/endpoint.ts";
-import { missingPrice } from "../../model/prices.ts";
-import { probeModel } from "../../model/probe.ts";
-import { type Diagnosis, HostError, type Repository } from "../../platform.ts";
-import { openWorkspace } from "../../review/workspace.ts";
-import { repositoryFinder } from "../hosts.ts";
-import type { Session } from "../session.ts";
+import { missingPrice } from "../../model/budget/prices.ts";
+import type { Endpoint } from "../../model/providers/endpoint.ts";
+import { probeModel } from "../../model/providers/probe.ts";
+import { repositoryFinder } from "../../node/hosts.ts";
+import { type Diagnosis, HostError, type Repository } from "../../ports/platform.ts";
+import { openWorkspace } from "../../review/input/workspace.ts";
+import type { CommandContext } from "../context/context.ts";
 
 const NO_REPOSITORY: Repository = {
   readFiles: async () => new Map(),
@@ -15,16 +15,16 @@ const NO_REPOSITORY: Repository = {
 };
 
 /** The settings, and each model that they name. A Worker does not lend out its key, so the one set here is tried. */
-export async function diagnoseModels(session: Session, hasWorker: boolean): Promise<Diagnosis[]> {
-  const { endpoint, secondOpinion, problems } = session.deployment;
-  const { settings, warnings } = await settingsHere(session);
+export async function diagnoseModels(context: CommandContext, hasWorker: boolean): Promise<Diagnosis[]> {
+  const { endpoint, secondOpinion, problems } = context.deployment;
+  const { settings, warnings } = await settingsHere(context);
   const found: Diagnosis[] = [
     ...problems.map((detail): Diagnosis => ({ subject: "Variables", state: "failed", detail })),
     ...warnings.map(({ file, message }): Diagnosis => ({ subject: `${file}`, state: "failed", detail: message })),
   ];
   if (typeof endpoint !== "string") {
     for (const model of new Set([settings.model, settings.strong_model])) {
-      found.push(await tryModel(endpoint, model, session));
+      found.push(await tryModel(endpoint, model, context));
       // A bad key would fail the next one in the same words.
       if (found.at(-1)?.state === "failed") break;
     }
@@ -32,19 +32,19 @@ export async function diagnoseModels(session: Session, hasWorker: boolean): Prom
     const detail = `ANTHROPIC_API_KEY is not set here. Set it${hasWorker ? " to the Worker's key, to try that" : ""}.`;
     found.push({ subject: "Model", state: hasWorker ? "unknown" : "failed", detail });
   }
-  if (secondOpinion) found.push(await tryModel(secondOpinion.endpoint, secondOpinion.model, session));
+  if (secondOpinion) found.push(await tryModel(secondOpinion.endpoint, secondOpinion.model, context));
   return found;
 }
 
-async function tryModel(endpoint: Endpoint, model: string, { deployment, shell }: Session): Promise<Diagnosis> {
+async function tryModel(endpoint: Endpoint, model: string, { deployment, shell }: CommandContext): Promise<Diagnosis> {
   const diagnosis = await probeModel(endpoint, model, shell.network);
   const lacksPrice = diagnosis.state === "ok" && !deployment.prices.has(model);
   return lacksPrice ? { ...diagnosis, state: "failed", detail: missingPrice(model) } : diagnosis;
 }
 
 /** REVIEW_CONFIG, under the last commit's settings if the current folder is in a checkout. */
-async function settingsHere(session: Session): Promise<LoadedSettings> {
-  const local = await openCheckout(session.shell.cwd)
+async function settingsHere(context: CommandContext): Promise<LoadedSettings> {
+  const local = await openCheckout(context.shell.cwd)
     .then((checkout) => checkout.load({ kind: "scan" }))
     .catch((error) => (error instanceof HostError ? null : Promise.reject(error)));
   const commit = local?.background.targetCommit ?? "";
@@ -52,8 +52,8 @@ async function settingsHere(session: Session): Promise<LoadedSettings> {
     repository: local?.repository ?? NO_REPOSITORY,
     revision: { base: commit, head: commit },
     targetCommit: commit,
-    reviewConfig: session.deployment.reviewConfig,
-    repositoryNamed: repositoryFinder(session),
+    reviewConfig: context.deployment.reviewConfig,
+    repositoryNamed: repositoryFinder(context),
   });
   return loaded;
 }

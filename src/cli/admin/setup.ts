@@ -1,11 +1,11 @@
-import { count } from "../../report/layout.ts";
-import { EXIT } from "../exit.ts";
-import { administrationFor } from "../hosts.ts";
-import type { Session } from "../session.ts";
+import { count } from "../../text/strings.ts";
+import type { CommandContext } from "../context/context.ts";
+import { EXIT } from "../context/exit.ts";
+import { administrationFor } from "../context/hosts.ts";
 
-export async function setup(session: Session, url: string, workerUrl: string, dryRun: boolean): Promise<number> {
-  const { deployment, shell, out } = session;
-  const administration = administrationFor(url, session);
+export async function setup(context: CommandContext, url: string, workerUrl: string, dryRun: boolean): Promise<number> {
+  const { deployment, shell, out } = context;
+  const administration = administrationFor(url, context);
   const changes = await administration.ensureWebhooks(url, workerUrl, dryRun, deployment.variables, shell.network);
   for (const { action, target, detail } of changes) {
     const label =

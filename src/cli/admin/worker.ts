@@ -1,8 +1,8 @@
 import { InvalidArgumentError } from "commander";
 import * as z from "zod";
-import type { Administration, Diagnosis, Network } from "../../platform.ts";
-import { isWebAddress } from "../hosts.ts";
-import type { Session } from "../session.ts";
+import type { Administration, Diagnosis, Network } from "../../ports/platform.ts";
+import type { CommandContext } from "../context/context.ts";
+import { isWebAddress } from "../context/hosts.ts";
 
 const TIMEOUT_MS = 15_000;
 const DEPLOY = "Deploy it with npx wrangler deploy, and give --worker the address which that prints.";
@@ -22,16 +22,20 @@ export function parseWorkerUrl(text: string): string {
   throw new InvalidArgumentError("Give the Worker's address, such as https://mergejury.example.workers.dev.");
 }
 
-export async function diagnoseWorker(url: string, host: Administration | null, session: Session): Promise<Diagnosis[]> {
+export async function diagnoseWorker(
+  url: string,
+  host: Administration | null,
+  context: CommandContext,
+): Promise<Diagnosis[]> {
   const subject = "Worker";
-  const health = await readHealth(url, session.shell.network);
+  const health = await readHealth(url, context.shell.network);
   if (typeof health === "string") return [{ subject, state: "failed", detail: health }];
   const faults = [...missingSecrets(health, host), ...health.problems];
   return [
     { subject, state: "ok", detail: `Version ${health.version} answers at ${url}.` },
     ...faults.map((detail): Diagnosis => ({ subject: "Worker's variables", state: "failed", detail })),
     // The secret goes only to an address that has answered as the Worker.
-    ...(host ? [{ subject: "Worker's secret", ...(await proveSecret(url, host, session)) }] : []),
+    ...(host ? [{ subject: "Worker's secret", ...(await proveSecret(url, host, context)) }] : []),
   ];
 }
 
@@ -55,12 +59,16 @@ function missingSecrets({ configured, problems }: Health, host: Administration |
   ];
 }
 
-async function proveSecret(url: string, host: Administration, session: Session): Promise<Omit<Diagnosis, "subject">> {
-  const { variables } = session.deployment;
+async function proveSecret(
+  url: string,
+  host: Administration,
+  context: CommandContext,
+): Promise<Omit<Diagnosis, "subject">> {
+  const { variables } = context.deployment;
   const name = host.platform.secretVariables.find((variable) => variable.endsWith("WEBHOOK_SECRET")) ?? "";
   if (!variables[name]) return { state: "unknown", detail: `Set ${name} here to compare it with the Worker's.` };
   const request = { method: "POST", ...(await host.probe(variables)) };
-  const response = await send(`${url}/webhooks/${host.platform.name}`, request, session.shell.network);
+  const response = await send(`${url}/webhooks/${host.platform.name}`, request, context.shell.network);
   const answer = typeof response === "string" ? response : response.status;
   if (answer === 200) return { state: "ok", detail: `It accepts a delivery made with ${name}.` };
   const detail =

@@ -1,17 +1,17 @@
 import { spawnSync } from "node:child_process";
 import { isCancel, select } from "@clack/prompts";
-import type { Finding } from "../../review/finding.ts";
-import type { Session } from "../session.ts";
+import type { Finding } from "../../domain/finding.ts";
+import type { CommandContext } from "../context/context.ts";
 import { renderFinding } from "../terminal/finding.ts";
 
 export type Choice = "apply" | "edit" | "leave" | "stop";
 
 /** Shows one finding and asks what to do. With nothing to offer but leaving it, it does not ask. */
-export async function askAbout(finding: Finding, hasFile: boolean, session: Session): Promise<Choice> {
-  const { shell, err } = session;
+export async function askAbout(finding: Finding, hasFile: boolean, context: CommandContext): Promise<Choice> {
+  const { shell, err } = context;
   const offers: { value: Choice; label: string }[] = [];
   if (hasFile && finding.replacement !== null) offers.push({ value: "apply", label: "Apply the replacement" });
-  if (hasFile) offers.push({ value: "edit", label: `Open it in ${editorOf(session)} afterwards` });
+  if (hasFile) offers.push({ value: "edit", label: `Open it in ${editorOf(context)} afterwards` });
   if (offers.length === 0) return "leave";
   err.print(`\n${renderFinding(err.cleanAll(finding), err)}`);
   const choice = await select<Choice>({
@@ -25,12 +25,12 @@ export async function askAbout(finding: Finding, hasFile: boolean, session: Sess
 }
 
 /** False when the editor could not be run. The path never passes through a shell's parser. */
-export function edit(file: string, line: number, session: Session): boolean {
-  const editor = editorOf(session);
+export function edit(file: string, line: number, context: CommandContext): boolean {
+  const editor = editorOf(context);
   const takesLine = /(?:^|\/)(?:n?vim?|nano|emacs(?:client)?|micro|kak)(?: |$)/.test(editor);
   const operands = takesLine ? [`+${line}`, file] : [file];
   // Its screen goes where the questions went, as the result may be on a pipe.
-  const options = { stdio: [0, 2, 2], env: session.shell.variables };
+  const options = { stdio: [0, 2, 2], env: context.shell.variables };
   const { status } =
     process.platform === "win32"
       ? spawnSync(editor, operands, options)
@@ -38,6 +38,6 @@ export function edit(file: string, line: number, session: Session): boolean {
   return status === 0;
 }
 
-function editorOf({ deployment: { variables } }: Session): string {
+function editorOf({ deployment: { variables } }: CommandContext): string {
   return variables.VISUAL ?? variables.EDITOR ?? (process.platform === "win32" ? "notepad" : "vi");
 }

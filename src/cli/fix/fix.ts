@@ -1,8 +1,9 @@
 import { openCheckout } from "../../../platforms/git/index.ts";
-import { count } from "../../report/layout.ts";
-import { type Finding, isOpen, mostSeriousFirst } from "../../review/finding.ts";
-import { WrongCall } from "../exit.ts";
-import type { Session } from "../session.ts";
+import { type Finding, mostSeriousFirst } from "../../domain/finding.ts";
+import { isOpen } from "../../domain/lifecycle.ts";
+import { count } from "../../text/strings.ts";
+import type { CommandContext } from "../context/context.ts";
+import { UsageError } from "../context/exit.ts";
 import { placeOf } from "../terminal/finding.ts";
 import { askAbout, edit } from "./ask.ts";
 import { WorkingTree } from "./working-tree.ts";
@@ -13,23 +14,25 @@ export interface Fixer {
 }
 
 /** A clean tree is what lets `git diff` show the fixes and `git restore` take them back. */
-export async function prepareFix(session: Session): Promise<Fixer> {
-  const checkout = await openCheckout(session.shell.cwd);
+export async function prepareFix(context: CommandContext): Promise<Fixer> {
+  const checkout = await openCheckout(context.shell.cwd);
   const [isClean, checkedOut] = await Promise.all([checkout.isClean(), checkout.head()]);
   if (!isClean) {
-    throw new WrongCall("--fix needs a clean working tree. Commit your changes, or run git stash --include-untracked.");
+    throw new UsageError(
+      "--fix needs a clean working tree. Commit your changes, or run git stash --include-untracked.",
+    );
   }
   return {
     checkHead(head) {
       if (head === checkedOut) return;
-      throw new WrongCall(`--fix edits the working tree, which is not at ${head.slice(0, 8)}. Check that out first.`);
+      throw new UsageError(`--fix edits the working tree, which is not at ${head.slice(0, 8)}. Check that out first.`);
     },
-    fix: (findings) => fix(findings.filter(isOpen).sort(mostSeriousFirst), new WorkingTree(checkout.root), session),
+    fix: (findings) => fix(findings.filter(isOpen).sort(mostSeriousFirst), new WorkingTree(checkout.root), context),
   };
 }
 
-async function fix(findings: Finding[], tree: WorkingTree, session: Session): Promise<void> {
-  const { shell, err } = session;
+async function fix(findings: Finding[], tree: WorkingTree, context: CommandContext): Promise<void> {
+  const { shell, err } = context;
   if (findings.length === 0) return;
   const apply = async (finding: Finding): Promise<void> => {
     const refusal = await tree.apply(finding);
@@ -42,14 +45,14 @@ async function fix(findings: Finding[], tree: WorkingTree, session: Session): Pr
   const canAsk = shell.stdin.isTTY && shell.stderr.isTTY;
   for (const finding of canAsk ? findings.filter((one) => !isChecked(one)) : []) {
     const file = await tree.fileOf(finding);
-    const choice = await askAbout(finding, file !== null, session);
+    const choice = await askAbout(finding, file !== null, context);
     if (choice === "stop") break;
     if (choice === "apply") await apply(finding);
     if (choice === "edit" && file) toEdit.push([finding, file]);
   }
   // From the bottom up, so that one edit does not move the next.
   for (const [finding, file] of toEdit.sort(([a], [b]) => tree.lineOf(b) - tree.lineOf(a))) {
-    if (!edit(file, tree.lineOf(finding), session)) err.say("The editor failed. Set EDITOR to one that runs here.");
+    if (!edit(file, tree.lineOf(finding), context)) err.say("The editor failed. Set EDITOR to one that runs here.");
   }
   const next = tree.applied.length > 0 ? " Nothing is staged: read git diff, and run the tests." : "";
   err.say(`Applied a fix for ${tree.applied.length} of ${count(findings.length, "finding")}.${next}`);

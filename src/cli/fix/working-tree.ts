@@ -1,8 +1,8 @@
 import { constants } from "node:fs";
 import { open, realpath } from "node:fs/promises";
 import { join } from "node:path";
-import { type Finding, overlaps } from "../../review/finding.ts";
-import { insideRepository } from "../../review/triage/paths.ts";
+import { type Finding, overlaps } from "../../domain/finding.ts";
+import { insideRepository } from "../../domain/paths.ts";
 import { splice } from "./splice.ts";
 
 /** Writes findings' replacements into a checkout, in any order. It never touches the index. */

@@ -1,12 +1,10 @@
 import { realpath } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import type { Change } from "../../change/change.ts";
-import { isSecretFile } from "../../change/kinds.ts";
-import type { CommitView } from "../../change/view.ts";
-import { isWithin } from "../../review/plan/plan.ts";
-import type { Options } from "../../review/request.ts";
-import { insideRepository } from "../../review/triage/paths.ts";
-import { WrongCall } from "../exit.ts";
+import type { Change } from "../../domain/change.ts";
+import { insideRepository, isSecretFile, isWithin } from "../../domain/paths.ts";
+import type { CommitView } from "../../ports/commit-view.ts";
+import type { Options } from "../../review/input/request.ts";
+import { UsageError } from "../context/exit.ts";
 
 /** Turns a typed path into one from the repository's root. Null if it leads outside. */
 export type Rooter = (typed: string) => Promise<string | null> | string | null;
@@ -35,7 +33,7 @@ export async function withCheckedPaths(
   const check = async (typed: string): Promise<string> => {
     const path = await rooter(typed);
     if (path !== null && (await exists(path))) return path;
-    throw new WrongCall(
+    throw new UsageError(
       `${JSON.stringify(typed)} is neither an option nor a path in the repository. Correct it, or see mergejury review --help.`,
     );
   };
@@ -47,7 +45,7 @@ export async function withCheckedPaths(
 async function checkPlan(typed: string, rooter: Rooter, head: CommitView): Promise<string> {
   const path = await rooter(typed);
   if (path && !isSecretFile(path) && (await head.content(path))?.kind === "text") return path;
-  throw new WrongCall(
+  throw new UsageError(
     `The plan ${JSON.stringify(typed)} is not a text file in the reviewed version. Correct its path, or commit it.`,
   );
 }

@@ -1,20 +1,19 @@
-import { dotted } from "../../report/layout.ts";
-import { spotName } from "../../report/links.ts";
-import type { Finding, Severity } from "../../review/finding.ts";
+import { type Finding, type Severity, spotName } from "../../domain/finding.ts";
+import { dotted } from "../../report/markdown/layout.ts";
 import type { Printer, Style } from "./printer.ts";
 
 const SEVERITY_STYLES: Record<Severity, Style> = { CRITICAL: "red", IMPORTANT: "yellow", MINOR: "green" };
 const MAX_QUOTED_LINES = 8;
 const INDENT = 4;
 
-export function oneLine(text: string): string {
+export function joinLines(text: string): string {
   return text.replace(/\s*\n\s*/g, " ");
 }
 
 /** `path:line`, which terminals and editors can open. */
 export function placeOf({ path, lines }: Finding): string {
   if (path === null) return "the change as a whole";
-  return oneLine(spotName({ path, line: lines?.start ?? null })) + (lines?.side === "old" ? " (removed code)" : "");
+  return joinLines(spotName({ path, line: lines?.start ?? null })) + (lines?.side === "old" ? " (removed code)" : "");
 }
 
 /** Takes a finding that is already clean. */
@@ -24,7 +23,7 @@ export function renderFinding(finding: Finding, printer: Printer): string {
     text ? printer.indented(`${label}: ${text}`, INDENT).replace(`${label}:`, printer.paint("bold", `${label}:`)) : "";
   const isContested = verification.outcome === "disputed" || verification.outcome === "mitigated";
   const rows = [
-    `  ${printer.paint(SEVERITY_STYLES[severity], severity)} ${printer.paint("bold", oneLine(finding.title))}`,
+    `  ${printer.paint(SEVERITY_STYLES[severity], severity)} ${printer.paint("bold", joinLines(finding.title))}`,
     printer.paint("dim", printer.indented(provenance(finding), INDENT)),
     printer.indented(finding.problem, INDENT),
     labelled("Why it matters", finding.impact),

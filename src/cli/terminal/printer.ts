@@ -1,10 +1,9 @@
+import type { Writable } from "node:stream";
 import { styleText } from "node:util";
 import type { Deployment } from "../../config/deployment.ts";
-import { quote } from "../../report/quote.ts";
-import { makeSafe } from "../../report/safe.ts";
-import { plain } from "../../report/text.ts";
+import { makeSafe, quote } from "../../report/safe-text/exit.ts";
+import { plain } from "../../report/safe-text/text.ts";
 import { hideKnown } from "../../secrets/redact.ts";
-import type { Screen } from "../shell.ts";
 
 export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 
@@ -70,3 +69,5 @@ export class Printer {
     this.print(JSON.stringify(data, hide, 2).replace(JSON_STRING, (text) => quote(JSON.parse(text))));
   }
 }
+
+export type Screen = Writable & { isTTY?: boolean; columns?: number; rows?: number };

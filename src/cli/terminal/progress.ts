@@ -1,6 +1,5 @@
-import { count } from "../../report/layout.ts";
-import { clip } from "../../report/text.ts";
-import type { ReviewerRun, Route } from "../../review/result.ts";
+import type { ReviewerRun, Route } from "../../domain/result.ts";
+import { count, truncate } from "../../text/strings.ts";
 import type { Printer, Style } from "./printer.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
@@ -79,7 +78,7 @@ function liveProgress(printer: Printer): Progress {
 function frameOf({ heading, reviewers }: View, elapsedMs: number, printer: Printer): string[] {
   const { columns, rows } = printer.screen;
   const spinner = SPINNER.charAt(Math.floor(elapsedMs / FRAME_MS) % SPINNER.length);
-  const fit = (text: string): string => clip(printer.cleanLine(text), (columns || 80) - 5);
+  const fit = (text: string): string => truncate(printer.cleanLine(text), (columns || 80) - 5);
   const width = Math.max(0, ...reviewers.map(({ id }) => id.length));
   const title = printer.paint("bold", fit(`${Math.floor(elapsedMs / 1000)} s · ${heading}`));
   const runs = reviewers.slice(0, Math.max(0, (rows || 24) - 2)).map((run) => {

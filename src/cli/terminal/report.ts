@@ -1,8 +1,9 @@
-import { count, dotted, some } from "../../report/layout.ts";
-import { spotName } from "../../report/links.ts";
-import { type Finding, isOpen, mostSeriousFirst } from "../../review/finding.ts";
-import type { CheckHit, Gate, Result } from "../../review/result.ts";
-import { oneLine, placeOf, renderFinding } from "./finding.ts";
+import { type Finding, mostSeriousFirst, spotName } from "../../domain/finding.ts";
+import { isOpen } from "../../domain/lifecycle.ts";
+import type { CheckHit, Gate, Result } from "../../domain/result.ts";
+import { dotted, some } from "../../report/markdown/layout.ts";
+import { count } from "../../text/strings.ts";
+import { joinLines, placeOf, renderFinding } from "./finding.ts";
 import type { Printer, Style } from "./printer.ts";
 
 const GATE_STYLES: Record<Gate, Style> = { BLOCK: "red", "NEEDS DISCUSSION": "yellow", CLEAR: "green" };
@@ -16,11 +17,11 @@ export function renderText(given: Result, printer: Printer): string {
   const { findings, checks, projectSummary: project } = result;
   const section = (heading: string, body: string): string => body && `${printer.paint("bold", heading)}\n${body}`;
   const list = (heading: string, items: string[] = []): string =>
-    section(heading, items.map((item) => `  - ${printer.indented(oneLine(item), 4).trimStart()}`).join("\n"));
+    section(heading, items.map((item) => `  - ${printer.indented(joinLines(item), 4).trimStart()}`).join("\n"));
   const parts = [
     printer.indented(result.summary, 0),
     ...byFile(findings.filter(isOpen)).map(([path, group]) =>
-      section(oneLine(path ?? "The change as a whole"), group.map((one) => renderFinding(one, printer)).join("\n\n")),
+      section(joinLines(path ?? "The change as a whole"), group.map((one) => renderFinding(one, printer)).join("\n\n")),
     ),
     section("Checks", checks.map((hit) => renderCheck(hit, printer)).join("\n")),
     list(`Scope check: ${result.scopeCheck?.outcome}`, result.scopeCheck?.deviations),
@@ -57,7 +58,7 @@ function byFile(findings: Finding[]): [string | null, Finding[]][] {
 }
 
 function renderCheck({ id, level, message, fix, spots }: CheckHit, printer: Printer): string {
-  const places = oneLine(some(spots, MAX_LISTED, spotName).join(", "));
+  const places = joinLines(some(spots, MAX_LISTED, spotName).join(", "));
   const rows = [
     `  ${printer.paint(LEVEL_STYLES[level], level.toUpperCase())} ${printer.paint("bold", id)}`,
     printer.paint("dim", printer.indented(places, 4)),
@@ -110,5 +111,5 @@ function verdictLine({ gate, verdict, gateCauses, override, route }: Result, pri
   const label = route.depth === "SCAN" ? "Scan" : "Merge gate";
   const decision = printer.paint("bold", printer.paint(GATE_STYLES[gate], `${label}: ${gate}`));
   const lifted = override && `lifted by ${override.by}`;
-  return oneLine(dotted(decision, `Verdict: ${verdict}`, gateCauses.join(", ").replaceAll("`", ""), lifted));
+  return joinLines(dotted(decision, `Verdict: ${verdict}`, gateCauses.join(", ").replaceAll("`", ""), lifted));
 }

@@ -1,8 +1,8 @@
-import type { FileChange } from "../../change/change.ts";
-import type { CommitView } from "../../change/view.ts";
 import type { Settings } from "../../config/settings.ts";
-import type { Spot } from "../finding.ts";
-import type { CheckHit } from "../result.ts";
+import type { FileChange } from "../../domain/change.ts";
+import type { Spot } from "../../domain/finding.ts";
+import type { CheckHit } from "../../domain/result.ts";
+import type { CommitView } from "../../ports/commit-view.ts";
 
 export const MAX_SPOTS = 50;
 const MAX_NAMED = 5;

@@ -1,5 +1,5 @@
-import { type DiffLine, type FileChange, isOnSide } from "../../change/change.ts";
-import { extensionOf } from "../../change/kinds.ts";
+import { type DiffLine, type FileChange, isOnSide } from "../../domain/change.ts";
+import { extensionOf } from "../../domain/paths.ts";
 
 const HASH_COMMENTS = /^(pyi?|pyx|rb|pl|pm|r|jl|exs?|nim|php)$/;
 const DASH_COMMENTS = /^(lua|hs|elm|sql)$/;

@@ -1,13 +1,10 @@
-import { globMatcher } from "../../change/glob.ts";
-import { isVendored } from "../../change/kinds.ts";
-import { CHECK_IDS, type CheckId } from "../../config/settings.ts";
+import { isVendored } from "../../domain/paths.ts";
+import { CHECK_IDS, type CheckHit, type CheckId } from "../../domain/result.ts";
 import { redact } from "../../secrets/redact.ts";
-import type { CheckHit } from "../result.ts";
+import { globMatcher } from "../../text/glob.ts";
 import { type Check, type CheckContext, type CheckInput, MAX_SPOTS } from "./check.ts";
-import { criticalPath } from "./critical-path.ts";
-import { largeFile } from "./large-file.ts";
+import { criticalPath, largeFile, migration } from "./file-flags.ts";
 import { lockfile } from "./lockfile.ts";
-import { migration } from "./migration.ts";
 import { newDependency } from "./new-dependency.ts";
 import { secrets } from "./secrets.ts";
 import { testsMissing } from "./tests-missing.ts";

@@ -1,5 +1,5 @@
-import type { FileChange } from "../../change/change.ts";
-import { fileName } from "../../change/kinds.ts";
+import type { FileChange } from "../../domain/change.ts";
+import { fileName } from "../../domain/paths.ts";
 import { type Check, type CheckContext, type Hit, hitAt, listed, MAX_SPOTS } from "./check.ts";
 import { untouchedLock } from "./dependencies/locks.ts";
 import { dependencyChange, editedManifests, spotOf } from "./dependencies/manifests.ts";

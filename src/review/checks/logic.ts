@@ -1,5 +1,5 @@
-import type { DiffLine, FileChange, Hunk } from "../../change/change.ts";
-import { isConfiguration, isExample, isMigration, isSource } from "../../change/kinds.ts";
+import type { DiffLine, FileChange, Hunk } from "../../domain/change.ts";
+import { isConfiguration, isExample, isMigration, isSource } from "../../domain/paths.ts";
 import { addedCode } from "./code-lines.ts";
 
 const SUPPORTING_FOLDER =

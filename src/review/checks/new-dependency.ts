@@ -1,6 +1,6 @@
 import { type Check, hitAt, listed, MAX_SPOTS } from "./check.ts";
 import { dependencyChange, editedManifests, spotOf } from "./dependencies/manifests.ts";
-import { undeclaredImports } from "./dependencies/undeclared.ts";
+import { undeclaredImports } from "./undeclared-imports.ts";
 
 const FIXTURE = /(^|\/)(_*fixtures_*|testdata)\//i;
 

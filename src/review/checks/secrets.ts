@@ -1,12 +1,12 @@
-import { diffLines, type FileChange, isOnSide } from "../../change/change.ts";
-import { fileName, isExample, isSecretFile, isTest } from "../../change/kinds.ts";
+import { diffLines, type FileChange, isOnSide } from "../../domain/change.ts";
+import type { Spot } from "../../domain/finding.ts";
+import { fileName, isExample, isSecretFile, isTest } from "../../domain/paths.ts";
 import { WEB_TOKEN } from "../../secrets/formats.ts";
 import { findSecrets } from "../../secrets/redact.ts";
 import { looksSecret } from "../../secrets/secret-like.ts";
-import type { Spot } from "../finding.ts";
 import { type Check, hitAt, listed } from "./check.ts";
 
-interface Sighting extends Spot {
+interface Detection extends Spot {
   kind: string;
   doubtful: boolean;
 }
@@ -14,10 +14,10 @@ interface Sighting extends Spot {
 export const secrets: Check = {
   level: "block",
   run({ files }) {
-    const sightings = files.filter((file) => file.status !== "deleted").flatMap(sightingsIn);
-    const sure = sightings.filter((sighting) => !sighting.doubtful);
-    const doubtful = sightings.filter((sighting) => sighting.doubtful);
-    const spots = (group: Sighting[]): Spot[] => group.map(({ path, line }) => ({ path, line }));
+    const detections = files.filter((file) => file.status !== "deleted").flatMap(detectionsIn);
+    const sure = detections.filter((detection) => !detection.doubtful);
+    const doubtful = detections.filter((detection) => detection.doubtful);
+    const spots = (group: Detection[]): Spot[] => group.map(({ path, line }) => ({ path, line }));
     return [
       ...hitAt(spots(sure), {
         level: "block",
@@ -33,29 +33,29 @@ export const secrets: Check = {
   },
 };
 
-function sightingsIn(file: FileChange): Sighting[] {
+function detectionsIn(file: FileChange): Detection[] {
   const { path } = file;
   const lines = diffLines(file).filter((line) => isOnSide(line, "new"));
   const text = lines.map((line) => line.text).join("\n");
   const forShow = isTest(path) || isExample(path) || /\.(example|sample|template|test)(\.|$)/i.test(fileName(path));
 
-  const sightings: Sighting[] = [];
+  const detections: Detection[] = [];
   let [index, lineStart] = [0, 0];
   for (const { start, kind } of findSecrets(text)) {
     while (start > lineStart + (lines[index]?.text.length ?? Infinity))
       lineStart += (lines[index++]?.text.length ?? 0) + 1;
     const line = lines[index];
-    const last = sightings.at(-1);
+    const last = detections.at(-1);
     const repeats = last?.kind === kind && (kind === "private key" || last.line === line?.newLine);
     if (line?.kind !== "added" || repeats) continue;
-    sightings.push({
+    detections.push({
       path,
       line: line.newLine,
       kind,
       doubtful: forShow || (kind === WEB_TOKEN && !isSecretFile(path)),
     });
   }
-  if (sightings.length > 0 || !isSecretFile(path)) return sightings;
+  if (detections.length > 0 || !isSecretFile(path)) return detections;
   return looksSecret(text)
     ? [{ path, line: null, kind: "a file of keys or passwords", doubtful: forShow }]
     : [{ path, line: null, kind: "a file named like a secret file", doubtful: true }];

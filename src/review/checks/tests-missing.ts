@@ -1,8 +1,8 @@
-import { changedLines, type FileChange } from "../../change/change.ts";
-import { splitLines } from "../../change/content.ts";
-import { extensionOf, isSource, isTest, isVendored } from "../../change/kinds.ts";
-import type { CommitView } from "../../change/view.ts";
+import { changedLines, type FileChange } from "../../domain/change.ts";
+import { extensionOf, isSource, isTest, isVendored } from "../../domain/paths.ts";
+import type { CommitView } from "../../ports/commit-view.ts";
 import { foldersAbove } from "../../rules/locations.ts";
+import { splitLines } from "../../text/strings.ts";
 import type { Check } from "./check.ts";
 import { addedLogic } from "./logic.ts";
 

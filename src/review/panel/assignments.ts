@@ -1,8 +1,8 @@
+import type { ReviewRequest } from "../input/request.ts";
 import type { Plan } from "../plan/plan.ts";
-import type { ReviewRequest } from "../request.ts";
+import { type ShownFile, shownLines } from "../prompt/diff.ts";
 import { fileList, sharedBlocks, taskText } from "./briefing.ts";
-import { type ShownFile, shownLines } from "./diff-text.ts";
-import type { Seat } from "./seating.ts";
+import type { SelectedReviewer } from "./reviewers.ts";
 import { charactersOf, MAX_GROUPS, splitIntoGroups, splitIntoParts, total } from "./split.ts";
 
 /** About 400,000 tokens. Past it, a reviewer that must see the whole gets every file shortened. */
@@ -10,15 +10,15 @@ const WHOLE_CHARACTERS = 1_000_000;
 
 /** One conversation with a model. A reviewer has several when the change is split. */
 export interface Assignment {
-  seat: Seat;
+  reviewer: SelectedReviewer;
   shared: string[];
   task: string;
   /** The files that it answers for. */
   paths: string[];
 }
 
-export function assign(seats: Seat[], plan: Plan, request: ReviewRequest): Assignment[] {
-  const working = seats.filter(({ rests }) => rests === null);
+export function assign(reviewers: SelectedReviewer[], plan: Plan, request: ReviewRequest): Assignment[] {
+  const working = reviewers.filter(({ skipReason }) => skipReason === null);
   if (working.length === 0) return [];
   const focus = new Map(plan.focus.map((file) => [file.path, file]));
   const all = splitIntoParts(plan.files);
@@ -30,23 +30,25 @@ export function assign(seats: Seat[], plan: Plan, request: ReviewRequest): Assig
       return focused ? [{ file: focused, shortened }] : [];
     }),
   }));
-  return working.flatMap((seat) => {
-    if (seat.seesTheWhole) {
+  return working.flatMap((reviewer) => {
+    if (reviewer.readsWholeChange) {
       return [
         {
-          seat,
+          reviewer,
           shared: sharedBlocks(request, plan, whole(plan.files), ""),
-          task: taskText(seat, plan, null),
+          task: taskText(reviewer, plan, null),
           paths: [],
         },
       ];
     }
     return parts.flatMap(({ shared, work }) => {
-      const groups = seat.grouped ? splitIntoGroups(work, Math.max(1, Math.floor(MAX_GROUPS / parts.length))) : [work];
+      const groups = reviewer.grouped
+        ? splitIntoGroups(work, Math.max(1, Math.floor(MAX_GROUPS / parts.length)))
+        : [work];
       return groups.map((group) => ({
-        seat,
+        reviewer,
         shared,
-        task: taskText(seat, plan, groups.length > 1 ? group : null),
+        task: taskText(reviewer, plan, groups.length > 1 ? group : null),
         paths: group.map(({ file }) => file.path),
       }));
     });

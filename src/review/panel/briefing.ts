@@ -1,11 +1,12 @@
-import type { Rule } from "../../rules/rule.ts";
+import type { Rule } from "../../domain/rule.ts";
 import { redact } from "../../secrets/redact.ts";
-import { isOpenSpecFile } from "../openspec.ts";
+import { oneLine, truncate } from "../../text/strings.ts";
+import { isOpenSpecFile } from "../checks/openspec.ts";
+import type { ReviewRequest, Subject } from "../input/request.ts";
 import type { Plan } from "../plan/plan.ts";
-import type { ReviewRequest, Subject } from "../request.ts";
-import { diffText, type ShownFile } from "./diff-text.ts";
-import { cut, defuseTags, note, oneLine, paragraphs, untrusted } from "./prompt-text.ts";
-import type { Seat } from "./seating.ts";
+import { diffText, type ShownFile } from "../prompt/diff.ts";
+import { defuseTags, note, paragraphs, untrusted } from "../prompt/text.ts";
+import type { SelectedReviewer } from "./reviewers.ts";
 
 const MAX_DESCRIPTION = 20_000;
 const MAX_COMMITS = 8000;
@@ -18,7 +19,7 @@ export function contextText(subject: Subject, plan: Plan, language: string): str
   const { title, body, sourceBranch, targetBranch, background } = subject;
   const heading = `${oneLine(title)}\n${sourceBranch} -> ${targetBranch}`;
   const issues = background.issues.map((issue) => `${issue.reference} ${issue.title}\n${issue.body}`);
-  const data = (kind: string, text: string, max: number): string => untrusted(kind, cut(redact(text), max));
+  const data = (kind: string, text: string, max: number): string => untrusted(kind, truncate(redact(text), max));
   const sample = data("sample", plan.rules.languageSample, MAX_COMMITS);
   return paragraphs(
     data("merge-request", paragraphs(heading, body), MAX_DESCRIPTION),
@@ -52,17 +53,17 @@ export function sharedBlocks(request: ReviewRequest, plan: Plan, part: ShownFile
 }
 
 /** What follows the cache breakpoint. */
-export function taskText(seat: Seat, plan: Plan, group: ShownFile[] | null): string {
+export function taskText(reviewer: SelectedReviewer, plan: Plan, group: ShownFile[] | null): string {
   const { rules } = plan.rules;
-  const checklists = seat.appliesChecklists && rulesText(rules, "checklist");
+  const checklists = reviewer.appliesChecklists && rulesText(rules, "checklist");
   const tasks = plan.taskPlan?.tasks.map(({ id, title, files }) => `${id}. ${title}: ${files.join(", ")}`) ?? [];
   const specs = [...pathsOf(plan.focus).filter(isOpenSpecFile), ...plan.activeDeltas];
   return paragraphs(
-    seat.mandate,
-    seat.enforces && seat.enforces !== "project" && rulesText(rules, seat.enforces),
+    reviewer.mandate,
+    reviewer.enforces && reviewer.enforces !== "project" && rulesText(rules, reviewer.enforces),
     checklists && `${note("checklists")}\n${checklists}`,
-    seat.seesTheWhole && fileList("tasks", tasks),
-    seat.id === "openspec" && fileList("specs", [...new Set(specs)]),
+    reviewer.readsWholeChange && fileList("tasks", tasks),
+    reviewer.id === "openspec" && fileList("specs", [...new Set(specs)]),
     group && fileList("group", pathsOf(group.map(({ file }) => file))),
   );
 }

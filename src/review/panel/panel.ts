@@ -1,13 +1,13 @@
 import system from "../../../prompts/panel/system.md";
-import type { Answer, Tool } from "../../model/model.ts";
+import type { ReviewerRun } from "../../domain/result.ts";
+import type { Answer, Tool } from "../../ports/model.ts";
+import type { ReviewRequest } from "../input/request.ts";
+import { fileFinder, normalizePath } from "../locate/paths.ts";
 import type { Plan } from "../plan/plan.ts";
-import type { ReviewRequest } from "../request.ts";
-import type { ReviewerRun } from "../result.ts";
-import { fileFinder, tidyPath } from "../triage/paths.ts";
+import { note } from "../prompt/text.ts";
 import type { Assignment } from "./assignments.ts";
-import { note } from "./prompt-text.ts";
 import { type Reply, replySchema } from "./reply.ts";
-import type { Seat } from "./seating.ts";
+import type { SelectedReviewer } from "./reviewers.ts";
 
 const DEADLINE_MS = 600_000;
 const SECOND_OPINION_DEADLINE_MS = 300_000;
@@ -16,14 +16,14 @@ const MAX_TOKENS = 16_000;
 const CONTEXT_LINES = 3;
 const UNSEEN_LINES = 200;
 
-export interface Testimony {
-  seat: Seat;
+export interface ReviewerReply {
+  reviewer: SelectedReviewer;
   reply: Reply;
 }
 
-export interface Hearing {
+export interface PanelResult {
   /** In the order of the assignments, whoever answered first. */
-  testimonies: Testimony[];
+  replies: ReviewerReply[];
   runs: ReviewerRun[];
   /** The files on which some reviewer reported. */
   read: ReadonlySet<string>;
@@ -32,20 +32,20 @@ export interface Hearing {
 export interface PanelInput {
   request: ReviewRequest;
   plan: Plan;
-  seats: Seat[];
+  reviewers: SelectedReviewer[];
   assignments: Assignment[];
   tools: Tool[];
 }
 
 /** Asks all reviewers at once. No question is built from another's answer. */
-export async function runPanel(input: PanelInput): Promise<Hearing> {
-  const { request, plan, seats, assignments } = input;
+export async function runPanel(input: PanelInput): Promise<PanelResult> {
+  const { request, plan, reviewers, assignments } = input;
   const answers = new Map<Assignment, Answer<Reply>>();
   const runs = (): ReviewerRun[] =>
-    seats.map((seat) =>
+    reviewers.map((reviewer) =>
       runOf(
-        seat,
-        assignments.filter((one) => one.seat === seat).map((one) => answers.get(one)),
+        reviewer,
+        assignments.filter((one) => one.reviewer === reviewer).map((one) => answers.get(one)),
       ),
     );
   if (assignments.length > 0) request.onProgress?.(plan.route, runs());
@@ -55,22 +55,22 @@ export async function runPanel(input: PanelInput): Promise<Hearing> {
       request.onProgress?.(plan.route, runs());
     }),
   );
-  const testimonies = assignments.flatMap((assignment) => {
+  const replies = assignments.flatMap((assignment) => {
     const answer = answers.get(assignment);
-    return answer?.ok ? [{ seat: assignment.seat, reply: answer.reply }] : [];
+    return answer?.ok ? [{ reviewer: assignment.reviewer, reply: answer.reply }] : [];
   });
   const read = new Set(assignments.flatMap((assignment) => (answers.get(assignment)?.ok ? assignment.paths : [])));
-  return { testimonies, runs: runs(), read };
+  return { replies, runs: runs(), read };
 }
 
-function ask({ seat, shared, task }: Assignment, { request, plan, tools }: PanelInput): Promise<Answer<Reply>> {
+function ask({ reviewer, shared, task }: Assignment, { request, plan, tools }: PanelInput): Promise<Answer<Reply>> {
   const { settings } = request.workspace.loaded;
-  const outside = seat.outside ? request.jury.secondOpinion : null;
+  const external = reviewer.external ? request.jury.secondOpinion : null;
   const showsReading = ({ findings, strengths }: Reply): boolean =>
     findings.length > 0 || strengths.some(({ path, line }) => isRealPlace(plan, path, line));
-  return (outside?.model ?? request.jury.model).ask({
-    role: seat.id,
-    model: outside?.name ?? (seat.seesTheWhole ? settings.strong_model : settings.model),
+  return (external?.model ?? request.jury.model).ask({
+    role: reviewer.id,
+    model: external?.name ?? (reviewer.readsWholeChange ? settings.strong_model : settings.model),
     effort: settings.effort,
     system,
     shared,
@@ -79,7 +79,7 @@ function ask({ seat, shared, task }: Assignment, { request, plan, tools }: Panel
     tools,
     maxTurns: MAX_TURNS,
     maxTokens: MAX_TOKENS,
-    deadlineMs: outside ? SECOND_OPINION_DEADLINE_MS : DEADLINE_MS,
+    deadlineMs: external ? SECOND_OPINION_DEADLINE_MS : DEADLINE_MS,
     purse: "review",
     askAgain: (reply) => (showsReading(reply) ? null : note("read-again")),
   });
@@ -88,16 +88,16 @@ function ask({ seat, shared, task }: Assignment, { request, plan, tools }: Panel
 /** A line of a file. Where the diff does not show the file's end, its length is unknown and a margin is given. */
 export function isRealPlace(plan: Plan, path: string, line: number): boolean {
   const file = fileFinder(plan.files.map((shown) => shown.file))(path);
-  if (line < 1 || !(file || plan.existing.has(tidyPath(path)))) return false;
+  if (line < 1 || !(file || plan.existing.has(normalizePath(path)))) return false;
   const tail = file?.hunks.at(-1)?.lines.slice(-CONTEXT_LINES) ?? [];
   const lastShown = Math.max(0, ...tail.flatMap(({ newLine, oldLine }) => [newLine, oldLine]));
   return line <= lastShown + (tail.every(({ kind }) => kind === "context") ? UNSEEN_LINES : 0);
 }
 
-function runOf({ id, rests }: Seat, answers: (Answer<Reply> | undefined)[]): ReviewerRun {
+function runOf({ id, skipReason }: SelectedReviewer, answers: (Answer<Reply> | undefined)[]): ReviewerRun {
   const reported = answers.reduce((sum, answer) => sum + (answer?.ok ? answer.reply.findings.length : 0), 0);
   const run = { id, reported, kept: 0 };
-  if (rests !== null) return { ...run, state: "skipped", reason: rests };
+  if (skipReason !== null) return { ...run, state: "skipped", reason: skipReason };
   if (answers.includes(undefined)) return { ...run, state: "running", reason: null };
   const failures = answers.flatMap((answer) => (answer && !answer.ok ? [answer] : []));
   const [first] = failures;

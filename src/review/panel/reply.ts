@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { CATEGORIES, SEVERITIES } from "../finding.ts";
+import { CATEGORIES, SEVERITIES } from "../../domain/finding.ts";
 
 /** Older models and other servers may change an enumerated value's letter case or punctuation. */
 export function oneOf<const Values extends readonly [string, ...string[]]>(values: Values): z.ZodType<Values[number]> {

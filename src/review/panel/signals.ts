@@ -1,6 +1,6 @@
-import { addedLines, type FileChange } from "../../change/change.ts";
-import { isConfiguration, isMigration, isSource } from "../../change/kinds.ts";
-import { isOpenSpecFile } from "../openspec.ts";
+import { addedLines, type FileChange } from "../../domain/change.ts";
+import { isConfiguration, isMigration, isSource } from "../../domain/paths.ts";
+import { isOpenSpecFile } from "../checks/openspec.ts";
 import type { Plan } from "../plan/plan.ts";
 import { isOnlyDocumentation } from "../plan/route.ts";
 

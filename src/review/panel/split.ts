@@ -1,6 +1,6 @@
-import { diffLines } from "../../change/change.ts";
-import { folderOf, isConfiguration } from "../../change/kinds.ts";
-import { type ShownFile, shownLines } from "./diff-text.ts";
+import { diffLines } from "../../domain/change.ts";
+import { folderOf, isConfiguration } from "../../domain/paths.ts";
+import { type ShownFile, shownLines } from "../prompt/diff.ts";
 
 const PART_LINES = 5000;
 const PART_CHARACTERS = 400_000;

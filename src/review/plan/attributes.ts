@@ -1,7 +1,7 @@
-import { splitLines } from "../../change/content.ts";
-import { globMatcher, globUnder } from "../../change/glob.ts";
-import { fileName, folderOf } from "../../change/kinds.ts";
-import type { CommitView } from "../../change/view.ts";
+import { fileName, folderOf } from "../../domain/paths.ts";
+import type { CommitView } from "../../ports/commit-view.ts";
+import { globMatcher, globUnder } from "../../text/glob.ts";
+import { splitLines } from "../../text/strings.ts";
 
 export type Attribute = "generated" | "vendored";
 

@@ -1,5 +1,5 @@
 import { diffArrays } from "diff";
-import { addedLines, changedLines, type DiffLine, type FileChange } from "../../change/change.ts";
+import { addedLines, changedLines, type DiffLine, type FileChange } from "../../domain/change.ts";
 
 const CONTEXT_LINES = 2;
 /** Past this many differences a file counts as rewritten, which bounds the time of comparing. */

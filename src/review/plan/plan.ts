@@ -1,11 +1,13 @@
-import type { FileChange } from "../../change/change.ts";
 import type { Settings } from "../../config/settings.ts";
+import type { FileChange } from "../../domain/change.ts";
+import { insideRepository, isWithin } from "../../domain/paths.ts";
+import { redactFile } from "../../domain/redact.ts";
+import type { Route, Warning } from "../../domain/result.ts";
 import { type LoadedRules, loadRules } from "../../rules/load.ts";
-import { redact, redactFile } from "../../secrets/redact.ts";
-import { isActiveDelta } from "../openspec.ts";
-import type { Options, ReviewRequest } from "../request.ts";
-import type { Route, Warning } from "../result.ts";
-import { insideRepository, secretFiles } from "../triage/paths.ts";
+import { redact } from "../../secrets/redact.ts";
+import { isActiveDelta } from "../checks/openspec.ts";
+import type { Options, ReviewRequest } from "../input/request.ts";
+import { secretFiles } from "../locate/paths.ts";
 import { type Delta, deltaBetween } from "./delta.ts";
 import { chooseRoute } from "./route.ts";
 import { type SelectedFile, type Selection, selectFiles } from "./selection.ts";
@@ -73,11 +75,6 @@ export async function planReview(request: ReviewRequest): Promise<Plan> {
     activeDeltas: [...existing].filter(isActiveDelta),
     warnings: [...loaded.warnings, ...rules.warnings, ...(options.plan && !taskPlan ? [noPlan(options.plan)] : [])],
   };
-}
-
-/** Whether `path` is one of these files or in one of these folders. An empty list holds everything. */
-export function isWithin(paths: readonly string[], path: string): boolean {
-  return paths.length === 0 || paths.some((one) => one === "" || path === one || path.startsWith(`${one}/`));
 }
 
 function narrowing({ depth, paths, threshold }: Options, settings: Settings): string | null {

@@ -1,9 +1,9 @@
-import { addedLines, changedLines, type FileChange } from "../../change/change.ts";
-import { isCiDefinition, isDocumentation } from "../../change/kinds.ts";
 import type { Settings } from "../../config/settings.ts";
-import { count } from "../../report/layout.ts";
-import type { Options } from "../request.ts";
-import type { Route } from "../result.ts";
+import { addedLines, changedLines, type FileChange } from "../../domain/change.ts";
+import { isCiDefinition, isDocumentation } from "../../domain/paths.ts";
+import type { Route } from "../../domain/result.ts";
+import { count } from "../../text/strings.ts";
+import type { Options } from "../input/request.ts";
 
 const QUICK_FILES = 2;
 const QUICK_LINES = 50;

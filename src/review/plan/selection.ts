@@ -1,13 +1,13 @@
-import { changedLines, diffLines, type FileChange } from "../../change/change.ts";
-import { type FileContent, MAX_CHANGE_BYTES, MAX_FILE_BYTES } from "../../change/content.ts";
-import { globMatcher } from "../../change/glob.ts";
-import type { CommitView } from "../../change/view.ts";
 import type { Settings } from "../../config/settings.ts";
+import { changedLines, diffLines, type FileChange } from "../../domain/change.ts";
+import { type FileContent, MAX_CHANGE_BYTES, MAX_FILE_BYTES } from "../../domain/content.ts";
+import { isCriticalPath, isDocumentation, isMigration, isTest } from "../../domain/paths.ts";
+import type { CheckHit, Coverage } from "../../domain/result.ts";
+import type { CommitView } from "../../ports/commit-view.ts";
+import { globMatcher } from "../../text/glob.ts";
 import { MAX_SPOTS } from "../checks/check.ts";
-import type { CheckHit, Coverage } from "../result.ts";
 import { readAttributes } from "./attributes.ts";
 import { needsOriginal, reasonByPath, type Screening, screen } from "./skips.ts";
-import { type Tier, tierOf } from "./tiers.ts";
 
 export interface SelectedFile {
   file: FileChange;
@@ -45,8 +45,8 @@ export async function selectFiles({ files, settings, target }: SelectionInput): 
     ),
     readOriginals(target, suspects),
   ]);
-  const around = { isIgnored, attributes, originals, overflows: overflows(files) };
-  const screened = files.map((file) => ({ file, ...screen(file, around) }));
+  const input = { isIgnored, attributes, originals, overflows: overflows(files) };
+  const screened = files.map((file) => ({ file, ...screen(file, input) }));
   const kept = keepMostImportant(
     screened.flatMap(({ file, reason }) => (reason ? [] : [file])),
     settings.max_files,
@@ -103,4 +103,30 @@ function unreviewable(screened: (Screening & { file: FileChange })[]): CheckHit[
       spots: hidden.slice(0, MAX_SPOTS).map(({ file }) => ({ path: file.path, line: null })),
     },
   ];
+}
+
+export type Tier = 1 | 2 | 3;
+
+const SMALL_EDIT_LINES = 10;
+const STYLE = /\.(css|scss|sass|less|styl)$/i;
+const SECURITY =
+  /auth(?!ors?\b)|login|session|token|secret|credential|password|crypt|jwt|permission|security|sanitiz|csrf|payment|billing|\b(acl|roles?)\b/;
+const API_BOUNDARY =
+  /\b(apis?|routes?|routers?|controllers?|handlers?|endpoints?|middlewares?|resolvers?|webhooks?|proto|graphql|openapi)\b/;
+const DATA_ACCESS =
+  /\b(db|database|dao|repository|repositories|models?|entity|entities|schemas?|sql|query|queries|prisma)\b/;
+
+/** A small edit to sensitive code is still tier 1; a new test or page is still tier 3. */
+export function tierOf(file: FileChange): Tier {
+  const { path } = file;
+  if (isTest(path) || isDocumentation(path) || STYLE.test(path)) return 3;
+  if (file.status === "added" || isSensitive(path)) return 1;
+  return changedLines(file).length < SMALL_EDIT_LINES ? 3 : 2;
+}
+
+function isSensitive(path: string): boolean {
+  const words = path.replace(/(?<=[a-z])(?=[A-Z])|_/g, " ").toLowerCase();
+  // Plain configuration is tier 2, though its folder is a critical path.
+  const critical = isCriticalPath(path.replace(/(^|\/)configs?\//gi, "$1"));
+  return critical || isMigration(path) || [SECURITY, API_BOUNDARY, DATA_ACCESS].some((pattern) => pattern.test(words));
 }

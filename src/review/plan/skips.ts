@@ -1,6 +1,7 @@
-import type { FileChange, Opaque } from "../../change/change.ts";
-import { type FileContent, splitLines } from "../../change/content.ts";
-import { isDocumentation, isLockFile, isSecretFile, isSource, isVendored } from "../../change/kinds.ts";
+import type { FileChange, Opaque } from "../../domain/change.ts";
+import type { FileContent } from "../../domain/content.ts";
+import { isDocumentation, isLockFile, isSecretFile, isSource, isVendored } from "../../domain/paths.ts";
+import { splitLines } from "../../text/strings.ts";
 import type { Attributes } from "./attributes.ts";
 import {
   areMinified,
@@ -10,7 +11,7 @@ import {
   mayHideHeader,
   showsGeneratedHeader,
   showsMinified,
-} from "./machine-made.ts";
+} from "./generated.ts";
 
 export interface Screening {
   /** Why the file is skipped. Unset for one to review. */
@@ -20,7 +21,7 @@ export interface Screening {
   hiddenBy?: string;
 }
 
-export interface Surroundings {
+export interface ScreeningInput {
   isIgnored: (path: string) => boolean;
   attributes: Attributes;
   /** Of the files for which `needsOriginal` holds, by their old paths. */
@@ -37,19 +38,19 @@ const OPAQUE_REASONS: Record<Opaque, string> = {
   unavailable: "the host would not serve it",
 };
 
-export function screen(file: FileChange, around: Surroundings): Screening {
-  const reason = isSecretFile(file.oldPath) ? "secret file" : reasonByPath(file.path, around);
+export function screen(file: FileChange, input: ScreeningInput): Screening {
+  const reason = isSecretFile(file.oldPath) ? "secret file" : reasonByPath(file.path, input);
   if (reason) {
-    const wasReviewable = isSource(file.oldPath) && !reasonByPath(file.oldPath, around);
+    const wasReviewable = isSource(file.oldPath) && !reasonByPath(file.oldPath, input);
     const moved = file.oldPath !== file.path && (wasReviewable || (isSecretFile(file.oldPath) && isSource(file.path)));
     return moved ? { reason, hiddenBy: "renamed" } : { reason };
   }
   if (file.opaque === "unavailable") return { reason: OPAQUE_REASONS.unavailable, gap: true };
-  const original = around.originals.get(file.oldPath);
-  if (file.opaque === "too-large" && around.overflows && original?.kind !== "too-large") {
+  const original = input.originals.get(file.oldPath);
+  if (file.opaque === "too-large" && input.overflows && original?.kind !== "too-large") {
     return { reason: "the whole change is over 8 MB", gap: true };
   }
-  return screenContent(file, original, around.attributes(file.path, "generated") === false);
+  return screenContent(file, original, input.attributes(file.path, "generated") === false);
 }
 
 /** Whether the target branch's version could change what `screen` says. */
@@ -58,13 +59,13 @@ export function needsOriginal(file: FileChange): boolean {
   return Boolean(file.opaque) || showsMinified(file) || mayHideHeader(file);
 }
 
-export function reasonByPath(path: string, around: Pick<Surroundings, "isIgnored" | "attributes">): string | null {
+export function reasonByPath(path: string, input: Pick<ScreeningInput, "isIgnored" | "attributes">): string | null {
   if (isSecretFile(path)) return "secret file";
-  if (around.isIgnored(path)) return "ignored";
+  if (input.isIgnored(path)) return "ignored";
   if (isLockFile(path)) return "lock file";
-  if (around.attributes(path, "vendored") ?? isVendored(path)) return "vendored";
+  if (input.attributes(path, "vendored") ?? isVendored(path)) return "vendored";
   if (hasMinifiedName(path)) return "minified";
-  return (around.attributes(path, "generated") ?? hasGeneratedPath(path)) ? "generated" : null;
+  return (input.attributes(path, "generated") ?? hasGeneratedPath(path)) ? "generated" : null;
 }
 
 function screenContent(file: FileChange, original: FileContent | undefined, handWritten: boolean): Screening {

@@ -1,6 +1,6 @@
 import type { RootContent } from "mdast";
-import { withoutBom } from "../../change/content.ts";
 import { innerSourceOf, outlineOf, sourceOf } from "../../rules/markdown.ts";
+import { withoutBom } from "../../text/strings.ts";
 
 const MAX_PLAN_LENGTH = 64 * 1024;
 const MAX_TASKS = 200;
@@ -12,10 +12,10 @@ const TASK_SECTION = /\b(tasks?|steps?|to-?dos?|implementation|work items?)\b/i;
 
 export interface TaskPlan {
   text: string;
-  tasks: Task[];
+  tasks: PlanTask[];
 }
 
-export interface Task {
+export interface PlanTask {
   id: number;
   title: string;
   /** The changed paths that its section names. */
@@ -64,8 +64,8 @@ export function parseTaskPlan(text: string, changedPaths: string[]): TaskPlan {
   // Sections that share a task's number are one task; lists that each start again from 1 are counted afresh.
   const isNamed = chosen.every(({ title }) => NAMED.test(title));
   const keepsNumbers = isNamed || (!written.some(Number.isNaN) && new Set(written).size === written.length);
-  const filesIn = fileFinder(changedPaths);
-  const tasks = new Map<number, Task>();
+  const filesIn = namedFilesFinder(changedPaths);
+  const tasks = new Map<number, PlanTask>();
   for (const [index, { title, start, end }] of chosen.slice(0, MAX_TASKS).entries()) {
     const id = (keepsNumbers ? written[index] : undefined) ?? index + 1;
     const task = tasks.get(id) ?? { id, title: withoutNumber(title), files: [] };
@@ -143,7 +143,7 @@ function withoutNumber(title: string): string {
 }
 
 /** A section names a file by its path, by an ending that only it has, or by its folder with a closing slash. */
-function fileFinder(changedPaths: string[]): (section: string) => string[] {
+function namedFilesFinder(changedPaths: string[]): (section: string) => string[] {
   const byEnding = new Map<string, string | null>();
   const fold = (text: string): string => text.normalize().toLowerCase().replaceAll("\\", "/");
   for (const path of changedPaths) {

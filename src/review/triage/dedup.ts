@@ -1,8 +1,9 @@
 import * as z from "zod";
 import system from "../../../prompts/panel/dedup.md";
-import { type Finding, overlaps, type Spot, sharesCategory } from "../finding.ts";
-import { cut, untrusted } from "../panel/prompt-text.ts";
-import type { ReviewRequest } from "../request.ts";
+import { type Finding, overlaps, type Spot, sharesCategory } from "../../domain/finding.ts";
+import { truncate } from "../../text/strings.ts";
+import type { ReviewRequest } from "../input/request.ts";
+import { untrusted } from "../prompt/text.ts";
 
 const ASK_FROM = 4;
 const MAX_COMPARED = 200;
@@ -11,7 +12,7 @@ const groupsSchema = z.object({ groups: z.array(z.array(z.coerce.string())) });
 
 /**
  * Groups of findings with one root cause, each finding in one at most. `earlier` are those of former reviews that
- * a new one may be repeating. When the call fails nothing is grouped: a repeat is better than a loss.
+ * a new one may be repeating. If the call fails nothing is grouped, so that no finding is lost.
  */
 export async function sameCauses(fresh: Finding[], earlier: Finding[], request: ReviewRequest): Promise<Finding[][]> {
   const hasClash = (): boolean =>
@@ -41,7 +42,7 @@ export async function sameCauses(fresh: Finding[], earlier: Finding[], request: 
   return (answer.ok ? answer.reply.groups : []).map((ids) => ids.flatMap(claim)).filter((group) => group.length > 1);
 }
 
-/** A place in `also_at` is a shared line too, when another reviewer's finding stands on it. */
+/** Whether the first finding's `also_at` names a line of another reviewer's finding. */
 function pointsAt({ alsoAt, sources }: Finding, { path, lines, sources: others }: Finding): boolean {
   const isOnIt = (spot: Spot): boolean =>
     spot.path === path && spot.line !== null && lines !== null && spot.line >= lines.start && spot.line <= lines.end;
@@ -50,5 +51,13 @@ function pointsAt({ alsoAt, sources }: Finding, { path, lines, sources: others }
 
 function rowOf(id: string, { title, path, lines, categories, problem, suggestion }: Finding): string {
   const [line, category] = [lines?.start, categories[0]];
-  return JSON.stringify({ id, title, path, line, category, problem: cut(problem, 600), fix: cut(suggestion, 300) });
+  return JSON.stringify({
+    id,
+    title,
+    path,
+    line,
+    category,
+    problem: truncate(problem, 600),
+    fix: truncate(suggestion, 300),
+  });
 }

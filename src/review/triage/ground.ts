@@ -1,21 +1,19 @@
-import { isCriticalPath } from "../../change/kinds.ts";
-import { covers } from "../../rules/covers.ts";
-import type { Rule } from "../../rules/rule.ts";
-import { redact } from "../../secrets/redact.ts";
-import type { Finding, Spot } from "../finding.ts";
-import { cut } from "../panel/prompt-text.ts";
+import type { Finding, Spot } from "../../domain/finding.ts";
+import { isCriticalPath, isWithin } from "../../domain/paths.ts";
+import { cleanText } from "../../domain/redact.ts";
+import type { Warning } from "../../domain/result.ts";
+import { covers, type Rule } from "../../domain/rule.ts";
+import { truncate } from "../../text/strings.ts";
+import type { ReviewRequest } from "../input/request.ts";
+import { fileFinder, normalizePath } from "../locate/paths.ts";
 import type { Reported } from "../panel/reply.ts";
-import type { Seat } from "../panel/seating.ts";
-import { isWithin, type Plan } from "../plan/plan.ts";
-import type { ReviewRequest } from "../request.ts";
-import type { Warning } from "../result.ts";
-import { fileFinder, tidyPath } from "./paths.ts";
+import type { SelectedReviewer } from "../panel/reviewers.ts";
+import type { Plan } from "../plan/plan.ts";
 import { positionOf } from "./position.ts";
 import { checkedReplacement } from "./replacement.ts";
 
 const UNGROUNDED_PENALTY = 30;
 const MAX_TITLE = 200;
-const MAX_TEXT = 2000;
 const MAX_PLACES = 20;
 
 export interface Grounded {
@@ -24,20 +22,25 @@ export interface Grounded {
   warning?: Warning;
 }
 
-/** Ties a reported finding to the code, or drops it. */
-export async function ground(reported: Reported, seat: Seat, plan: Plan, request: ReviewRequest): Promise<Grounded> {
+/** Finds the code that a reported finding quotes, or drops the finding. */
+export async function ground(
+  reported: Reported,
+  reviewer: SelectedReviewer,
+  plan: Plan,
+  request: ReviewRequest,
+): Promise<Grounded> {
   const given = reported.path?.trim() ? reported.path : null;
   const file = given === null ? undefined : fileFinder(plan.files.map((shown) => shown.file))(given);
-  const path = given === null ? null : (file?.path ?? cut(tidyPath(given), 500));
+  const path = given === null ? null : (file?.path ?? truncate(normalizePath(given), 500));
   const rule = citedRule(reported.rule_id, path, plan);
   const isOutside = path !== null && !isWithin(request.options.paths, path);
-  if (reported.tag === "PRE-EXISTING" || isOutside || (seat.enforces && !rule)) return { finding: null };
-  const finding = asFinding(reported, seat.id, path, rule, plan, request.subject.change.revision.head);
+  if (reported.tag === "PRE-EXISTING" || isOutside || (reviewer.enforces && !rule)) return { finding: null };
+  const finding = asFinding(reported, reviewer.id, path, rule, plan, request.subject.change.revision.head);
   if (path === null) return { finding };
   const position = await positionOf(reported, path, file, request.workspace);
   if (position === "unchanged") return { finding: null };
   if (position === "not-found") {
-    const message = `The code that \`${seat.id}\` quoted was not found, so its confidence fell by ${UNGROUNDED_PENALTY}.`;
+    const message = `The code that \`${reviewer.id}\` quoted was not found, so its confidence fell by ${UNGROUNDED_PENALTY}.`;
     const confidence = Math.max(0, finding.confidence - UNGROUNDED_PENALTY);
     return { finding: { ...finding, confidence }, warning: { file: path, message } };
   }
@@ -45,15 +48,10 @@ export async function ground(reported: Reported, seat: Seat, plan: Plan, request
   return { finding: { ...finding, lines: position.lines, code: position.code, replacement } };
 }
 
-/** A model's prose, fit to be stored. */
-export function tidyText(text: string | null, maxLength = MAX_TEXT): string {
-  return cut(redact(text ?? "").trim(), maxLength);
-}
-
 function citedRule(id: string | null, path: string | null, plan: Plan): Rule | null {
   const wanted = id?.replace(/[[\]\s`]/g, "").toLowerCase();
   const rule = plan.rules.rules.find((one) => one.id.toLowerCase() === wanted);
-  return rule && (path === null || covers(rule, path)) ? { ...rule, text: tidyText(rule.text) } : null;
+  return rule && (path === null || covers(rule, path)) ? { ...rule, text: cleanText(rule.text) } : null;
 }
 
 function asFinding(
@@ -71,22 +69,23 @@ function asFinding(
     id: "",
     severity: reported.severity,
     categories: [reported.category],
+    origin: "model",
     sources: [source],
     confidence: Math.round(reported.confidence),
     path,
     lines: null,
     code: [],
     seenAt: head,
-    title: tidyText(reported.title.trim() || reported.problem, MAX_TITLE),
-    problem: tidyText(reported.problem),
-    impact: tidyText(reported.impact),
-    suggestion: tidyText(reported.suggestion),
+    title: cleanText(reported.title.trim() || reported.problem, MAX_TITLE),
+    problem: cleanText(reported.problem),
+    impact: cleanText(reported.impact),
+    suggestion: cleanText(reported.suggestion),
     replacement: null,
     rule,
     alsoAt: reported.also_at.slice(0, MAX_PLACES).flatMap(spotOf),
-    question: tidyText(reported.question) || null,
+    question: cleanText(reported.question) || null,
     taskIds: own.map(({ id }) => id),
-    taskHint: tidyText(own[0]?.title ?? null, MAX_TITLE) || null,
+    taskHint: cleanText(own[0]?.title ?? null, MAX_TITLE) || null,
     criticalPath: path !== null && isCriticalPath(path),
     verification: { outcome: reported.severity === "MINOR" ? "not-needed" : "unverified", reason: "" },
     decision: null,
@@ -96,6 +95,6 @@ function asFinding(
 }
 
 function spotOf(place: string): Spot[] {
-  const [, path = "", line] = /^(.*?)(?::(\d{1,9})(?:\D.*)?)?$/s.exec(tidyText(place, 500)) ?? [];
-  return tidyPath(path) ? [{ path: tidyPath(path), line: Number(line) || null }] : [];
+  const [, path = "", line] = /^(.*?)(?::(\d{1,9})(?:\D.*)?)?$/s.exec(cleanText(place, 500)) ?? [];
+  return normalizePath(path) ? [{ path: normalizePath(path), line: Number(line) || null }] : [];
 }

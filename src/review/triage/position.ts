@@ -1,17 +1,16 @@
-import type { FileChange, Side } from "../../change/change.ts";
-import { isSecretFile } from "../../change/kinds.ts";
+import type { FileChange, Side } from "../../domain/change.ts";
+import { insideRepository, isSecretFile } from "../../domain/paths.ts";
 import { redact } from "../../secrets/redact.ts";
+import type { Workspace } from "../input/workspace.ts";
+import { findQuote, type Match, passagesOf, touchesChange, wholeFilePassage, withinDiff } from "../locate/quote.ts";
 import type { Reported } from "../panel/reply.ts";
-import type { Workspace } from "../workspace.ts";
-import { findQuote, type Match, passagesOf, touchesChange, wholeFile, withinDiff } from "./locate.ts";
-import { insideRepository } from "./paths.ts";
 
 const GUTTER = /^ *(?:\d+ )?([+\- ])(?: |$)|^([+-])/;
 
 /** `unchanged`: the quote exists, but only on lines that the change left alone. */
 export type Position = Match | "unchanged" | "not-found";
 
-/** The model quotes and code locates: its line numbers only choose among equal matches. */
+/** The position comes from the quote. The model's line numbers only choose among equal matches. */
 export async function positionOf(
   reported: Reported,
   path: string,
@@ -36,7 +35,7 @@ export async function positionOf(
   if (isShownWhole || !insideRepository(path) || isSecretFile(path)) return "not-found";
   const side = file ? reported.side : "new";
   const content = await (side === "new" ? workspace.head.content(path) : workspace.base.content(file?.oldPath ?? path));
-  const passages = content?.kind === "text" ? [wholeFile(redact(content.text), side)] : [];
+  const passages = content?.kind === "text" ? [wholeFilePassage(redact(content.text), side)] : [];
   const inFile = search((wanted) => (wanted === side ? passages : []));
   return (file && inFile && withinDiff(file, inFile)) ?? (isUnchanged ? "unchanged" : "not-found");
 }

@@ -1,7 +1,8 @@
-import { isDocumentation } from "../../change/kinds.ts";
+import { isDocumentation } from "../../domain/paths.ts";
 import { REDACTED, redact } from "../../secrets/redact.ts";
+import { squeeze } from "../../text/strings.ts";
+import type { Match } from "../locate/quote.ts";
 import type { Reported } from "../panel/reply.ts";
-import { type Match, squeeze } from "./locate.ts";
 
 const MAX_LENGTH = 8000;
 const ELLIPSIS =

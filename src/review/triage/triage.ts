@@ -1,29 +1,29 @@
-import { type Finding, isMoreSevere, isOpen } from "../finding.ts";
-import { matchEarlier, repeated, withIds } from "../lifecycle/identity.ts";
-import type { Testimony } from "../panel/panel.ts";
+import { type Finding, isMoreSevere, mergeFindings } from "../../domain/finding.ts";
+import { isOpen } from "../../domain/lifecycle.ts";
+import type { Warning } from "../../domain/result.ts";
+import type { ReviewRequest } from "../input/request.ts";
+import type { ReviewerReply } from "../panel/panel.ts";
 import type { Plan } from "../plan/plan.ts";
-import type { ReviewRequest } from "../request.ts";
-import type { Warning } from "../result.ts";
 import { sameCauses } from "./dedup.ts";
 import { ground } from "./ground.ts";
-import { absorb, mergeOverlapping, strongestFirst } from "./merge.ts";
-import type { Verifier } from "./verifier.ts";
-import { verify } from "./verify.ts";
+import { applyRepeat, matchEarlier, withIds } from "./identity.ts";
+import { mergeOverlapping, strongestFirst } from "./merge.ts";
+import { type Verifier, verify } from "./verifier.ts";
 
 const CRITICAL_FLOOR = 60;
 
 export interface Triaged {
   /** New and earlier ones together. */
   findings: Finding[];
-  /** For each finding reported now that stands, the reviewers who reported it. */
-  credits: string[];
+  /** The reviewers of each finding that was reported now and kept, one entry for each. */
+  keptSources: string[];
   filtered: number;
   merged: number;
   warnings: Warning[];
 }
 
 export interface TriageInput {
-  testimonies: Testimony[];
+  replies: ReviewerReply[];
   /** Earlier findings, at their present places. */
   carried: Finding[];
   plan: Plan;
@@ -32,9 +32,11 @@ export interface TriageInput {
 }
 
 /** Ground, filter, merge, verify. */
-export async function triage({ testimonies, carried, plan, request, verifier }: TriageInput): Promise<Triaged> {
+export async function triage({ replies, carried, plan, request, verifier }: TriageInput): Promise<Triaged> {
   const grounded = await Promise.all(
-    testimonies.flatMap(({ seat, reply }) => reply.findings.map((reported) => ground(reported, seat, plan, request))),
+    replies.flatMap(({ reviewer, reply }) =>
+      reply.findings.map((reported) => ground(reported, reviewer, plan, request)),
+    ),
   );
   const passing = grounded.flatMap(({ finding }) => (finding && passes(finding, plan.threshold) ? [finding] : []));
   const { fresh, repeats } = await deduplicate(mergeOverlapping(passing), carried, request);
@@ -45,14 +47,14 @@ export async function triage({ testimonies, carried, plan, request, verifier }: 
     Promise.all(
       carried.map((known) => {
         const finding = repeats.get(known);
-        return finding ? repeated(known, finding, check) : known;
+        return finding ? applyRepeat(known, finding, check) : known;
       }),
     ),
   ]);
   const taken = [...carried.map(({ id }) => id), ...(request.earlier?.findings ?? []).map(({ id }) => id)];
   return {
     findings: [...updated, ...withIds(verified, taken)],
-    credits: [...verified.filter(isOpen), ...repeats.values()].flatMap(({ sources }) => sources),
+    keptSources: [...verified.filter(isOpen), ...repeats.values()].flatMap(({ sources }) => sources),
     filtered: grounded.length - passing.length,
     merged: passing.length - fresh.length - repeats.size,
     warnings: grounded.flatMap(({ warning }) => warning ?? []),
@@ -79,16 +81,16 @@ async function deduplicate(
     const known = group.find((finding) => !fresh.has(finding));
     const [first, ...rest] = group.filter((finding) => fresh.delete(finding)).sort(strongestFirst);
     if (!first) continue;
-    // What can be shown on its lines stands for an equal that cannot.
+    // Among equally severe duplicates, prefer one that can be placed inline.
     const placed = [first, ...rest].find(({ lines, severity }) => lines && severity === first.severity) ?? first;
-    const one = absorb(
+    const one = mergeFindings(
       placed,
       [first, ...rest].filter((finding) => finding !== placed),
     );
     const twin = known && repeats.get(known);
     if (!known) fresh.add(one);
     else if (!twin) repeats.set(known, one);
-    else repeats.set(known, isMoreSevere(one, twin) ? absorb(one, [twin]) : absorb(twin, [one]));
+    else repeats.set(known, isMoreSevere(one, twin) ? mergeFindings(one, [twin]) : mergeFindings(twin, [one]));
   }
   return { fresh: [...fresh], repeats };
 }

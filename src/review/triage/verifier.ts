@@ -1,16 +1,22 @@
 import pLimit from "p-limit";
 import * as z from "zod";
 import system from "../../../prompts/panel/verifier.md";
-import type { FileChange } from "../../change/change.ts";
-import type { Answer, Tool } from "../../model/model.ts";
-import type { Finding } from "../finding.ts";
+import verifyInstructions from "../../../prompts/panel/verify.md";
+import type { FileChange } from "../../domain/change.ts";
+import type { Finding, Verification } from "../../domain/finding.ts";
+import { transition } from "../../domain/lifecycle.ts";
+import { cleanText } from "../../domain/redact.ts";
+import type { Dismissal } from "../../ports/history.ts";
+import type { Answer, Tool } from "../../ports/model.ts";
+import { redact } from "../../secrets/redact.ts";
+import { oneLine, truncate } from "../../text/strings.ts";
+import type { ReviewRequest } from "../input/request.ts";
 import { contextText, ruleLine } from "../panel/briefing.ts";
-import { diffText, shownLines } from "../panel/diff-text.ts";
-import { cut, paragraphs, untrusted } from "../panel/prompt-text.ts";
 import { oneOf } from "../panel/reply.ts";
 import { charactersOf, total } from "../panel/split.ts";
 import type { Plan } from "../plan/plan.ts";
-import type { ReviewRequest } from "../request.ts";
+import { diffText, shownLines } from "../prompt/diff.ts";
+import { note, paragraphs, untrusted } from "../prompt/text.ts";
 
 /** Up to this size every verifier shares the whole diff; past it, each gets the lines around its finding. */
 const SHARED_DIFF = { lines: 2000, characters: 160_000 };
@@ -18,16 +24,17 @@ const EXCERPT_LINES = 80;
 const MAX_EXCERPT_LINES = 1000;
 const MAX_EXCERPT = 30_000;
 const AT_ONCE = 24;
+const MAX_DISMISSALS_SHOWN = 20;
 
-const rulingSchema = z.object({
+const verifierReplySchema = z.object({
   reason: z.string().catch(""),
   verdict: oneOf(["CONFIRMED", "MITIGATED", "FALSE_POSITIVE", "UNCERTAIN", "FIXED"]),
 });
 
-export type Ruling = z.output<typeof rulingSchema>;
+export type VerifierReply = z.output<typeof verifierReplySchema>;
 
-/** Puts one finding to a fresh context that has the claim, the code and the tools. */
-export type Verifier = (finding: Finding, instructions: string) => Promise<Answer<Ruling>>;
+/** Asks about one finding in a new conversation that has the claim, the code and the tools. */
+export type Verifier = (finding: Finding, instructions: string) => Promise<Answer<VerifierReply>>;
 
 export function createVerifier(request: ReviewRequest, plan: Plan, tools: Tool[]): Verifier {
   const { settings } = request.workspace.loaded;
@@ -49,7 +56,7 @@ export function createVerifier(request: ReviewRequest, plan: Plan, tools: Tool[]
       system,
       shared,
       task: paragraphs(instructions, claimText(finding), excerpt),
-      schema: rulingSchema,
+      schema: verifierReplySchema,
       tools,
       maxTurns: 5,
       maxTokens: 8000,
@@ -60,7 +67,7 @@ export function createVerifier(request: ReviewRequest, plan: Plan, tools: Tool[]
   };
 }
 
-/** Neither who made the claim nor how sure they were is told, so that the verifier cannot defer to them. */
+/** The reviewer and its confidence are left out, so that the verifier cannot defer to them. */
 export function claimText(finding: Finding): string {
   const { severity, categories, path, lines, code, title, problem, impact, alsoAt, rule } = finding;
   const place = [path, lines && `${lines.start}-${lines.end} (${lines.side})`].filter(Boolean).join(":");
@@ -69,7 +76,7 @@ export function claimText(finding: Finding): string {
     severity,
     category: categories[0],
     place,
-    code: cut(code.join("\n"), MAX_EXCERPT),
+    code: truncate(code.join("\n"), MAX_EXCERPT),
     problem,
     impact,
     also_at: alsoAt.map((spot) => [spot.path, spot.line].filter(Boolean).join(":")).join(", "),
@@ -89,5 +96,32 @@ function excerptOf(file: FileChange, { lines }: Finding): string {
         .slice(0, MAX_EXCERPT_LINES),
     }))
     .filter((hunk) => hunk.lines.length > 0);
-  return untrusted("diff", cut(diffText([{ file: { ...file, hunks }, shortened: false }]), MAX_EXCERPT));
+  return untrusted("diff", truncate(diffText([{ file: { ...file, hunks }, shortened: false }]), MAX_EXCERPT));
+}
+
+const OUTCOMES: Record<VerifierReply["verdict"], Verification["outcome"]> = {
+  CONFIRMED: "confirmed",
+  MITIGATED: "mitigated",
+  FALSE_POSITIVE: "refuted",
+  UNCERTAIN: "disputed",
+  // Said of a new finding, it means that the fault is not in this code.
+  FIXED: "refuted",
+};
+
+export async function verify(finding: Finding, verifier: Verifier, dismissals: Dismissal[]): Promise<Finding> {
+  if (finding.severity === "MINOR") return finding;
+  const answer = await verifier(finding, paragraphs(verifyInstructions, dismissalsText(finding, dismissals)));
+  if (!answer.ok) return transition(finding, { kind: "verified", outcome: "unverified", reason: answer.reason });
+  const { verdict, reason } = answer.reply;
+  return transition(finding, { kind: "verified", outcome: OUTCOMES[verdict], reason: cleanText(reason) });
+}
+
+/** A security finding is judged on the code alone. Dismissals in the same file are the last to be left out. */
+function dismissalsText({ path, categories, sources }: Finding, dismissals: Dismissal[]): string {
+  if (dismissals.length === 0 || categories.includes("security") || sources.includes("security")) return "";
+  const rows = dismissals
+    .toSorted((a, b) => Number(a.path === path) - Number(b.path === path))
+    .slice(-MAX_DISMISSALS_SHOWN)
+    .map((one) => oneLine(`${one.path ?? "-"}: ${one.title} => ${one.reason}`));
+  return `${note("dismissals")}\n${untrusted("dismissals", redact(rows.join("\n")))}`;
 }

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { anchorAt } from "../../../src/change/anchor.ts";
+import { anchorAt } from "../../../src/domain/change.ts";
 import { numbered, repositoryWith } from "../harness.ts";
 import { connectGitLab, refusal } from "./harness.ts";
 

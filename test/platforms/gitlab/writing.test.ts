@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { traits } from "../../../platforms/gitlab/traits.ts";
-import { anchorAt } from "../../../src/change/anchor.ts";
+import { anchorAt } from "../../../src/domain/change.ts";
 import { repositoryWith } from "../harness.ts";
 import { connectGitLab, refusal } from "./harness.ts";
 

@@ -1,7 +1,7 @@
-import { contentOf } from "../../../src/change/content.ts";
-import { diffContents } from "../../../src/change/hunks.ts";
-import { CommitView } from "../../../src/change/view.ts";
 import { settingsSchema } from "../../../src/config/settings.ts";
+import { contentOf } from "../../../src/domain/content.ts";
+import { diffContents } from "../../../src/domain/hunks.ts";
+import { CommitView } from "../../../src/ports/commit-view.ts";
 import { runChecks } from "../../../src/review/checks/index.ts";
 import { selectFiles } from "../../../src/review/plan/selection.ts";
 

@@ -1,4 +1,4 @@
-import { fileName, isManifest } from "../../../change/kinds.ts";
+import { fileName, isManifest } from "../../../domain/paths.ts";
 import { prefixesOf } from "./manifests.ts";
 import { pythonName } from "./parsers.ts";
 import { JAVASCRIPT_PROVIDED, PYTHON_PACKAGES, PYTHON_PROVIDED } from "./provided.ts";

@@ -1,7 +1,7 @@
-import { splitLines } from "../../../change/content.ts";
-import { globMatcher } from "../../../change/glob.ts";
-import { fileName, folderOf } from "../../../change/kinds.ts";
-import type { CommitView } from "../../../change/view.ts";
+import { fileName, folderOf } from "../../../domain/paths.ts";
+import type { CommitView } from "../../../ports/commit-view.ts";
+import { globMatcher } from "../../../text/glob.ts";
+import { splitLines } from "../../../text/strings.ts";
 import type { CheckInput } from "../check.ts";
 import { ecosystemOf, prefixesOf } from "./manifests.ts";
 import { jsonField } from "./parsers.ts";

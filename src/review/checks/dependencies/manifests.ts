@@ -1,6 +1,6 @@
-import { addedLines, changedLines, type FileChange } from "../../../change/change.ts";
-import { fileName, isManifest } from "../../../change/kinds.ts";
-import type { Spot } from "../../finding.ts";
+import { addedLines, changedLines, type FileChange } from "../../../domain/change.ts";
+import type { Spot } from "../../../domain/finding.ts";
+import { fileName, isManifest } from "../../../domain/paths.ts";
 import type { CheckInput } from "../check.ts";
 import * as parsers from "./parsers.ts";
 

@@ -1,4 +1,4 @@
-import { splitLines } from "../../../change/content.ts";
+import { splitLines } from "../../../text/strings.ts";
 import { stringsIn, tomlEntries } from "./toml.ts";
 
 export interface Dependency {

@@ -1,4 +1,4 @@
-import { splitLines } from "../../../change/content.ts";
+import { splitLines } from "../../../text/strings.ts";
 
 export interface TomlEntry {
   table: string;

@@ -1,0 +1,110 @@
+import { DurableObject } from "cloudflare:workers";
+import { PLATFORMS } from "../../platforms/index.ts";
+import { readDeployment, variablesOf } from "../config/deployment.ts";
+import type { ReviewerRun } from "../domain/result.ts";
+import type { Dismissal, RepositoryHistory } from "../ports/history.ts";
+import type { HostEvent } from "../ports/platform.ts";
+import type { Allowance } from "../review/input/jury.ts";
+import { MemoryPool, READERS, ROOM_BYTES } from "../server/admission.ts";
+import { type LeaseRequest, Ledger } from "../server/ledger.ts";
+import { History } from "../server/repository-history.ts";
+import { Runner } from "../server/runner.ts";
+import { jsonLog } from "../server/runtime.ts";
+import { claimFormat } from "../server/store.ts";
+
+export interface Environment {
+  MERGE_REQUESTS: DurableObjectNamespace<MergeRequestObject>;
+  REPOSITORIES: DurableObjectNamespace<RepositoryObject>;
+  LEDGER: DurableObjectNamespace<LedgerObject>;
+}
+
+const FORGET_AFTER_MS = 30 * 24 * 3_600_000;
+
+// The only module state: the objects in an isolate share its 128 MB, so they must share the count.
+const room = new MemoryPool(ROOM_BYTES);
+const readers = new MemoryPool(READERS);
+
+/** Serialises the work on one merge request, and drives it from its alarm. */
+export class MergeRequestObject extends DurableObject<Environment> {
+  readonly #runner: Runner;
+
+  constructor(context: DurableObjectState, environment: Environment) {
+    super(context, environment);
+    const deployment = readDeployment(variablesOf(environment), PLATFORMS);
+    // A stub stays broken after an error, so each call gets a new one.
+    const ledger = (): DurableObjectStub<LedgerObject> => environment.LEDGER.getByName("day");
+    this.#runner = new Runner({
+      store: context.storage.kv,
+      deployment,
+      platforms: PLATFORMS,
+      network: { fetch: (url, init) => fetch(url, init), sleep: (milliseconds) => scheduler.wait(milliseconds) },
+      now: Date.now,
+      room,
+      readers,
+      ledger: { lease: (request) => ledger().lease(request), settle: (id, usd) => ledger().settle(id, usd) },
+      history: (name) => environment.REPOSITORIES.getByName(name),
+      log: jsonLog(deployment.secrets, console.log),
+    });
+  }
+
+  async accept(platform: string, event: HostEvent): Promise<string | null> {
+    const { ignored, followUp } = this.#runner.accept(platform, event);
+    if (!this.#runner.isRunning) await this.#arm();
+    if (followUp) this.ctx.waitUntil(scheduler.wait(1).then(followUp));
+    return ignored;
+  }
+
+  override async alarm(): Promise<void> {
+    const { storage } = this.ctx;
+    const forgetAt = storage.kv.get<number>("forgetAt") ?? Infinity;
+    if (this.#runner.dueAt === null && forgetAt <= Date.now()) return storage.deleteAll();
+    await this.#runner.runNext();
+    await this.#arm();
+  }
+
+  #arm(): Promise<void> {
+    const { dueAt } = this.#runner;
+    const forgetAt = Date.now() + FORGET_AFTER_MS;
+    if (dueAt === null) this.ctx.storage.kv.put("forgetAt", forgetAt);
+    // An alarm counts whole milliseconds, and one that is set to the time of the running one never fires.
+    return this.ctx.storage.setAlarm(Math.max(Math.ceil(dueAt ?? forgetAt), Date.now() + 1));
+  }
+}
+
+export class RepositoryObject extends DurableObject<Environment> {
+  recall(): Promise<RepositoryHistory> {
+    return this.#history().recall();
+  }
+
+  record(reviewId: string, runs: ReviewerRun[]): Promise<void> {
+    return this.#history().record(reviewId, runs);
+  }
+
+  remember(dismissal: Dismissal): Promise<void> {
+    return this.#history().remember(dismissal);
+  }
+
+  forget(id: string): Promise<void> {
+    return this.#history().forget(id);
+  }
+
+  #history(): History {
+    claimFormat(this.ctx.storage.kv);
+    return new History(this.ctx.storage.kv);
+  }
+}
+
+export class LedgerObject extends DurableObject<Environment> {
+  lease(request: LeaseRequest): Allowance | null {
+    return this.#ledger().lease(request);
+  }
+
+  settle(id: string, usd: number): void {
+    this.#ledger().settle(id, usd);
+  }
+
+  #ledger(): Ledger {
+    claimFormat(this.ctx.storage.kv);
+    return new Ledger(this.ctx.storage.kv, Date.now);
+  }
+}

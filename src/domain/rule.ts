@@ -1,0 +1,24 @@
+import { globMatcher } from "../text/glob.ts";
+
+export interface Rule {
+  /** Stable and readable, such as `global-security-3`, `go-7` or `project-12`. */
+  id: string;
+  tier: "global" | "stack" | "project" | "checklist";
+  text: string;
+  /** The file that it is written in. */
+  source: string;
+  line: number | null;
+  /** True when `source` is a file of the reviewed repository's target branch, so that it can be linked. */
+  inRepository: boolean;
+  /** Globs of the paths that it covers; empty for all of them. */
+  paths: string[];
+}
+
+export function covers(rule: Rule, path: string): boolean {
+  return coverageOf(rule)(path);
+}
+
+/** The same as `covers`, compiled once for many paths. */
+export function coverageOf({ paths }: Pick<Rule, "paths">): (path: string) => boolean {
+  return paths.length === 0 ? () => true : globMatcher(paths, { nocase: true });
+}

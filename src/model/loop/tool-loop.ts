@@ -1,0 +1,82 @@
+import type Anthropic from "@anthropic-ai/sdk";
+import * as z from "zod";
+import invalidInputText from "../../../prompts/model/invalid-tool-input.md";
+import unknownToolText from "../../../prompts/model/unknown-tool.md";
+import { abortable } from "../../ports/abortable.ts";
+import type { Question, Tool } from "../../ports/model.ts";
+import { wellFormed } from "../../text/strings.ts";
+import { textBlock } from "../messages/prefix.ts";
+import { parseTurn, type Turn } from "../messages/turn.ts";
+import { capabilitiesOf } from "../providers/capabilities.ts";
+import { callModel } from "./call.ts";
+import { type Connection, QuestionFailed, type QuestionState } from "./state.ts";
+
+/** How many unusable replies one question may be asked again for. */
+const RETRIES = 2;
+
+/**
+ * Talks until there is a reply, and returns its JSON. Each request follows from the question and the journal's
+ * earlier entries alone, so after a crash the same loop rebuilds the same conversation without paying for it.
+ */
+export async function runToolLoop<Reply>(
+  connection: Connection,
+  state: QuestionState,
+  question: Question<Reply>,
+): Promise<unknown> {
+  const { journal, transcript, deadline } = state;
+  const { outputTokens } = capabilitiesOf(question.model);
+  const jsonByPrompt = connection.endpoint.jsonByPrompt ?? false;
+  const hasTools = question.tools.length > 0;
+  let maxTokens = Math.min(question.maxTokens, outputTokens);
+  let [turnsLeft, retriesLeft, askedAgain] = [question.maxTurns, RETRIES, false];
+  for (let index = 0; ; index++) {
+    const isLast = !hasTools || turnsLeft <= 1;
+    const entry = `turn-${index}`;
+    const turn =
+      journal.read<Turn>(entry) ??
+      (await callModel(connection, { ...state, entry, request: transcript.request(maxTokens, isLast) }));
+    const parsed = parseTurn(turn, question.schema, { toolsAllowed: !isLast, jsonByPrompt });
+    if (parsed.kind === "unusable") {
+      if (!parsed.retry || retriesLeft-- === 0) throw new QuestionFailed(parsed.reason);
+      if (turn.stopReason === "max_tokens") maxTokens = Math.min(maxTokens * 2, outputTokens);
+      continue;
+    }
+    let response = journal.read<Anthropic.ContentBlockParam[]>(`response-${index}`);
+    if (parsed.kind === "tools") {
+      response ??= journal.write(
+        `response-${index}`,
+        await abortable(runTools(question.tools, parsed.calls), deadline.signal),
+      );
+      turnsLeft--;
+    } else {
+      const objection = askedAgain || response ? null : question.askAgain?.(parsed.reply);
+      if (objection) response = journal.write(`response-${index}`, [textBlock(objection)]);
+      if (!response) return parsed.json;
+      [turnsLeft, askedAgain] = [question.maxTurns, true];
+    }
+    transcript.append(turn, response, parsed.kind === "tools" && turnsLeft <= 1);
+  }
+}
+
+/** Runs one turn's calls together. The results are in the order of the calls. */
+export function runTools(tools: Tool[], calls: Anthropic.ToolUseBlock[]): Promise<Anthropic.ToolResultBlockParam[]> {
+  return Promise.all(
+    calls.map(async (call) => {
+      const { text, isError } = await runTool(tools, call);
+      return {
+        type: "tool_result" as const,
+        tool_use_id: call.id,
+        ...(text && { content: wellFormed(text) }),
+        ...(isError && { is_error: true }),
+      };
+    }),
+  );
+}
+
+async function runTool(tools: Tool[], call: Anthropic.ToolUseBlock): ReturnType<Tool["run"]> {
+  const tool = tools.find(({ name }) => name === call.name);
+  if (!tool) return { text: unknownToolText + tools.map(({ name }) => name).join(", "), isError: true };
+  const input = tool.input.safeParse(call.input);
+  if (!input.success) return { text: invalidInputText + z.prettifyError(input.error), isError: true };
+  return tool.run(input.data);
+}

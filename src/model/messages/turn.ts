@@ -1,0 +1,64 @@
+import type Anthropic from "@anthropic-ai/sdk";
+import type * as z from "zod";
+import type { Tokens } from "../budget/prices.ts";
+
+export type ParsedTurn<Reply> =
+  | { kind: "reply"; reply: Reply; json: unknown }
+  | { kind: "tools"; calls: Anthropic.ToolUseBlock[] }
+  /** To be discarded whole: it stays out of the history, and none of its tool calls is run. */
+  | { kind: "unusable"; reason: string; retry: boolean };
+
+/** What a finished turn amounts to, by its stop reason. */
+export function parseTurn<Reply>(
+  turn: Turn,
+  schema: z.ZodType<Reply>,
+  { toolsAllowed, jsonByPrompt }: { toolsAllowed: boolean; jsonByPrompt: boolean },
+): ParsedTurn<Reply> {
+  const calls = turn.content.filter((block) => block.type === "tool_use");
+  switch (turn.stopReason) {
+    case "end_turn":
+      return calls.length > 0
+        ? unusable("The model ended its turn inside a tool call.")
+        : parse(turn, schema, jsonByPrompt);
+    case "tool_use":
+      if (toolsAllowed && calls.length > 0) return { kind: "tools", calls };
+      return unusable("The model kept calling tools instead of answering.");
+    case "max_tokens":
+      return unusable("The model's reply was cut off at its length limit (max_tokens). Review fewer files at once.");
+    case "refusal":
+      return unusable(`The model refused to answer${turn.refusalCategory ? ` (${turn.refusalCategory})` : ""}.`);
+    case "schema_enforcement_failed":
+      return unusable("The model's reply was invalid: it did not keep to the schema.");
+    case "model_context_window_exceeded":
+      return unusable("The input filled the model's context window. Review fewer files at once.", false);
+    default:
+      // Also `pause_turn`, which only server tools can resume, and none is offered.
+      return unusable(`The model stopped before its reply was complete (${turn.stopReason.slice(0, 40)}).`);
+  }
+}
+
+function parse<Reply>(turn: Turn, schema: z.ZodType<Reply>, jsonByPrompt: boolean): ParsedTurn<Reply> {
+  const text = turn.content.filter((block) => block.type === "text").findLast((block) => block.text.trim())?.text ?? "";
+  let json: unknown;
+  try {
+    json = JSON.parse(jsonByPrompt ? text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1) : text);
+  } catch {
+    return unusable("The model's reply was invalid: it was not JSON.");
+  }
+  const parsed = schema.safeParse(json);
+  if (parsed.success) return { kind: "reply", reply: parsed.data, json };
+  const place = parsed.error.issues[0]?.path.join(".") || "its top level";
+  return unusable(`The model's reply was invalid: it did not fit the schema at ${place}.`);
+}
+
+function unusable(reason: string, retry = true): ParsedTurn<never> {
+  return { kind: "unusable", reason, retry };
+}
+
+/** One finished reply, as it is checkpointed. */
+export interface Turn {
+  content: Anthropic.ContentBlock[];
+  stopReason: string;
+  refusalCategory: string | null;
+  tokens: Tokens;
+}

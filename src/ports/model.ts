@@ -1,0 +1,45 @@
+import type * as z from "zod";
+
+type Effort = "low" | "medium" | "high" | "xhigh" | "max";
+
+export interface Tool {
+  name: string;
+  description: string;
+  input: z.ZodType;
+  /** Gets input that passed `input`. A mistake of the model's is a result with `isError`; a throw ends the review's slice. */
+  run(input: unknown): Promise<{ text: string; isError: boolean }>;
+}
+
+export interface Question<Reply> {
+  /** Opens the last block of the first user message, as `Reviewer: <role>`. */
+  role: string;
+  model: string;
+  effort: Effort;
+  system: string;
+  /** The blocks before the cache breakpoint. Questions with the same prefix wait for the first one's first token. */
+  shared: string[];
+  /** What follows the breakpoint. */
+  task: string;
+  schema: z.ZodType<Reply>;
+  tools: Tool[];
+  /** The most requests that one tool loop makes. */
+  maxTurns: number;
+  /** The first attempt's `max_tokens`. */
+  maxTokens: number;
+  /** Counted from the first request. */
+  deadlineMs: number;
+  /** Verification may spend the quarter of the cap that reviewers may not. Waiting questions are admitted in the order asked. */
+  purse: "review" | "verification";
+  /** Text with which to ask once more, or null to accept the reply. The second answer stands. */
+  askAgain?(reply: Reply): string | null;
+}
+
+export type Answer<Reply> =
+  | { ok: true; reply: Reply }
+  /** `not-run`: no money was left to start it. `reason` names the cause and, if there is one, the fix. */
+  | { ok: false; failure: "failed" | "not-run"; reason: string };
+
+export interface Model {
+  /** Rejects only when the review is aborted or must be postponed, or a tool or the checkpoint store throws. */
+  ask<Reply>(question: Question<Reply>): Promise<Answer<Reply>>;
+}

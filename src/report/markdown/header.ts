@@ -1,0 +1,100 @@
+import type { Gate, Result, ReviewerRun, Route } from "../../domain/result.ts";
+import { count } from "../../text/strings.ts";
+import { code, line, prose } from "../safe-text/text.ts";
+import { blocks, bullets, dotted, labelled, partlyFolded, type SectionInput, some, titled } from "./layout.ts";
+import { shortCommit } from "./links.ts";
+
+const GATE_SIGNS: Record<Gate, string> = { BLOCK: "🚫", "NEEDS DISCUSSION": "⚠️", CLEAR: "✅" };
+
+// A longer list would push the findings off the first screen.
+const UNFOLDED = 5;
+
+/** What a reader decides from. */
+export function header(input: SectionInput): string {
+  const { result, limits } = input;
+  const verdict = dotted(`**Verdict: ${result.verdict}**`, line(result.verdictReason, limits.text));
+  return blocks(
+    heading(result),
+    result.route.depth !== "SCAN" && blocks(gateCauses(input), verdict),
+    completeness(input),
+    prose(result.summary, limits.text),
+    facts(input),
+    configurationWarnings(input),
+  );
+}
+
+export function heading({ route, gate }: Result): string {
+  return route.depth === "SCAN" ? "## Repository scan" : `## Merge gate: ${GATE_SIGNS[gate]} ${gate}`;
+}
+
+export function renderProgress({ route, head, reviewers }: Progress, hasEarlierResult: boolean): string {
+  const inState = (...states: ReviewerRun["state"][]) => {
+    const runs = reviewers.filter(({ state }) => states.includes(state));
+    return some(runs, 40, ({ id }) => code(id, 60)).join(", ");
+  };
+  return blocks(
+    route.depth === "SCAN" ? "## ⏳ Repository scan in progress" : "## ⏳ Review in progress",
+    dotted(`Head ${shortCommit(head)}`, routeText(route, 300)),
+    bullets([
+      labelled("Running", inState("running")),
+      labelled("Done", inState("reported")),
+      labelled("Did not report", inState("failed", "not-run")),
+    ]),
+    hasEarlierResult && "The earlier findings stand in their threads.",
+  );
+}
+
+function gateCauses({ result, limits }: SectionInput): string {
+  const causes = some(result.gateCauses, limits.items, (cause) => line(cause, limits.text));
+  const list = causes.length > 1 ? partlyFolded(causes, UNFOLDED) : (causes[0] ?? "");
+  if (!result.override) return list;
+  const { by, head, reason } = result.override;
+  const who = `**Override** by ${code(by, 100)} for ${shortCommit(head)}: ${line(reason, limits.text)}`;
+  return blocks(who, list && "It lifts:", partlyFolded(causes, UNFOLDED));
+}
+
+function completeness({ result, limits }: SectionInput): string {
+  if (result.complete) return "";
+  const gaps = some(result.gaps, limits.items, (gap) => line(gap, limits.text));
+  return blocks("**⚠️ This review is not complete.**", partlyFolded(gaps, UNFOLDED));
+}
+
+function facts({ result, limits }: SectionInput): string {
+  const { size, revision, route, draft, since, narrowed, complete } = result;
+  return blocks(
+    dotted(
+      draft && "**Draft**",
+      count(size.files, "file"),
+      route.depth === "SCAN" ? count(size.added, "line") : `+${size.added} −${size.removed} lines`,
+      `head ${shortCommit(revision.head)}`,
+      complete && "review complete",
+      since !== null && `reviewed what is new since ${shortCommit(since)}`,
+      routeText(route, limits.text),
+    ),
+    narrowed !== null &&
+      labelled("Narrowed", `${line(narrowed, limits.text)}. Such a review adds findings but cannot improve the gate.`),
+  );
+}
+
+function routeText({ depth, reason }: Route, maxLength: number): string {
+  return reason ? `route ${depth}: ${line(reason, maxLength)}` : `route ${depth}`;
+}
+
+function configurationWarnings(input: SectionInput): string {
+  return titled("⚠️ Configuration", warningList(input, true));
+}
+
+export function warningList({ result, limits }: SectionInput, configuration: boolean): string {
+  const warnings = result.warnings.filter((warning) => Boolean(warning.configuration) === configuration);
+  return bullets(
+    some(warnings, limits.items, ({ file, message }) =>
+      file === null ? line(message, limits.text) : `${code(file, limits.text)}: ${line(message, limits.text)}`,
+    ),
+  );
+}
+
+export interface Progress {
+  route: Route;
+  head: string;
+  reviewers: ReviewerRun[];
+}

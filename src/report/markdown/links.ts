@@ -1,0 +1,56 @@
+import { type Finding, type Spot, spotName } from "../../domain/finding.ts";
+import type { Review } from "../../domain/result.ts";
+import type { Rule } from "../../domain/rule.ts";
+import type { HostTraits } from "../../ports/platform.ts";
+import { code, plain } from "../safe-text/text.ts";
+
+/** Where the text will be read. Null: locally, with no links. */
+export type Page = { traits: HostTraits; repositoryUrl: string } | null;
+
+export type Commits = Pick<Review, "revision" | "targetCommit">;
+
+const MAX_PATH_LENGTH = 300;
+const MAX_URL_LENGTH = 2000;
+
+export function shortCommit(commit: string): string {
+  return code(plain(commit).slice(0, 8));
+}
+
+export function spotLink(spot: Spot, commit: string, page: Page, name = spotName(spot)): string {
+  const label = code(name, MAX_PATH_LENGTH);
+  if (!page || !isLinkable(spot.path) || !/^\w+$/.test(commit)) return label;
+  return link(label, page.traits.fileUrl(page.repositoryUrl, commit, spot.path, spot.line));
+}
+
+/** Empty for a finding about the change as a whole. */
+export function findingLink({ path, lines }: Finding, { revision }: Commits, page: Page): string {
+  if (path === null) return "";
+  const spot = { path, line: lines?.start ?? null };
+  const name = lines && lines.end > lines.start ? `${spotName(spot)}-${lines.end}` : spotName(spot);
+  if (lines?.side === "old") return `${spotLink(spot, revision.base, page, name)} (removed code)`;
+  return spotLink(spot, revision.head, page, name);
+}
+
+export function ruleLink(rule: Rule, { targetCommit }: Commits, page: Page): string {
+  const id = code(rule.id, MAX_PATH_LENGTH);
+  if (!rule.inRepository) return id;
+  return `${id} in ${spotLink({ path: rule.source, line: rule.line }, targetCommit, page)}`;
+}
+
+/** Empty unless the finding has a thread on the page's own host. */
+export function threadLink({ thread }: Finding, page: Page): string {
+  if (!page || thread === null || !URL.canParse(thread) || !URL.canParse(page.repositoryUrl)) return "";
+  if (thread !== plain(thread) || new URL(thread).origin !== new URL(page.repositoryUrl).origin) return "";
+  return link("thread", new URL(thread).href);
+}
+
+function link(label: string, url: string): string {
+  if (url.length > MAX_URL_LENGTH) return label;
+  const encode = (character: string) => `%${character.charCodeAt(0).toString(16).toUpperCase()}`;
+  return `[${label}](${url.replace(/[ ()<>\\`"]/g, encode)})`;
+}
+
+/** At the start of a line, `[label]:` is read as a link definition even when the bracket is inside code. */
+function isLinkable(path: string): boolean {
+  return path === plain(path) && !/\]:|\]$|[\n\t]|(?:^|[/\\])\.\.(?:[/\\]|$)/.test(path);
+}

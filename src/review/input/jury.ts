@@ -1,0 +1,100 @@
+import type { Deployment } from "../../config/deployment.ts";
+import type { Usage } from "../../domain/result.ts";
+import { Budget } from "../../model/budget/budget.ts";
+import { createClaude } from "../../model/claude.ts";
+import type { Endpoint } from "../../model/providers/endpoint.ts";
+import type { Model } from "../../ports/model.ts";
+import type { Network } from "../../ports/platform.ts";
+import type { Checkpoints } from "../../ports/store.ts";
+import { hideKnown } from "../../secrets/redact.ts";
+
+/** The models of one job, under one budget. */
+export interface Jury {
+  model: Model;
+  secondOpinion: { model: Model; name: string } | null;
+  usage(): Usage;
+}
+
+/** What one job may spend, and what to say when that is not enough. */
+export interface Allowance {
+  usd: number;
+  exhausted: string;
+}
+
+export function createJury(
+  deployment: Deployment,
+  allowance: Allowance,
+  checkpoints: Checkpoints,
+  network: Network,
+): Jury {
+  const { endpoint, secondOpinion, prices, secrets } = deployment;
+  const budget = new Budget(allowance.usd, checkpoints, allowance.exhausted);
+  const connect = (to: Endpoint): Model =>
+    withoutSecrets(createClaude({ endpoint: to, prices, budget, checkpoints, network }), secrets);
+  return {
+    model: typeof endpoint === "string" ? unavailableModel(endpoint) : connect(endpoint),
+    secondOpinion: secondOpinion && { model: connect(secondOpinion.endpoint), name: secondOpinion.model },
+    usage: () => budget.usage(),
+  };
+}
+
+/** The deployment's cap on one review, which a repository's settings may lower. */
+export function reviewAllowance(deployment: Deployment, repositoryCap: number | undefined): Allowance {
+  const isLowered = repositoryCap !== undefined && repositoryCap < deployment.maxUsd.review;
+  const [usd, name] = isLowered
+    ? [repositoryCap, "max_usd_per_review"]
+    : [deployment.maxUsd.review, "MAX_USD_PER_REVIEW"];
+  const exhausted = `The cap of ${usd} USD on one review (${name}) was reached. Raise it or split the change, then review again.`;
+  return { usd, exhausted };
+}
+
+function unavailableModel(reason: string): Model {
+  return { ask: async () => ({ ok: false, failure: "not-run", reason }) };
+}
+
+/** The deployment's own secrets may have no recognisable form, so they are hidden by value. */
+function withoutSecrets(model: Model, secrets: readonly string[]): Model {
+  const hidden = new Map<string, string>();
+  const hideOnce = (text: string): string => {
+    if (!hidden.has(text)) hidden.set(text, hideKnown(text, secrets));
+    return hidden.get(text) ?? "";
+  };
+  return {
+    ask: (question) =>
+      model.ask({
+        ...question,
+        shared: question.shared.map(hideOnce),
+        task: hideKnown(question.task, secrets),
+        tools: question.tools.map((tool) => ({
+          ...tool,
+          run: (input) => tool.run(input).then((result) => ({ ...result, text: hideKnown(result.text, secrets) })),
+        })),
+      }),
+  };
+}
+
+/**
+ * Runs `work`, and if it fails, waits for the questions that are still out. Their answers are being paid for, and
+ * once checkpointed they serve the next attempt.
+ */
+export async function untilIdle<Value>(jury: Jury, work: (jury: Jury) => Promise<Value>): Promise<Value> {
+  const open = new Set<Promise<unknown>>();
+  const watched = (model: Model): Model => ({
+    ask(question) {
+      const answer = model.ask(question);
+      const ended: Promise<unknown> = Promise.allSettled([answer]).then(() => open.delete(ended));
+      open.add(ended);
+      return answer;
+    },
+  });
+  const secondOpinion = jury.secondOpinion && { ...jury.secondOpinion, model: watched(jury.secondOpinion.model) };
+  try {
+    return await work({ ...jury, model: watched(jury.model), secondOpinion });
+  } finally {
+    while (open.size > 0) {
+      await Promise.all(open);
+      // An answer may let a queued question start.
+      await new Promise((resolve) => setTimeout(resolve));
+    }
+  }
+}

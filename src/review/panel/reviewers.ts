@@ -1,0 +1,106 @@
+import breakingChange from "../../../prompts/reviewers/breaking-change.md";
+import drySolid from "../../../prompts/reviewers/dry-solid.md";
+import general from "../../../prompts/reviewers/general.md";
+import globalCompliance from "../../../prompts/reviewers/global-compliance.md";
+import integration from "../../../prompts/reviewers/integration.md";
+import migration from "../../../prompts/reviewers/migration.md";
+import openspec from "../../../prompts/reviewers/openspec.md";
+import overview from "../../../prompts/reviewers/overview.md";
+import performance from "../../../prompts/reviewers/performance.md";
+import projectCompliance from "../../../prompts/reviewers/project-compliance.md";
+import quick from "../../../prompts/reviewers/quick.md";
+import readability from "../../../prompts/reviewers/readability.md";
+import secondOpinion from "../../../prompts/reviewers/second-opinion.md";
+import security from "../../../prompts/reviewers/security.md";
+import stackCompliance from "../../../prompts/reviewers/stack-compliance.md";
+import testing from "../../../prompts/reviewers/testing.md";
+import type { BUILT_IN_REVIEWERS, Settings } from "../../config/settings.ts";
+import { coverageOf, type Rule } from "../../domain/rule.ts";
+import { reasonToSkip } from "../../ports/history.ts";
+import { redact } from "../../secrets/redact.ts";
+import { globMatcher } from "../../text/glob.ts";
+import type { ReviewRequest } from "../input/request.ts";
+import type { Plan } from "../plan/plan.ts";
+import { note, paragraphs } from "../prompt/text.ts";
+import { fileList } from "./briefing.ts";
+import * as signals from "./signals.ts";
+
+export interface Reviewer {
+  mandate: string;
+  /** Whether a change calls for it on each route. It does not run on a route that it has no entry for. */
+  DEEP?(plan: Plan): boolean;
+  QUICK?(plan: Plan): boolean;
+  /** A specialist runs under `all` whatever its signal, and rests when it has long found nothing. */
+  specialist?: true;
+  /** A compliance reviewer reports only breaches of this tier's rules. */
+  enforces?: Rule["tier"];
+  appliesChecklists?: true;
+  /** Its work is shared among several readers when the change is large. */
+  grouped?: true;
+  /** It reads the change in one piece, on the strong model. */
+  readsWholeChange?: true;
+  /** It runs on the other endpoint, and its failure leaves no gap. */
+  external?: true;
+}
+
+const always = (): boolean => true;
+
+/** In the order in which they are admitted when money is short. */
+export const REVIEWERS: Record<(typeof BUILT_IN_REVIEWERS)[number], Reviewer> = {
+  quick: { mandate: quick, QUICK: always, appliesChecklists: true },
+  general: { mandate: general, DEEP: always, appliesChecklists: true, grouped: true },
+  security: { mandate: security, DEEP: always, QUICK: signals.moreThanDocumentation },
+  "project-compliance": { mandate: projectCompliance, DEEP: always, QUICK: always, enforces: "project" },
+  "global-compliance": { mandate: globalCompliance, DEEP: always, enforces: "global" },
+  "stack-compliance": { mandate: stackCompliance, DEEP: always, enforces: "stack" },
+  overview: { mandate: overview, DEEP: always },
+  "breaking-change": { mandate: breakingChange, DEEP: signals.existingCodeEdited, specialist: true },
+  migration: { mandate: migration, DEEP: signals.migrationChanged, specialist: true },
+  integration: { mandate: integration, DEEP: signals.largePlan, QUICK: signals.largePlan, readsWholeChange: true },
+  openspec: { mandate: openspec, DEEP: signals.specInPlay, QUICK: signals.specChanged, specialist: true },
+  testing: { mandate: testing, DEEP: signals.sourceChanged, specialist: true },
+  performance: { mandate: performance, DEEP: signals.mayBeSlow, specialist: true },
+  "dry-solid": { mandate: drySolid, DEEP: signals.muchSourceAdded, specialist: true },
+  readability: { mandate: readability, DEEP: signals.muchSourceAdded, specialist: true },
+  "second-opinion": { mandate: secondOpinion, DEEP: always, external: true },
+};
+
+export interface SelectedReviewer extends Reviewer {
+  id: string;
+  /** Why it sits this review out, though the change calls for it. */
+  skipReason: string | null;
+}
+
+/** Who reviews this change. */
+export function selectReviewers(plan: Plan, request: ReviewRequest): SelectedReviewer[] {
+  const { options, recollection, jury } = request;
+  const { settings } = request.workspace.loaded;
+  const { depth } = plan.route;
+  if (depth !== "QUICK" && depth !== "DEEP") return [];
+  return [...Object.entries(REVIEWERS), ...ownReviewers(settings)].flatMap(([id, reviewer]) => {
+    const choice = settings.reviewers[id];
+    const isUnavailable = reviewer.external && !(jury.secondOpinion && options.secondOpinion);
+    if (choice === false || isUnavailable || !hasWork(reviewer, plan)) return [];
+    const isForced = depth === "DEEP" && reviewer.DEEP && (choice === true || options.depth === "all");
+    if (!isForced && !reviewer[depth]?.(plan)) return [];
+    const skipReason = reviewer.specialist && !isForced ? reasonToSkip(recollection?.reviewers[id]) : null;
+    return [{ ...reviewer, id, skipReason }];
+  });
+}
+
+function hasWork({ enforces, readsWholeChange }: Reviewer, { rules, focus, taskPlan }: Plan): boolean {
+  if (readsWholeChange) return taskPlan !== null;
+  const paths = focus.map(({ path }) => path);
+  return !enforces || rules.rules.some((rule) => rule.tier === enforces && paths.some(coverageOf(rule)));
+}
+
+function ownReviewers(settings: Settings): [string, Reviewer][] {
+  return Object.entries(settings.reviewers).flatMap(([id, choice]): [string, Reviewer][] => {
+    if (typeof choice === "boolean") return [];
+    const matches = globMatcher(choice.paths);
+    const isCalledFor = ({ focus }: Plan): boolean =>
+      choice.paths.length === 0 || focus.some(({ path }) => matches(path));
+    const mandate = paragraphs(note("own-mandate"), redact(choice.mandate), fileList("paths", choice.paths));
+    return [[id, { mandate, DEEP: isCalledFor }]];
+  });
+}

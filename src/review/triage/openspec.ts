@@ -1,0 +1,87 @@
+import type { Finding } from "../../domain/finding.ts";
+import { statusOf, transition } from "../../domain/lifecycle.ts";
+import { redact } from "../../secrets/redact.ts";
+import { shortId } from "../../text/hash.ts";
+import { splitLines } from "../../text/strings.ts";
+import { checkOpenSpecForm, type FormProblem, isOpenSpecFile } from "../checks/openspec.ts";
+import type { ReviewRequest } from "../input/request.ts";
+import type { Plan } from "../plan/plan.ts";
+
+const SOURCE = "openspec";
+const MAX_FILES = 40;
+
+/** Code finds these anew in every review, so no verifier is needed to open or close them. */
+export function isFormFinding({ origin, sources, categories, confidence, code, verification }: Finding): boolean {
+  if (origin) return origin === "code";
+  // The first release stored no origin. These are the fields that `asFinding` has always set.
+  const fields = [sources, categories, confidence, verification.outcome].join();
+  return fields === `${SOURCE},spec,100,confirmed` && code.length <= 1;
+}
+
+/** The format errors that the change adds to OpenSpec files, and the earlier ones that it has fixed. */
+export async function formFindings(request: ReviewRequest, plan: Plan, earlier: Finding[]): Promise<Finding[]> {
+  const { head, base, loaded } = request.workspace;
+  const isOn = loaded.settings.reviewers.openspec !== false;
+  const specs = plan.files
+    .map(({ file }) => file)
+    .filter(({ path, status }) => isOn && isOpenSpecFile(path) && status !== "deleted")
+    .slice(0, MAX_FILES);
+  const [texts, originals] = await Promise.all([
+    head.texts(specs.map(({ path }) => path)),
+    base.texts(specs.flatMap(({ status, oldPath }) => (status === "added" ? [] : [oldPath]))),
+  ]);
+  const found = new Map<string, Finding>();
+  for (const { path, oldPath } of specs) {
+    const before = new Set(problemsIn(oldPath, originals.get(oldPath)).map(({ key }) => key));
+    for (const { problem, code, key } of problemsIn(path, texts.get(path))) {
+      const isSame = (known: Finding): boolean =>
+        [known.path, plan.delta?.renames.get(known.path ?? "")].includes(path) &&
+        known.title === problem.title &&
+        known.code[0] === code;
+      const made = shortId(`${path}\n${key}`);
+      const known = earlier.find((one) => one.id === made) ?? earlier.find(isSame);
+      const { id = made, thread = null, decision = null } = known ?? {};
+      if (!before.has(key)) found.set(id, { ...asFinding(problem, path, code, head.commit), id, thread, decision });
+    }
+  }
+  const event = { kind: "fixed", head: head.commit, reason: "Its form is now right." } as const;
+  const gone = earlier.filter(({ id }) => !found.has(id));
+  return [...found.values(), ...gone.map((known) => (statusOf(known) === "fixed" ? known : transition(known, event)))];
+}
+
+function problemsIn(path: string, text = ""): { problem: FormProblem; code: string; key: string }[] {
+  const safe = redact(text);
+  const lines = splitLines(safe);
+  return (text ? checkOpenSpecForm(path, safe) : []).map((problem) => {
+    const code = lines[problem.line - 1] ?? "";
+    return { problem, code, key: `${problem.title}\n${code}` };
+  });
+}
+
+function asFinding({ line, ...text }: FormProblem, path: string, code: string, head: string): Finding {
+  return {
+    ...text,
+    id: "",
+    severity: "IMPORTANT",
+    categories: ["spec"],
+    origin: "code",
+    sources: [SOURCE],
+    confidence: 100,
+    path,
+    lines: { side: "new", start: line, end: line },
+    code: [code],
+    seenAt: head,
+    impact: "",
+    replacement: null,
+    rule: null,
+    alsoAt: [],
+    question: null,
+    taskIds: [],
+    taskHint: null,
+    criticalPath: false,
+    verification: { outcome: "confirmed", reason: "Its form was checked by code." },
+    decision: null,
+    fixed: null,
+    thread: null,
+  };
+}

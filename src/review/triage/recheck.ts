@@ -1,0 +1,120 @@
+import instructions from "../../../prompts/panel/recheck.md";
+import { changedLines, type FileChange } from "../../domain/change.ts";
+import type { Finding } from "../../domain/finding.ts";
+import { isOpen, transition } from "../../domain/lifecycle.ts";
+import { cleanText } from "../../domain/redact.ts";
+import { squeeze } from "../../text/strings.ts";
+import type { ReviewRequest } from "../input/request.ts";
+import { findQuote, type Match, passagesOf, touchesChange } from "../locate/quote.ts";
+import type { Plan } from "../plan/plan.ts";
+import type { Verifier } from "./verifier.ts";
+
+/** An edit within this many lines of a finding may be its fix. */
+const NEARBY_LINES = 5;
+/** Shorter code, such as `return null;`, is too common to be followed into another file. */
+const DISTINCTIVE_LENGTH = 20;
+
+/** Decides which earlier findings are fixed at this head. That no reviewer reported one again does not count as a fix. */
+export async function recheckEarlier(
+  findings: Finding[],
+  request: ReviewRequest,
+  plan: Plan,
+  verifier: Verifier,
+): Promise<Finding[]> {
+  const { head } = request.subject.change.revision;
+  const mayClose = plan.narrowed === null && request.options.checksOnly === null;
+  const carried = await Promise.all(
+    findings.map(async (earlier): Promise<Finding[]> => {
+      const relocated = relocate(earlier, plan);
+      const { finding, trace } = relocated;
+      if (!isOpen(finding) || finding.seenAt === head || !mayClose) return [finding];
+      const stillPresent = transition(finding, { kind: "still-present", head });
+      if (finding.severity === "MINOR") return trace === "gone" ? [] : [stillPresent];
+      if (isCodeGone(relocated, plan, request)) return [transition(finding, { kind: "code-gone", head })];
+      if (!mayBeFixed(relocated, plan, request)) return [stillPresent];
+      // The old position tells the verifier which part of a long file to read.
+      const answer = await verifier({ ...finding, lines: finding.lines ?? earlier.lines }, instructions);
+      if (!answer.ok) return [finding];
+      const { verdict, reason } = answer.reply;
+      if (verdict === "FIXED") return [transition(finding, { kind: "fixed", head, reason: cleanText(reason) })];
+      return [transition(finding, { kind: "still-present", head, codeRewritten: trace === "gone" })];
+    }),
+  );
+  return carried.flat();
+}
+
+/** Its code is gone and nothing was written in its place, so there is nothing for a verifier to judge. */
+function isCodeGone({ finding, trace }: Relocated, plan: Plan, request: ReviewRequest): boolean {
+  const { files, partial } = request.subject.change;
+  if (trace !== "gone" || partial) return false;
+  const isAboutFile = ({ path, oldPath }: FileChange): boolean => path === finding.path || oldPath === finding.path;
+  const pushed = plan.delta?.files ?? files;
+  // Code that left one file may have been rewritten in another.
+  if (!files.some(isAboutFile)) return !pushed.some(isNewFile);
+  const own = plan.files.find(({ file }) => isAboutFile(file));
+  const isSameBaseline = finding.seenAt === request.earlier?.reviewed?.revision.head;
+  return own !== undefined && isSameBaseline && !pushed.some(addsLines) && !holdsAnyOf(own.file, finding.code);
+}
+
+function addsLines({ hunks }: FileChange): boolean {
+  return hunks.some(({ lines }) => lines.some(({ kind }) => kind === "added"));
+}
+
+/** A quote is also lost when only a comment inside it is deleted, or the target branch edits a line beside it. */
+function holdsAnyOf(file: FileChange, code: string[]): boolean {
+  const quoted = new Set(code.filter((text) => /\w/.test(text)).map(squeeze));
+  return changedLines(file).some(({ text }) => quoted.has(squeeze(text)));
+}
+
+function isNewFile({ status }: FileChange): boolean {
+  return status === "added";
+}
+
+function mayBeFixed({ finding, trace }: Relocated, { delta }: Plan, request: ReviewRequest): boolean {
+  if (!delta || finding.seenAt !== request.earlier?.reviewed?.revision.head) return true;
+  const edited = delta.files.filter((file) => file.status !== "renamed" || file.hunks.length > 0);
+  const { path, lines, alsoAt, categories, decision } = finding;
+  // These can be fixed anywhere: by a new test, or by whatever its author says makes it harmless.
+  if (path === null || categories[0] === "test" || decision?.awaitsMember) return edited.length > 0;
+  if (edited.some((file) => alsoAt.some((spot) => spot.path === file.path && spot.path !== path))) return true;
+  const own = edited.find((file) => file.path === path);
+  if (!own || !lines || trace !== "found" || lines.side === "old") return own !== undefined || trace === "gone";
+  const isNear = (line: number): boolean => line >= lines.start - NEARBY_LINES && line <= lines.end + NEARBY_LINES;
+  return changedLines(own).some(({ newLine }) => isNear(newLine));
+}
+
+export interface Relocated {
+  /** At its present place. Without `lines` if its code was not found; `code` is then what it used to be. */
+  finding: Finding;
+  /** `gone`: its code is nowhere in the change. */
+  trace: "found" | "gone" | "never-located";
+}
+
+/** Finds an earlier finding's code again, through moved lines, renames and rebases. */
+export function relocate(earlier: Finding, { files, delta }: Plan): Relocated {
+  if (earlier.path === null) return { finding: earlier, trace: "never-located" };
+  const all = files.map(({ file }) => file);
+  const renamed = delta?.renames.get(earlier.path) ?? earlier.path;
+  const own = all.find(({ path }) => path === renamed) ?? all.find(({ oldPath }) => oldPath === renamed);
+  const finding = { ...earlier, path: own?.path ?? renamed, lines: null };
+  if (earlier.code.length === 0) return { finding, trace: "never-located" };
+  const mayHaveMoved = squeeze(earlier.code.join("")).length >= DISTINCTIVE_LENGTH;
+  // Only edited files are searched: a match in an untouched file is an older copy, not the moved code.
+  const edited = new Set((mayHaveMoved ? (delta?.files ?? all) : []).map(({ path }) => path));
+  const others = all.filter(({ path }) => edited.has(path));
+  for (const file of own ? [own, ...others] : others) {
+    const match = matchIn(file, earlier);
+    if (!match) continue;
+    const replacement = match.code.join("\n") === earlier.code.join("\n") ? earlier.replacement : null;
+    return {
+      finding: { ...finding, path: file.path, lines: match.lines, code: match.code, replacement },
+      trace: "found",
+    };
+  }
+  return { finding: { ...finding, replacement: null }, trace: "gone" };
+}
+
+function matchIn(file: FileChange, { code, lines }: Finding): Match | undefined {
+  const matches = findQuote(passagesOf(file, lines?.side ?? "new"), code.join("\n"), lines?.start ?? 1);
+  return matches.find((match) => match.whole && touchesChange(file, match.lines));
+}

@@ -1,0 +1,81 @@
+import { Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { version } from "../../package.json";
+import type { Deployment } from "../config/deployment.ts";
+import { mayHoldCommand } from "../merge-request/commands/parse.ts";
+import type { Log } from "../merge-request/context/services.ts";
+import { readMarker } from "../merge-request/state/marker.ts";
+import type { HostEvent, Platform } from "../ports/platform.ts";
+import { MAX_COMMENT_LENGTH } from "./queue.ts";
+
+export const MAX_WEBHOOK_BYTES = 8 * 1024 * 1024;
+
+export interface AppOptions {
+  deployment: Deployment;
+  platforms: readonly Platform[];
+  /** Resolves once the work is stored, with null, or with the reason why there is none. */
+  enqueue(platform: string, event: HostEvent): Promise<string | null>;
+  log: Log;
+}
+
+/** The routes. None of them calls a host or a model. */
+export function createApp({ deployment, platforms, enqueue, log }: AppOptions): Hono {
+  const { variables } = deployment;
+  const app = new Hono({ strict: false });
+  const limit = bodyLimit({
+    maxSize: MAX_WEBHOOK_BYTES,
+    onError: (context) => context.json({ error: "The body is over 8 MB." }, 413),
+  });
+
+  app.get("/health", (context) => {
+    const hosts = Object.fromEntries(platforms.map((platform) => [platform.name, platform.isConfigured(variables)]));
+    const configured = { ...hosts, model: typeof deployment.endpoint !== "string" };
+    return context.json({ name: "mergejury", version, configured, problems: deployment.problems });
+  });
+
+  for (const platform of platforms) {
+    app.post(`/webhooks/${platform.name}`, limit, async (context) => {
+      const body = new Uint8Array(await context.req.arrayBuffer());
+      if (!(await platform.authenticate(context.req.raw.headers, body, variables))) {
+        return context.json(
+          { error: "The secret is wrong, or none is set. Give the webhook and the Worker the same one." },
+          401,
+        );
+      }
+      const payload = parseJson(body);
+      if (payload === undefined)
+        return context.json({ error: "The body is not JSON. Send the host's own payload." }, 400);
+      const event = platform.parseWebhook(payload, variables);
+      if ("ignored" in event) return context.json(event);
+      try {
+        const ignored = reasonToIgnore(event, deployment) ?? (await enqueue(platform.name, event));
+        return ignored ? context.json({ ignored }) : context.json({ accepted: event.kind }, 202);
+      } catch (error) {
+        log("event not stored", { platform: platform.name, reason: String(error) });
+        return context.json({ error: "The event could not be stored. Deliver it again." }, 503);
+      }
+    });
+  }
+
+  const routes = platforms.map(({ name }) => `POST /webhooks/${name}`).join(", ");
+  app.notFound((context) => context.json({ error: `There is no such route. Use ${routes} or GET /health.` }, 404));
+  return app;
+}
+
+function reasonToIgnore(event: HostEvent, deployment: Deployment): string | null {
+  // Some payloads do not name their project. The job asks the host.
+  if (event.project && !deployment.allows(event.project)) return "The project is not in ALLOWED_PROJECTS.";
+  if (event.kind !== "comment") return null;
+  if (readMarker(event.body)) return "The comment opens with the bot's own marker.";
+  return event.inThread || mayHoldCommand(event.body.slice(0, MAX_COMMENT_LENGTH))
+    ? null
+    : "The comment holds no command.";
+}
+
+function parseJson(body: Uint8Array): unknown {
+  try {
+    return JSON.parse(new TextDecoder().decode(body));
+  } catch {
+    return undefined;
+  }
+}
