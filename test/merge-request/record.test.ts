@@ -29,7 +29,7 @@ function recordOf(threads: string[][], author = BOT) {
 }
 
 describe("markers of version 1", () => {
-  const threads = [[VERSION_1.report], [VERSION_1.thread, VERSION_1.update]];
+  const threads = [[VERSION_1.report], [VERSION_1.thread, VERSION_1.ruling]];
 
   // They stand in open merge requests. Never write the fixture anew: make the reader understand it.
   test("are still read", () => {
