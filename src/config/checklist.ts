@@ -1,4 +1,4 @@
-import type { Report, Value } from "./document.ts";
+import type { ReportProblem, Value } from "./document.ts";
 import { MAX_TEXT_LENGTH } from "./settings.ts";
 import { knownName, quoted } from "./spelling.ts";
 import { bounded, field, readGlobs, reportWrong, switchOf } from "./values.ts";
@@ -14,7 +14,7 @@ export interface ChecklistEntry {
 const FORM = 'Write `"GLOB": text` lines, or a list of `{ path: GLOB, rule: text }`.';
 
 /** Reads `rules`, of a settings file or a rule.json: a map of globs to text, or a list of `{ path, rule }`. */
-export function readChecklist(value: Value, mergeByDefault: boolean, report: Report): ChecklistEntry[] {
+export function readChecklist(value: Value, mergeByDefault: boolean, report: ReportProblem): ChecklistEntry[] {
   if (value.kind === "empty") return [];
   if (value.kind === "text") return reportWrong(value, "rules", FORM, report) ?? [];
   const merge = switchOf(field(value, "merge") ?? value) ?? mergeByDefault;
@@ -27,7 +27,7 @@ export function readChecklist(value: Value, mergeByDefault: boolean, report: Rep
     .flatMap(({ key, line, value: text }) => entryOf({ kind: "text", text: key, line }, text, merge, report));
 }
 
-function fromItem(item: Value, merge: boolean, report: Report): ChecklistEntry[] {
+function fromItem(item: Value, merge: boolean, report: ReportProblem): ChecklistEntry[] {
   if (item.kind === "empty") return [];
   const [path, text] = [field(item, "path", "paths", "glob", "globs"), field(item, "rule", "text")];
   if (path && text) return entryOf(path, text, switchOf(field(item, "merge") ?? item) ?? merge, report);
@@ -37,7 +37,7 @@ function fromItem(item: Value, merge: boolean, report: Report): ChecklistEntry[]
   );
 }
 
-function entryOf(path: Value, body: Value, merge: boolean, report: Report): ChecklistEntry[] {
+function entryOf(path: Value, body: Value, merge: boolean, report: ReportProblem): ChecklistEntry[] {
   const globs = readGlobs(path, "rules", report);
   const key = `rules.${globs.join(",")}`;
   const parts = body.kind === "list" ? body.items : [body];

@@ -3,7 +3,7 @@ import type { Warning } from "../domain/result.ts";
 
 const MAX_DOCUMENT_LENGTH = 64 * 1024;
 const MAX_DEPTH = 8;
-/** Counted with aliases expanded, so that a few lines cannot stand for millions. */
+/** Counted with aliases expanded, so that a few lines cannot expand to millions of values. */
 const MAX_VALUES = 10_000;
 const MAX_WARNINGS = 20;
 const BARE_GLOBS = /^( *(?:- )?(?:[\w-]+: +)?)([*!][*./](?:(?! #|: |:$).)*)/gm;
@@ -23,9 +23,9 @@ export interface Entry {
 }
 
 /** Returns undefined, so that a reader can report a fault and give up in one statement. */
-export type Report = (line: number | null, message: string) => undefined;
+export type ReportProblem = (line: number | null, message: string) => undefined;
 
-export function reportTo(warnings: Warning[], file: string): Report {
+export function reportTo(warnings: Warning[], file: string): ReportProblem {
   let count = 0;
   return (line, message) => {
     if (++count > MAX_WARNINGS + 1) return;
@@ -36,7 +36,7 @@ export function reportTo(warnings: Warning[], file: string): Report {
 }
 
 /** Reads YAML or JSON. A text that cannot be read is reported, and counts as empty. */
-export function readDocument(text: string, report: Report): Value {
+export function readDocument(text: string, report: ReportProblem): Value {
   const refuse = (line: number | null, fault: string): Value =>
     report(line, `${fault} None of it is used.`) ?? { kind: "empty", line: 1 };
   if (text.length > MAX_DOCUMENT_LENGTH) return refuse(null, "It is over 64 KB. Shorten it.");
@@ -76,7 +76,7 @@ function tidy(text: string): string {
     .trimEnd()
     .replace(/^(\n*)```\w*(\n[\s\S]*)\n```$/, "$1$2");
   const isJson = /^ *[{[]/.test(plain.split("\n").find((line) => !/^\s*(\/\/|$)/.test(line)) ?? "");
-  // Among spaces, a tab stands for one of their levels.
+  // In a file indented with spaces, a tab counts as one level of that indentation.
   const tab = /^ {1,8}(?=[\w"-])/m.exec(plain)?.[0] ?? "    ";
   return (isJson ? plain.replace(/^[ \t]*\/\/.*/gm, "") : plain)
     .replace(/^[ \t]+/gm, (indent) => indent.replaceAll("\t", tab))

@@ -32,7 +32,7 @@ export function settingsJsonSchema(): Record<string, unknown> {
     io: "input",
     target: "draft-7",
     override({ jsonSchema }) {
-      // One text stands for a list of texts.
+      // A single text is accepted in place of a list of texts.
       const { items } = jsonSchema;
       if (typeof items !== "object" || Array.isArray(items) || items.type !== "string") return;
       Object.assign(jsonSchema, { anyOf: [{ type: "array", items }, items], type: undefined, items: undefined });

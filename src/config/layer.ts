@@ -1,6 +1,6 @@
 import { CHECK_IDS } from "../domain/result.ts";
 import { type ChecklistEntry, readChecklist } from "./checklist.ts";
-import { type Entry, type Report, readDocument, type Value } from "./document.ts";
+import { type Entry, type ReportProblem, readDocument, type Value } from "./document.ts";
 import { type Mandates, readReviewers } from "./reviewers.ts";
 import { checkLevelSchema, type Settings, settingsSchema } from "./settings.ts";
 import { knownName } from "./spelling.ts";
@@ -16,8 +16,8 @@ export interface Layer {
   checklist: ChecklistEntry[];
 }
 
-/** What the layers below have settled. */
-export interface Below {
+/** What the weaker layers have set so far. */
+export interface LowerLayers {
   mandates: Mandates;
   maxUsd: number;
 }
@@ -26,7 +26,12 @@ const KEYS = Object.keys(settingsSchema.shape);
 /** An editor's `$schema`, and keys that only hold anchors. */
 const NOT_A_SETTING = /^(\$|\.|x-)/;
 
-export function readLayer(place: Pick<Layer, "origin" | "source">, text: string, below: Below, report: Report): Layer {
+export function readLayer(
+  place: Pick<Layer, "origin" | "source">,
+  text: string,
+  below: LowerLayers,
+  report: ReportProblem,
+): Layer {
   const document = readDocument(text, report);
   if (document.kind === "map") document.entries = document.entries.filter(({ key }) => !NOT_A_SETTING.test(key));
   const layer: Layer = { ...place, values: {}, checklist: [] };
@@ -35,15 +40,15 @@ export function readLayer(place: Pick<Layer, "origin" | "source">, text: string,
     const key = entry.key as keyof Settings;
     if (key === "rules") layer.checklist = readChecklist(entry.value, false, report);
     const value = key === "rules" ? textByGlob(layer.checklist) : readSetting(key, entry.value, below, report);
-    const objection = value === undefined ? null : objectionTo(key, value, place.origin, below);
-    if (objection) report(entry.line, `\`${key}\` is ignored. ${objection}`);
+    const refusal = value === undefined ? null : reasonToIgnore(key, value, place.origin, below);
+    if (refusal) report(entry.line, `\`${key}\` is ignored. ${refusal}`);
     else if (value !== undefined) layer.values[key] = value;
   }
   if (typeof layer.values.max_usd_per_review === "number") below.maxUsd = layer.values.max_usd_per_review;
   return layer;
 }
 
-function readSetting(key: keyof Settings, value: Value, below: Below, report: Report): unknown {
+function readSetting(key: keyof Settings, value: Value, below: LowerLayers, report: ReportProblem): unknown {
   if (key === "reviewers") return readReviewers(value, below.mandates, report);
   if (key === "checks") {
     return Object.fromEntries(knownEntries(value, CHECK_IDS, key, report).flatMap((check) => readCheck(check, report)));
@@ -71,7 +76,7 @@ function withoutEnabled(entries: Entry[]): Entry[] {
   return [...others.filter((entry) => entry !== triggers), { ...enabled, key: "triggers" }];
 }
 
-function readCheck({ key, value }: Entry, report: Report): [string, unknown][] {
+function readCheck({ key, value }: Entry, report: ReportProblem): [string, unknown][] {
   const state = switchOf(value);
   if (state !== undefined) return [[key, state ? undefined : "off"]];
   const level = readValue(checkLevelSchema, value, `checks.${key}`, report);
@@ -86,7 +91,12 @@ function textByGlob(checklist: ChecklistEntry[]): Record<string, string> {
   return Object.fromEntries(texts);
 }
 
-function objectionTo(key: keyof Settings, value: unknown, origin: Layer["origin"], below: Below): string | null {
+function reasonToIgnore(
+  key: keyof Settings,
+  value: unknown,
+  origin: Layer["origin"],
+  below: LowerLayers,
+): string | null {
   if (key === "central_repository" && origin !== "deployment") return "It counts only in REVIEW_CONFIG; move it there.";
   if (key === "max_usd_per_review" && Number(value) > below.maxUsd) {
     return `It can only lower the cap; write ${below.maxUsd} or less.`;

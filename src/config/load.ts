@@ -2,7 +2,7 @@ import type { Warning } from "../domain/result.ts";
 import type { CommitView } from "../ports/commit-view.ts";
 import { failedWith } from "../ports/platform.ts";
 import { reportTo } from "./document.ts";
-import { type Below, type Layer, readLayer } from "./layer.ts";
+import { type Layer, type LowerLayers, readLayer } from "./layer.ts";
 import { type Settings, settingsSchema } from "./settings.ts";
 
 const SETTINGS_FILES = [".mergejury.yml", ".mergejury.yaml"] as const;
@@ -36,7 +36,7 @@ interface SettingsFile {
 export async function loadSettings({ target, deployment, openCentral }: SettingsInput): Promise<LoadedSettings> {
   const warnings: Warning[] = [];
   const layers: Layer[] = [];
-  const below: Below = { mandates: new Map(), maxUsd: Number.POSITIVE_INFINITY };
+  const below: LowerLayers = { mandates: new Map(), maxUsd: Number.POSITIVE_INFINITY };
   function add(origin: Layer["origin"], prefix: string, file: SettingsFile | null): void {
     if (!file) return;
     const source = prefix + file.path;

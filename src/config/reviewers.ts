@@ -1,4 +1,4 @@
-import type { Entry, Report, Value } from "./document.ts";
+import type { Entry, ReportProblem, Value } from "./document.ts";
 import { BUILT_IN_REVIEWERS, ownReviewerSchema, type Settings } from "./settings.ts";
 import { knownName, quoted, spellingFix } from "./spelling.ts";
 import { bounded, field, itemsOf, readValue, reportWrong, switchOf } from "./values.ts";
@@ -11,7 +11,11 @@ type Choice = Settings["reviewers"][string];
 /** The mandates that the layers have given so far, by id, so that a later layer can switch one off or on again. */
 export type Mandates = Map<string, Exclude<Choice, boolean>>;
 
-export function readReviewers(value: Value, mandates: Mandates, report: Report): Settings["reviewers"] | undefined {
+export function readReviewers(
+  value: Value,
+  mandates: Mandates,
+  report: ReportProblem,
+): Settings["reviewers"] | undefined {
   if (value.kind !== "map") {
     return reportWrong(value, "reviewers", "Write `id: on`, `id: off` or `id: a mandate` lines under it.", report);
   }
@@ -29,7 +33,7 @@ export function readReviewers(value: Value, mandates: Mandates, report: Report):
   );
 }
 
-function switchesOf({ key, value }: Entry, report: Report): Entry[] {
+function switchesOf({ key, value }: Entry, report: ReportProblem): Entry[] {
   return itemsOf(value).flatMap((item) => {
     if (item.kind === "text") return [{ key: item.text, line: item.line, value: { ...item, text: key } }];
     return reportWrong(item, `reviewers.${key}`, "Write a list of reviewers' ids.", report) ?? [];
@@ -43,7 +47,7 @@ function slugOf(name: string): string {
     .toLowerCase();
 }
 
-function readChoice({ key: id, line, value }: Entry, mandates: Mandates, report: Report): Choice | undefined {
+function readChoice({ key: id, line, value }: Entry, mandates: Mandates, report: ReportProblem): Choice | undefined {
   const key = `reviewers.${id}`;
   const state = switchOf(value) ?? switchOf(field(value, "enabled") ?? value);
   if (knownName(id, BUILT_IN_REVIEWERS)) {
@@ -58,7 +62,7 @@ function readChoice({ key: id, line, value }: Entry, mandates: Mandates, report:
   return report(line, `${quoted(key)} is not a reviewer, so it is ignored. ${fix}`);
 }
 
-function readMandate({ key: id, line, value }: Entry, mandates: Mandates, report: Report): Choice | undefined {
+function readMandate({ key: id, line, value }: Entry, mandates: Mandates, report: ReportProblem): Choice | undefined {
   const key = `reviewers.${id}`;
   const refuse = (fix: string): undefined => report(line, `${quoted(key)} is ignored. ${fix}`);
   if (!OWN_REVIEWER_ID.test(id)) {

@@ -1,5 +1,7 @@
+import { truncate } from "../text/strings.ts";
+
 /** The form in which names are compared: `maxThreads`, `Max-Threads` and `max_threads` are one. */
-export function folded(name: string): string {
+export function normalizedName(name: string): string {
   return name
     .normalize("NFKC")
     .toLowerCase()
@@ -7,22 +9,22 @@ export function folded(name: string): string {
 }
 
 export function knownName<Name extends string>(written: string, names: readonly Name[]): Name | undefined {
-  return names.find((name) => folded(name) === folded(written));
+  return names.find((name) => normalizedName(name) === normalizedName(written));
 }
 
 /** The fix for a name that is not one of `names`. */
 export function spellingFix(written: string, names: readonly string[]): string {
-  const typed = folded(written.slice(0, 60));
+  const typed = normalizedName(written.slice(0, 60));
   const [nearest] = names
-    .map((name) => ({ name, distance: editDistance(typed, folded(name)) }))
-    .filter(({ name, distance }) => distance <= Math.min(2, typed.length / 2) || isStem(typed, folded(name)))
+    .map((name) => ({ name, distance: editDistance(typed, normalizedName(name)) }))
+    .filter(({ name, distance }) => distance <= Math.min(2, typed.length / 2) || isStem(typed, normalizedName(name)))
     .sort((a, b) => a.distance - b.distance);
   return nearest ? `Did you mean \`${nearest.name}\`?` : `Use one of: ${names.join(", ")}.`;
 }
 
 /** Someone's own text, short and on one line, for a message. */
 export function quoted(text: string): string {
-  return `\`${text.slice(0, 60).replace(/[\s`]+/g, " ")}${text.length > 60 ? "…" : ""}\``;
+  return `\`${truncate(text, 60).replace(/[\s`]+/g, " ")}\``;
 }
 
 function isStem(typed: string, name: string): boolean {

@@ -1,14 +1,14 @@
 import * as z from "zod";
 import { globProblem } from "../text/glob.ts";
-import type { Entry, Report, Value } from "./document.ts";
-import { folded, knownName, quoted, spellingFix } from "./spelling.ts";
+import type { Entry, ReportProblem, Value } from "./document.ts";
+import { knownName, normalizedName, quoted, spellingFix } from "./spelling.ts";
 
 const MAX_LIST_LENGTH = 200;
 const GLOB_LIST = /(^|\.)(ignore|branches|labels|authors|paths?)$/;
 const PEOPLE_LIST = /(^|\.)(authors|allow_commands)$/;
 
 /** Reads a value as the schema's type, however it is spelled. Undefined when it is empty, or wrong and reported. */
-export function readValue(wrapped: z.core.$ZodType, value: Value, key: string, report: Report): unknown {
+export function readValue(wrapped: z.core.$ZodType, value: Value, key: string, report: ReportProblem): unknown {
   if (value.kind === "empty") return undefined;
   const schema = unwrap(wrapped);
   if (schema instanceof z.ZodObject) return readObject(schema, value, key, report);
@@ -17,7 +17,7 @@ export function readValue(wrapped: z.core.$ZodType, value: Value, key: string, r
   return parsed.success ? parsed.data : reportWrong(value, key, fixFor(schema, value), report);
 }
 
-export function reportWrong(value: Value, key: string, fix: string, report: Report): undefined {
+export function reportWrong(value: Value, key: string, fix: string, report: ReportProblem): undefined {
   const found = value.kind === "text" ? quoted(value.text) : value.kind === "empty" ? "empty" : `a ${value.kind}`;
   return report(value.line, `${quoted(key)} cannot be ${found}, so it is ignored. ${fix}`);
 }
@@ -31,7 +31,7 @@ export function field(value: Value, ...names: string[]): Value | undefined {
 }
 
 /** A map's entries under their proper names. Unknown and repeated keys are reported. */
-export function knownEntries(value: Value, names: readonly string[], parent: string, report: Report): Entry[] {
+export function knownEntries(value: Value, names: readonly string[], parent: string, report: ReportProblem): Entry[] {
   if (value.kind === "empty") return [];
   if (value.kind !== "map") {
     const fix = `Write \`key: value\` lines, with a space after the colon. The keys are: ${names.join(", ")}.`;
@@ -48,13 +48,13 @@ export function knownEntries(value: Value, names: readonly string[], parent: str
   return [...entries.values()];
 }
 
-export function bounded<Item extends { line: number }>(items: Item[], key: string, report: Report): Item[] {
+export function bounded<Item extends { line: number }>(items: Item[], key: string, report: ReportProblem): Item[] {
   const extra = items[MAX_LIST_LENGTH];
   if (extra) report(extra.line, `${quoted(key)} has over ${MAX_LIST_LENGTH} entries; the rest are ignored. Use fewer.`);
   return items.slice(0, MAX_LIST_LENGTH);
 }
 
-/** A list's items. One text stands for a list too, split at line ends and at commas outside braces. */
+/** A list's items. A single text is read as a list too, split at line ends and at commas outside braces. */
 export function itemsOf(value: Value): Value[] {
   if (value.kind === "list") return value.items.filter((item) => item.kind !== "empty");
   if (value.kind !== "text") return value.kind === "empty" ? [] : [value];
@@ -63,7 +63,7 @@ export function itemsOf(value: Value): Value[] {
 }
 
 /** The good globs of a list; the others are reported. */
-export function readGlobs(value: Value, key: string, report: Report): string[] {
+export function readGlobs(value: Value, key: string, report: ReportProblem): string[] {
   return bounded(itemsOf(value), key, report).flatMap((item) => {
     if (item.kind !== "text") return reportWrong(item, key, 'Write globs in quotes, such as "src/**".', report) ?? [];
     const problem = globProblem(item.text);
@@ -72,7 +72,7 @@ export function readGlobs(value: Value, key: string, report: Report): string[] {
   });
 }
 
-function readObject(schema: z.ZodObject, value: Value, key: string, report: Report): Record<string, unknown> {
+function readObject(schema: z.ZodObject, value: Value, key: string, report: ReportProblem): Record<string, unknown> {
   const pairs = knownEntries(value, Object.keys(schema.shape), key, report).map((entry) => [
     entry.key,
     readValue(schema.shape[entry.key], entry.value, `${key}.${entry.key}`, report),
@@ -80,11 +80,11 @@ function readObject(schema: z.ZodObject, value: Value, key: string, report: Repo
   return Object.fromEntries(pairs.filter(([, read]) => read !== undefined));
 }
 
-function readList(element: z.core.$ZodType, value: Value, key: string, report: Report): unknown[] | undefined {
+function readList(element: z.core.$ZodType, value: Value, key: string, report: ReportProblem): unknown[] | undefined {
   const isChoice = element instanceof z.ZodEnum;
   if (isChoice && value.kind === "text") {
-    if (switchOf(value) === false || folded(value.text) === "none") return [];
-    if (switchOf(value) === true || folded(value.text) === "all") return element.options;
+    if (switchOf(value) === false || normalizedName(value.text) === "none") return [];
+    if (switchOf(value) === true || normalizedName(value.text) === "all") return element.options;
   }
   const read = GLOB_LIST.test(key)
     ? readGlobs(value, key, report)

@@ -1,7 +1,7 @@
 import type { Side } from "./change.ts";
 import type { Rule } from "./rule.ts";
 
-const MAX_PLACES = 30;
+const MAX_ALSO_AT = 30;
 
 export const SEVERITIES = ["CRITICAL", "IMPORTANT", "MINOR"] as const;
 export type Severity = (typeof SEVERITIES)[number];
@@ -76,7 +76,7 @@ export interface Finding {
   lines: Lines | null;
   /** The text of `lines`, by which the finding is found again in later revisions. */
   code: string[];
-  /** The last head at which it was found to hold. */
+  /** The last head at which the fault was known to be present. */
   seenAt: string;
   title: string;
   problem: string;
@@ -128,9 +128,9 @@ export function spotName({ path, line }: Spot): string {
 /** One finding with the text of `first`, and the locations, categories and reviewers of all. */
 export function mergeFindings(first: Finding, rest: Finding[]): Finding {
   const all = [first, ...rest];
-  const elsewhere = rest.filter((other) => !overlaps(first, other)).flatMap(spotOf);
+  const elsewhere = rest.filter((other) => !overlaps(first, other)).flatMap(ownSpot);
   const places = new Map([...all.flatMap(({ alsoAt }) => alsoAt), ...elsewhere].map((spot) => [spotName(spot), spot]));
-  for (const own of spotOf(first)) places.delete(spotName(own));
+  for (const own of ownSpot(first)) places.delete(spotName(own));
   return {
     ...first,
     categories: withOthers(
@@ -141,7 +141,7 @@ export function mergeFindings(first: Finding, rest: Finding[]): Finding {
       first.sources,
       rest.flatMap(({ sources }) => sources),
     ),
-    alsoAt: [...places.values()].slice(0, MAX_PLACES),
+    alsoAt: [...places.values()].slice(0, MAX_ALSO_AT),
     rule: all.find(({ rule }) => rule)?.rule ?? null,
     question: all.find(({ question }) => question)?.question ?? null,
     taskIds: [...new Set(all.flatMap(({ taskIds }) => taskIds))].sort((a, b) => a - b),
@@ -153,7 +153,7 @@ function withOthers<Item>([first, ...rest]: [Item, ...Item[]], others: Item[]): 
   return [first, ...new Set([...rest, ...others].filter((item) => item !== first))];
 }
 
-function spotOf({ path, lines }: Finding): Spot[] {
+function ownSpot({ path, lines }: Finding): Spot[] {
   return path === null ? [] : [{ path, line: lines?.start ?? null }];
 }
 

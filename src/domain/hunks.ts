@@ -6,7 +6,7 @@ import type { FileContent } from "./content.ts";
 const HUNK_HEADER = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
 const KINDS: Record<string, DiffLine["kind"]> = { "+": "added", "-": "removed", " ": "context", "": "context" };
 
-// Bounds the time spent on one file. A timeout would not: a deployed Worker's clock stands still while it computes.
+// Bounds the time spent on one file. A timeout cannot, because a Worker's clock does not advance while it computes.
 const MAX_EDIT_LENGTH = 2000;
 
 /** Parses one file's unified diff. Null when the text does not hold the lines that its headers promise: it was cut. */
@@ -50,7 +50,7 @@ export function diffTexts(before: string, after: string): Hunk[] {
   });
 }
 
-/** The body of a `FileChange` from its two blobs; null stands for a side that does not exist. */
+/** The body of a `FileChange` from its two blobs. Pass null for a side that does not exist. */
 export function diffContents(
   before: FileContent | null,
   after: FileContent | null,
@@ -60,7 +60,7 @@ export function diffContents(
   return { hunks: diffTexts(before?.kind === "text" ? before.text : "", after?.text ?? "") };
 }
 
-/** An empty side names the line before the hunk, not its first. */
+/** For a side with no lines, the hunk header gives the number of the line before the hunk. */
 function firstLine(start: number, count: number): number {
   return count === 0 ? start + 1 : start;
 }

@@ -64,7 +64,7 @@ export function isTest(path: string): boolean {
   return /(^|\/)specs?\//i.test(path) || TEST_NAME.test(lowerName(path)) || TEST_CLASS.test(fileName(path));
 }
 
-/** Text for people. OpenSpec files and rule files steer the review, so they are more than that. */
+/** Prose for people. OpenSpec files and rule files are excluded, because they affect the review. */
 export function isDocumentation(path: string): boolean {
   if (isOpenSpec(path) || isRuleOrSettingsFile(path) || isManifest(path)) return false;
   const extension = extensionOf(path);
@@ -95,7 +95,7 @@ export function isCiDefinition(path: string): boolean {
   return CI_NAME.test(lowerName(path)) || (CI_FOLDER.test(path) && !PROSE_EXTENSIONS.has(extensionOf(path)));
 }
 
-/** Pages and tests about these subjects are not themselves critical. */
+/** CI definitions, rule files, and files in folders such as `auth/`, except the documentation and tests there. */
 export function isCriticalPath(path: string): boolean {
   if (isCiDefinition(path) || isRuleOrSettingsFile(path)) return true;
   const under = /(^|\/)(auth|authentication|authorization|security|configs?|ci|infra|infrastructure)\//i.test(path);

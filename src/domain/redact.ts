@@ -23,7 +23,7 @@ export function redactFile(file: FileChange): FileChange {
   return { ...file, hunks: file.hunks.map(hide) };
 }
 
-/** A model's prose, fit to be stored. */
+/** A model's text, redacted and truncated for storage. */
 export function cleanText(text: string | null, maxLength = 2000): string {
   return truncate(redact(text ?? "").trim(), maxLength);
 }

@@ -1,6 +1,27 @@
 import type { Revision } from "./change.ts";
 import type { Finding, Spot } from "./finding.ts";
 
+export const CHECK_IDS = [
+  "secrets",
+  "tests-missing",
+  "lockfile",
+  "migration",
+  "critical-path",
+  "large-file",
+  "new-dependency",
+] as const;
+
+export type CheckId = (typeof CHECK_IDS)[number];
+
+export const NO_USAGE: Usage = {
+  calls: 0,
+  inputTokens: 0,
+  cacheWriteTokens: 0,
+  cacheReadTokens: 0,
+  outputTokens: 0,
+  usd: 0,
+};
+
 /** What was found in a change. Every string in it may come from a model, a repository or an error. */
 export interface Review {
   revision: Revision;
@@ -54,7 +75,7 @@ export interface ProjectSummary {
 
 export interface ReviewerRun {
   id: string;
-  /** `skipped`: a specialist that has long found nothing here. It was not dispatched, and leaves no gap. */
+  /** `skipped`: a specialist whose recent runs here found nothing. It did not run, and the review is still complete. */
   state: "running" | "reported" | "failed" | "not-run" | "skipped";
   reason: string | null;
   reported: number;
@@ -71,7 +92,7 @@ export interface CheckHit {
 
 export interface Coverage {
   reviewed: string[];
-  /** Those of `reviewed` that were shown in short. */
+  /** Those of `reviewed` whose diff was shortened for the reviewers. */
   shortened: string[];
   /** `gap` marks a file that should have been reviewed. */
   skipped: { path: string; reason: string; gap: boolean }[];
@@ -106,23 +127,11 @@ export interface Result extends Review {
   verdict: Verdict;
   verdictReason: string;
   complete: boolean;
-  /** CLEAR under an override, whose `gateCauses` are what was lifted. */
+  /** CLEAR under an override. `gateCauses` then lists what was overridden. */
   gate: Gate;
   gateCauses: string[];
   override: Override | null;
 }
-
-export const CHECK_IDS = [
-  "secrets",
-  "tests-missing",
-  "lockfile",
-  "migration",
-  "critical-path",
-  "large-file",
-  "new-dependency",
-] as const;
-
-export type CheckId = (typeof CHECK_IDS)[number];
 
 export interface Usage {
   calls: number;
@@ -133,12 +142,3 @@ export interface Usage {
   outputTokens: number;
   usd: number;
 }
-
-export const NO_USAGE: Usage = {
-  calls: 0,
-  inputTokens: 0,
-  cacheWriteTokens: 0,
-  cacheReadTokens: 0,
-  outputTokens: 0,
-  usd: 0,
-};

@@ -15,10 +15,10 @@ export interface Rule {
 }
 
 export function covers(rule: Rule, path: string): boolean {
-  return coverageOf(rule)(path);
+  return ruleMatcher(rule)(path);
 }
 
 /** The same as `covers`, compiled once for many paths. */
-export function coverageOf({ paths }: Pick<Rule, "paths">): (path: string) => boolean {
+export function ruleMatcher({ paths }: Pick<Rule, "paths">): (path: string) => boolean {
   return paths.length === 0 ? () => true : globMatcher(paths, { nocase: true });
 }

@@ -1,30 +1,30 @@
 import { count } from "../text/strings.ts";
 import { BLOCKING_CATEGORIES, type Finding } from "./finding.ts";
-import { isOpen } from "./lifecycle.ts";
+import { isDisputed, isOpen } from "./lifecycle.ts";
 import type { CheckHit, Gate, Override, Result, Review, Verdict } from "./result.ts";
 
-const SURE = 90;
+const BLOCKING_CONFIDENCE = 90;
 
 /** The verdict and the gate. People's decisions change the findings, so this is worked out anew after each. */
 export function decide(review: Review, given: Override | null = null): Result {
   const open = review.findings.filter(isOpen);
-  const critical = open.filter(blocks);
-  const serious = open.filter((finding) => finding.severity !== "MINOR" && !blocks(finding));
+  const critical = open.filter(isBlocking);
+  const serious = open.filter((finding) => finding.severity !== "MINOR" && !isBlocking(finding));
   const complete = review.gaps.length === 0;
   const checks = (level: CheckHit["level"], label: string): string[] =>
-    names(review.checks.filter((hit) => hit.level === level)).map((id) => `${label} \`${id}\``);
+    checkIds(review.checks.filter((hit) => hit.level === level)).map((id) => `${label} \`${id}\``);
   const questions = open.filter(({ question }) => question).length;
-  const blockers = [...some(critical.length, "critical finding"), ...checks("block", "blocking check")];
-  const doubts = [
-    ...some(serious.length, critical.length > 0 ? "other finding" : "finding", " to settle"),
+  const blockers = [...countIfAny(critical.length, "critical finding"), ...checks("block", "blocking check")];
+  const toDiscuss = [
+    ...countIfAny(serious.length, critical.length > 0 ? "other finding" : "finding", " to settle"),
     ...(complete ? [] : ["the review is not complete"]),
     ...checks("flag", "flag"),
-    ...some(questions, "open question"),
+    ...countIfAny(questions, "open question"),
   ];
-  const gate: Gate = blockers.length > 0 ? "BLOCK" : doubts.length > 0 ? "NEEDS DISCUSSION" : "CLEAR";
+  const gate: Gate = blockers.length > 0 ? "BLOCK" : toDiscuss.length > 0 ? "NEEDS DISCUSSION" : "CLEAR";
   const override = given?.head === review.revision.head && gate !== "CLEAR" ? given : null;
   const [verdict, verdictReason] = verdictOf(critical, serious, complete);
-  const causes = [...blockers, ...doubts];
+  const causes = [...blockers, ...toDiscuss];
   return {
     ...review,
     verdict,
@@ -36,10 +36,14 @@ export function decide(review: Review, given: Override | null = null): Result {
   };
 }
 
-function blocks({ severity, categories, verification: { outcome }, confidence }: Finding): boolean {
+function isBlocking(finding: Finding): boolean {
+  const { severity, categories, verification, confidence } = finding;
   const canBlock = BLOCKING_CATEGORIES.some((category) => categories.includes(category));
   return (
-    severity === "CRITICAL" && canBlock && outcome !== "disputed" && (outcome === "confirmed" || confidence >= SURE)
+    severity === "CRITICAL" &&
+    canBlock &&
+    !isDisputed(finding) &&
+    (verification.outcome === "confirmed" || confidence >= BLOCKING_CONFIDENCE)
   );
 }
 
@@ -52,11 +56,11 @@ function verdictOf(critical: Finding[], serious: Finding[], complete: boolean): 
   return ["APPROVED", "no critical or important finding is open"];
 }
 
-function some(amount: number, noun: string, ending = ""): string[] {
+function countIfAny(amount: number, noun: string, ending = ""): string[] {
   return amount > 0 ? [count(amount, noun) + ending] : [];
 }
 
-function names(hits: CheckHit[]): string[] {
+function checkIds(hits: CheckHit[]): string[] {
   return [...new Set(hits.map(({ id }) => id))];
 }
 

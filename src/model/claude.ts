@@ -8,7 +8,8 @@ import { missingPrice, type Prices } from "./budget/prices.ts";
 import { Deadline } from "./loop/deadline.ts";
 import { Journal } from "./loop/journal.ts";
 import { PauseBarrier } from "./loop/pause-barrier.ts";
-import { type Connection, QuestionFailed, type QuestionState, type Timing } from "./loop/state.ts";
+import { QuestionFailed } from "./loop/question-failed.ts";
+import type { Connection, QuestionState, Timing } from "./loop/state.ts";
 import { runToolLoop } from "./loop/tool-loop.ts";
 import { Prefix, settingsOf } from "./messages/prefix.ts";
 import { Transcript } from "./messages/transcript.ts";
@@ -40,7 +41,7 @@ export function createClaude({ endpoint, prices, budget, checkpoints, network, t
     permanentFailures: [],
   };
   const prefixes: Prefix[] = [];
-  const underWay = new Map<string, Promise<Answer<unknown>>>();
+  const inFlight = new Map<string, Promise<Answer<unknown>>>();
   // Hashes finish in any order, and questions must start in the order asked.
   const inOrder = pLimit(1);
 
@@ -54,19 +55,19 @@ export function createClaude({ endpoint, prices, budget, checkpoints, network, t
 
   async function ask<Reply>(question: Question<Reply>): Promise<Answer<Reply>> {
     network.signal?.throwIfAborted();
-    const { role, task, purse } = question;
+    const { role, task, purse: pool } = question;
     const price = prices.get(question.model);
     if (!price) return { ok: false, failure: "failed", reason: missingPrice(question.model) };
     const [ticket, prefix] = [budget.ticket(), prefixOf(question)];
     const id = await inOrder(async () =>
       sha256(JSON.stringify([await prefix.hash, role, task, question.maxTurns, question.maxTokens])),
     );
-    let pending = underWay.get(id);
+    let pending = inFlight.get(id);
     if (!pending) {
       const journal = new Journal(checkpoints, id);
       const deadline = new Deadline(journal, question.deadlineMs, network.signal);
       const state = {
-        purse,
+        pool,
         ticket,
         prefix,
         price,
@@ -74,8 +75,8 @@ export function createClaude({ endpoint, prices, budget, checkpoints, network, t
         deadline,
         transcript: new Transcript(prefix, role, task),
       };
-      pending = barrier.during(() => answer(connection, state, question)).finally(() => underWay.delete(id));
-      underWay.set(id, pending);
+      pending = barrier.during(() => answer(connection, state, question)).finally(() => inFlight.delete(id));
+      inFlight.set(id, pending);
     }
     const raw = await pending;
     return raw.ok ? { ok: true, reply: question.schema.parse(raw.reply) } : raw;
@@ -84,7 +85,7 @@ export function createClaude({ endpoint, prices, budget, checkpoints, network, t
   return { ask };
 }
 
-/** The reply is the model's own JSON, since what a schema makes of it may not survive a checkpoint. */
+/** Returns the model's raw JSON, because the value that a schema parses from it may not be storable as a checkpoint. */
 async function answer<Reply>(
   connection: Connection,
   state: QuestionState,

@@ -36,10 +36,10 @@ export interface HistoryStore {
   forget(id: string): Promise<void>;
 }
 
-/** Why a specialist sits this review out, or null. */
+/** Why a specialist is skipped in this review, or null if it runs. */
 export function reasonToSkip(record: TrackRecord | undefined): string | null {
-  const skipReason = record && record.barren >= RUNS_WITHOUT_FINDINGS && record.skips < RETRY_EVERY - 1;
-  return skipReason ? `no findings in its last ${record.barren} runs here; it is tried again every tenth review` : null;
+  const isSkipped = record && record.barren >= RUNS_WITHOUT_FINDINGS && record.skips < RETRY_EVERY - 1;
+  return isSkipped ? `no findings in its last ${record.barren} runs here; it is tried again every tenth review` : null;
 }
 
 export function afterRuns(

@@ -28,9 +28,9 @@ export interface Question<Reply> {
   maxTokens: number;
   /** Counted from the first request. */
   deadlineMs: number;
-  /** Verification may spend the quarter of the cap that reviewers may not. Waiting questions are admitted in the order asked. */
+  /** The budget pool: a quarter of the cap is kept for `verification`. Waiting questions start in the order asked. */
   purse: "review" | "verification";
-  /** Text with which to ask once more, or null to accept the reply. The second answer stands. */
+  /** Text with which to ask once more, or null to accept the reply. The second reply is always accepted. */
   askAgain?(reply: Reply): string | null;
 }
 

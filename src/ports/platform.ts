@@ -131,7 +131,7 @@ export interface Address {
 
 export type Trigger = "opened" | "reopened" | "ready" | "retargeted" | "pushed";
 
-/** A nudge: the ids come from the payload, and all else is read from the host. */
+/** Only the ids are taken from a webhook's payload. Everything else is read from the host. */
 export type HostEvent = { address: Address; project: string } & (
   | { kind: Trigger; head: string | null }
   /** The payload does not say what changed: maybe the head, the target, the draft flag or a thread's state. */

@@ -4,6 +4,15 @@ export interface Checkpoints {
   set(key: string, value: unknown): unknown;
 }
 
+/** Synchronous key-value storage, such as a Durable Object's. A row holds 2 MB at most. */
+export interface Store {
+  get<Value>(key: string): Value | undefined;
+  put(key: string, value: unknown): void;
+  delete(key: string): unknown;
+  /** In the order of their keys. */
+  list<Value>(options: { prefix: string }): Iterable<[string, Value]>;
+}
+
 /** Runs `run` unless an earlier attempt at the same job finished it. */
 export async function step<T>(checkpoints: Checkpoints, key: string, run: () => Promise<T>): Promise<T> {
   const saved = checkpoints.get(key) as { value: T } | undefined;
@@ -22,13 +31,4 @@ export class Postponed extends Error {
     this.name = "Postponed";
     this.waitMs = waitMs;
   }
-}
-
-/** A Durable Object's synchronous storage. A row holds 2 MB at most. */
-export interface Store {
-  get<Value>(key: string): Value | undefined;
-  put(key: string, value: unknown): void;
-  delete(key: string): unknown;
-  /** In the order of their keys. */
-  list<Value>(options: { prefix: string }): Iterable<[string, Value]>;
 }

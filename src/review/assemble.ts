@@ -5,7 +5,7 @@ import { cleanText } from "../domain/redact.ts";
 import type { CheckHit, Coverage, Review, ReviewerRun, ScopeCheck } from "../domain/result.ts";
 import { count } from "../text/strings.ts";
 import type { Options, ReviewRequest } from "./input/request.ts";
-import { fileFinder } from "./locate/paths.ts";
+import { changedFileFinder } from "./locate/paths.ts";
 import { isRealPlace, type PanelResult, type ReviewerReply } from "./panel/panel.ts";
 import type { SelectedReviewer } from "./panel/reviewers.ts";
 import type { Plan } from "./plan/plan.ts";
@@ -15,9 +15,9 @@ import type { Triaged } from "./triage/triage.ts";
 const MAX_STRENGTHS = 3;
 const MAX_NOTE = 600;
 /** Whose summary is used, best first. */
-const SUMMARISERS = ["overview", "scan-cross", "scan-1", "quick"];
+const SUMMARY_SOURCES = ["overview", "scan-cross", "scan-1", "quick"];
 
-export interface Outcomes {
+export interface StageResults {
   plan: Plan;
   reviewers: SelectedReviewer[];
   panel: PanelResult;
@@ -29,13 +29,13 @@ export interface Outcomes {
   startedAt: number;
 }
 
-/** Puts the stages' outcomes together, and adds no opinion of its own. */
-export function assemble(request: ReviewRequest, outcomes: Outcomes): Review {
+/** Combines the results of the stages into one `Review`. */
+export function assemble(request: ReviewRequest, stages: StageResults): Review {
   const { subject, options } = request;
-  const { plan, reviewers, panel, triaged } = outcomes;
+  const { plan, reviewers, panel, triaged } = stages;
   const { change } = subject;
-  const findings = [...triaged.findings, ...outcomes.formFindings].sort(mostSeriousFirst);
-  const coverage = coverageOf(plan, options, panel.read, outcomes.left);
+  const findings = [...triaged.findings, ...stages.formFindings].sort(mostSeriousFirst);
+  const coverage = fileCoverage(plan, options, panel.read, stages.left);
   const keptBy = (id: string): number => triaged.keptSources.filter((source) => source === id).length;
   return {
     revision: change.revision,
@@ -50,7 +50,7 @@ export function assemble(request: ReviewRequest, outcomes: Outcomes): Review {
     strengths: strengthsOf(panel.replies, plan),
     projectSummary: options.summary || options.scan ? summariseProject(findings) : null,
     reviewers: panel.runs.map((run) => ({ ...run, kept: keptBy(run.id) })),
-    checks: outcomes.checks,
+    checks: stages.checks,
     coverage,
     gaps: gapsOf(change, coverage, reviewers, panel.runs),
     findings,
@@ -60,7 +60,7 @@ export function assemble(request: ReviewRequest, outcomes: Outcomes): Review {
       merged: triaged.merged,
       threshold: plan.threshold,
       ruleSources: plan.rules.sources,
-      milliseconds: Date.now() - outcomes.startedAt,
+      milliseconds: Date.now() - stages.startedAt,
       usage: request.jury.usage(),
     },
   };
@@ -83,9 +83,9 @@ function overviewOf(
 ): Pick<Review, "summary" | "scopeCheck" | "mentoring"> {
   const repliesOf = (id: string) => replies.filter(({ reviewer }) => reviewer.id === id).map(({ reply }) => reply);
   const overviews = repliesOf("overview");
-  const summary = SUMMARISERS.flatMap(repliesOf).find((reply) => reply.summary?.trim())?.summary ?? null;
+  const summary = SUMMARY_SOURCES.flatMap(repliesOf).find((reply) => reply.summary?.trim())?.summary ?? null;
   const checks = overviews.flatMap((reply) => reply.scope_check ?? []);
-  // A reader of one part cannot know that something is missing from the whole.
+  // A reviewer that saw one part cannot know what the whole lacks, so REQUIREMENTS MISSING is chosen last.
   const scope =
     checks.find(({ outcome }) => outcome === "DRIFT DETECTED") ??
     checks.find(({ outcome }) => outcome === "CLEAN") ??
@@ -105,7 +105,7 @@ function tidyScope(scope: ScopeCheck): ScopeCheck {
 }
 
 function strengthsOf(replies: ReviewerReply[], plan: Plan): Review["strengths"] {
-  const find = fileFinder(plan.files.map(({ file }) => file));
+  const find = changedFileFinder(plan.files.map(({ file }) => file));
   const places = new Map<string, Review["strengths"][number]>();
   for (const { text, path, line } of replies.flatMap(({ reply }) => reply.strengths.slice(0, MAX_STRENGTHS))) {
     const file = text.trim() && isRealPlace(plan, path, line) ? find(path) : undefined;
@@ -117,7 +117,7 @@ function strengthsOf(replies: ReviewerReply[], plan: Plan): Review["strengths"] 
 }
 
 /** Every changed file, as reviewed or as skipped with its reason. `left` did not fit into a scan. */
-export function coverageOf(plan: Plan, options: Options, read: ReadonlySet<string>, left: string[]): Coverage {
+export function fileCoverage(plan: Plan, options: Options, read: ReadonlySet<string>, left: string[]): Coverage {
   const overflow = new Set(left);
   const wasUnread = new Set(plan.focus.map(({ path }) => path).filter((path) => !read.has(path)));
   const skipOf = (path: string): { reason: string; gap: boolean } | null => {
@@ -144,12 +144,12 @@ export function gapsOf(
   runs: ReviewerRun[],
 ): string[] {
   const optional = new Set(reviewers.filter(({ external }) => external).map(({ id }) => id));
-  const silent = runs.filter(({ id, state }) => state !== "reported" && state !== "skipped" && !optional.has(id));
+  const unreported = runs.filter(({ id, state }) => state !== "reported" && state !== "skipped" && !optional.has(id));
   const unread = coverage.skipped.filter(({ gap }) => gap);
   const byReason = <Item extends { reason: string | null }>(items: Item[]): Item[][] =>
     [...new Set(items.map(({ reason }) => reason))].map((one) => items.filter(({ reason }) => reason === one));
   return [
-    ...byReason(silent).map(
+    ...byReason(unreported).map(
       (group) => `${group.map(({ id }) => `\`${id}\``).join(", ")} did not report. ${group[0]?.reason}`,
     ),
     ...byReason(unread).map((group) => `${count(group.length, "file")} not reviewed: ${group[0]?.reason}.`),

@@ -13,10 +13,10 @@ export function summariseProject(findings: Finding[]): ProjectSummary {
   const foldersOf = ({ path, alsoAt }: Finding): string[] =>
     [...(path === null ? [] : [path]), ...alsoAt.map((spot) => spot.path)].map((one) => folderOf(one) || ".");
   const spread = (group: Finding[]): number => new Set(group.flatMap(foldersOf)).size;
-  const hotspots = grouped(open, (finding) => foldersOf(finding)[0]).map(
+  const hotspots = groupFindings(open, (finding) => foldersOf(finding)[0]).map(
     ([folder, group]) => `\`${folder}\`: ${count(group.length, "finding")}`,
   );
-  const crossCutting = grouped(open, ({ categories }) => categories[0])
+  const crossCutting = groupFindings(open, ({ categories }) => categories[0])
     .filter(([, group]) => spread(group) > 1)
     .map(([category, group]) => `${category}: ${count(group.length, "finding")} across ${spread(group)} folders`);
   const quickWins = open.filter(({ replacement }) => replacement !== null).map(named);
@@ -30,7 +30,7 @@ export function summariseProject(findings: Finding[]): ProjectSummary {
 }
 
 /** Largest group first. */
-function grouped(findings: Finding[], keyOf: (finding: Finding) => string | undefined): [string, Finding[]][] {
+function groupFindings(findings: Finding[], keyOf: (finding: Finding) => string | undefined): [string, Finding[]][] {
   const keys = [...new Set(findings.flatMap((finding) => keyOf(finding) ?? []))];
   const groups = keys.map((key): [string, Finding[]] => [key, findings.filter((finding) => keyOf(finding) === key)]);
   return groups.sort(([, a], [, b]) => b.length - a.length);

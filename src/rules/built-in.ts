@@ -22,7 +22,7 @@ import rust from "../../prompts/guardrails/rust.md";
 import security from "../../prompts/guardrails/security.md";
 import tests from "../../prompts/guardrails/tests.md";
 import web from "../../prompts/guardrails/web.md";
-import { coverageOf, type Rule } from "../domain/rule.ts";
+import { type Rule, ruleMatcher } from "../domain/rule.ts";
 import { splitLines } from "../text/strings.ts";
 import { STACK_PATHS, type Stack } from "./stacks.ts";
 
@@ -83,7 +83,7 @@ export function stackRules(stacks: Stack[]): Rule[] {
 }
 
 export function builtInChecklists(changedPaths: string[]): Rule[] {
-  return CHECKLISTS.filter(([, , paths]) => changedPaths.some(coverageOf({ paths }))).flatMap(([name, text, paths]) =>
+  return CHECKLISTS.filter(([, , paths]) => changedPaths.some(ruleMatcher({ paths }))).flatMap(([name, text, paths]) =>
     rulesOf("checklist", name, `checklists/${name}`, text, paths),
   );
 }

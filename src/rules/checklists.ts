@@ -2,7 +2,7 @@ import { type ChecklistEntry, readChecklist } from "../config/checklist.ts";
 import { readDocument, reportTo } from "../config/document.ts";
 import { field, switchOf } from "../config/values.ts";
 import type { Warning } from "../domain/result.ts";
-import { coverageOf, type Rule } from "../domain/rule.ts";
+import { type Rule, ruleMatcher } from "../domain/rule.ts";
 import { globFrom } from "./project.ts";
 
 export interface Checklist {
@@ -30,7 +30,9 @@ export function checklistRules(levels: Checklist[][], builtIn: Rule[], changedPa
   const taken = new Map<string, { exclusion: string; merge: boolean }>();
   const rules: Rule[] = [];
   for (const level of levels) {
-    const matches = level.flatMap(rulesOf).map((one) => ({ ...one, paths: changedPaths.filter(coverageOf(one.rule)) }));
+    const matches = level
+      .flatMap(rulesOf)
+      .map((one) => ({ ...one, paths: changedPaths.filter(ruleMatcher(one.rule)) }));
     for (const { rule, paths } of matches) rules.push(...without(rule, paths, (path) => taken.get(path)?.exclusion));
     const above = new Set(taken.keys());
     for (const { rule, paths, merge } of matches) {
@@ -41,7 +43,7 @@ export function checklistRules(levels: Checklist[][], builtIn: Rule[], changedPa
   }
   const replaced = (path: string): string | undefined =>
     taken.get(path)?.merge ? undefined : taken.get(path)?.exclusion;
-  return [...rules, ...builtIn.flatMap((rule) => without(rule, changedPaths.filter(coverageOf(rule)), replaced))];
+  return [...rules, ...builtIn.flatMap((rule) => without(rule, changedPaths.filter(ruleMatcher(rule)), replaced))];
 }
 
 function rulesOf({ prefix, source, inRepository, entries }: Checklist): { rule: Rule; merge: boolean }[] {
@@ -51,7 +53,7 @@ function rulesOf({ prefix, source, inRepository, entries }: Checklist): { rule: 
   }));
 }
 
-/** The winner's glob where one says it all, which is shorter than naming each file. */
+/** Excludes by the stronger rule's glob if it has only one, which is shorter than excluding each file. */
 function exclusionOf({ paths: [glob, ...more] }: Rule, path: string): string {
   return glob && more.length === 0 && !glob.startsWith("!") ? `!${glob}` : `!/${path}`;
 }
@@ -61,6 +63,6 @@ function without(rule: Rule, matched: string[], exclusionFor: (path: string) => 
   if (kept.length === 0) return [];
   const lost = matched.filter((path) => exclusionFor(path));
   const byGlob = { ...rule, paths: [...rule.paths, ...new Set(lost.flatMap((path) => exclusionFor(path) ?? []))] };
-  if (lost.length === 0 || kept.every(coverageOf(byGlob))) return [byGlob];
+  if (lost.length === 0 || kept.every(ruleMatcher(byGlob))) return [byGlob];
   return [{ ...rule, paths: [...rule.paths, ...lost.map((path) => `!/${path}`)] }];
 }

@@ -1,4 +1,4 @@
-import type { Report } from "../config/document.ts";
+import type { ReportProblem } from "../config/document.ts";
 import { quoted } from "../config/spelling.ts";
 import { isSecretFile } from "../domain/paths.ts";
 import type { CommitView } from "../ports/commit-view.ts";
@@ -13,7 +13,7 @@ export interface SourcedFile extends RuleFile {
   path: string;
 }
 
-interface Import {
+interface RuleImport {
   from: SourcedFile;
   line: number;
   written: string;
@@ -25,21 +25,21 @@ export async function withImports(
   view: CommitView,
   texts: Map<string, string>,
   maxImports: number,
-  reportFor: (path: string) => Report,
+  reportFor: (path: string) => ReportProblem,
 ): Promise<SourcedFile[]> {
   const seen = new Set([...texts.keys()].map((path) => path.toLowerCase()));
   const files = [...texts].map(([path, text]) => parse(path, text, [], reportFor(path)));
   const listing = await view.list();
-  let [level, room] = [[...files], maxImports];
+  let [level, importsLeft] = [[...files], maxImports];
   for (let depth = 1; level.some((file) => file.imports.length > 0); depth++) {
     const listed = new Set(listing.paths.map((path) => path.toLowerCase()));
-    const wanted: Import[] = [];
-    for (const one of level.flatMap((file) => importsOf(file, reportFor(file.path)))) {
+    const wanted: RuleImport[] = [];
+    for (const one of level.flatMap((file) => resolvedImports(file, reportFor(file.path)))) {
       const name = one.path.toLowerCase();
       if (seen.has(name)) continue;
       seen.add(name);
       if (!listed.has(name) && !(listing.partial && name.includes("."))) reportMissing(one, reportFor);
-      else if (depth <= MAX_IMPORT_DEPTH && room-- > 0) wanted.push(one);
+      else if (depth <= MAX_IMPORT_DEPTH && importsLeft-- > 0) wanted.push(one);
       else refuse(one, `imports stop at ${maxImports} files and ${MAX_IMPORT_DEPTH} levels. Use fewer`, reportFor);
     }
     const found = [...(await view.find(wanted.map(({ path }) => path)))];
@@ -53,7 +53,7 @@ export async function withImports(
   return files;
 }
 
-function parse(path: string, text: string, inheritedPaths: string[], report: Report): SourcedFile {
+function parse(path: string, text: string, inheritedPaths: string[], report: ReportProblem): SourcedFile {
   if (LINK.test(text)) return { path, rules: [], paths: inheritedPaths, imports: [{ path: text, line: 1 }] };
   if (!PROSE_FILE.test(path)) {
     const rule = { text: `The project's ${path}:\n${text.slice(0, MAX_RULE_LENGTH)}`, line: 1, folders: [] };
@@ -63,9 +63,9 @@ function parse(path: string, text: string, inheritedPaths: string[], report: Rep
   return { ...file, path, paths: file.paths.length > 0 ? file.paths : inheritedPaths };
 }
 
-function importsOf(from: SourcedFile, report: Report): Import[] {
+function resolvedImports(from: SourcedFile, report: ReportProblem): RuleImport[] {
   return from.imports.flatMap(({ path: written, line }) => {
-    // A file in a developer's home folder is their own, and its absence is no fault.
+    // A file in a developer's home folder is personal, so it is skipped without a warning.
     if (written.startsWith("~")) return [];
     const path = resolve(from.path, written);
     if (path !== null && !isSecretFile(path)) return [{ from, line, written, path }];
@@ -85,11 +85,11 @@ function resolve(from: string, written: string): string | null {
   return names.join("/");
 }
 
-/** `@alice` and `@types/node` look like imports, so only a Markdown file is missed. */
-function reportMissing(one: Import, reportFor: (path: string) => Report): undefined {
+/** Warns only of missing Markdown files, because `@alice` and `@types/node` look like imports too. */
+function reportMissing(one: RuleImport, reportFor: (path: string) => ReportProblem): undefined {
   if (/\.md$/i.test(one.path)) refuse(one, "there is no such file. Write its path from this file's folder", reportFor);
 }
 
-function refuse({ from, line, written }: Import, why: string, reportFor: (path: string) => Report): void {
+function refuse({ from, line, written }: RuleImport, why: string, reportFor: (path: string) => ReportProblem): void {
   reportFor(from.path)(line, `${quoted(written)} is not read: ${why}.`);
 }

@@ -3,7 +3,7 @@ import type { LoadedSettings } from "../config/load.ts";
 import { settingsSchema } from "../config/settings.ts";
 import { field, readValue } from "../config/values.ts";
 import type { Warning } from "../domain/result.ts";
-import { coverageOf, type Rule } from "../domain/rule.ts";
+import { type Rule, ruleMatcher } from "../domain/rule.ts";
 import type { CommitView } from "../ports/commit-view.ts";
 import { builtInChecklists, globalRules, stackRules } from "./built-in.ts";
 import { type ChecklistSources, checklistLevels } from "./checklist-levels.ts";
@@ -86,7 +86,7 @@ function warnOfUnread({ unread, notText }: RuleTexts, prefix: string, warnings: 
 function ruleSets({ target, loaded, files }: RulesInput, own: RuleTexts, central: RuleTexts | null): RuleSet[] {
   const sets: RuleSet[] = [{ view: target, folder: "", texts: own.root, central: null }];
   for (const folder of foldersAbove(files)) {
-    // The root's own file is kept in this folder, and covers everything.
+    // `.claude/CLAUDE.md` is a root rule file, so it is already in the first set.
     if (folder.toLowerCase() === ".claude") continue;
     const texts = own.named(NESTED_RULE_FILES.map((name) => `${folder}/${name}`));
     sets.push({ view: target, folder, texts, central: null });
@@ -96,7 +96,10 @@ function ruleSets({ target, loaded, files }: RulesInput, own: RuleTexts, central
   return [...sets, { view: loaded.central, folder: "", texts: central.root, central: name }];
 }
 
-/** The repository's own settings file has the last word, then its .ocr/config.json, then the layers below. */
+/**
+ * The repository's settings file takes precedence, then its .ocr/config.json, then the central and deployment
+ * settings.
+ */
 function isModelWritten({ settings, layers }: LoadedSettings, own: RuleTexts, warnings: Warning[]): boolean {
   const [file] = own.named([OCR_SETTINGS_FILE]);
   const isSet = layers.some(({ origin, values }) => origin === "repository" && "llm_authored" in values);
@@ -116,7 +119,7 @@ function covering(rules: Rule[], changedPaths: string[]): Rule[] {
   const known = new Map<string, boolean>();
   return rules.filter((rule) => {
     const key = rule.paths.join("\0");
-    if (!known.has(key)) known.set(key, changedPaths.some(coverageOf(rule)));
+    if (!known.has(key)) known.set(key, changedPaths.some(ruleMatcher(rule)));
     return known.get(key);
   });
 }

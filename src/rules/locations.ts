@@ -14,6 +14,17 @@ const RULES_FOLDER = ".mergejury/rules";
 const MAX_PROBED_FOLDERS = 30;
 export const MAX_RULE_FILES = 60;
 
+export interface RuleTexts {
+  /** The real path and the text of each of these names that exists, in their order. */
+  named(names: readonly string[]): Map<string, string>;
+  /** The root's rule files. */
+  root: Map<string, string>;
+  /** How many files were left unread, past `MAX_RULE_FILES`. */
+  unread: number;
+  /** Rule files that exist but are binary, in LFS or over 1 MB. */
+  notText: string[];
+}
+
 /** The names under which rules for these changes may be kept, for `CommitView.find`. */
 export function ruleFileCandidates(files: readonly FileChange[]): string[] {
   const nested = foldersAbove(files).slice(0, MAX_PROBED_FOLDERS).flatMap(candidatesIn);
@@ -29,18 +40,7 @@ export function foldersAbove(files: readonly FileChange[]): string[] {
   return [...folders].sort().sort((a, b) => a.split("/").length - b.split("/").length);
 }
 
-export interface RuleTexts {
-  /** The real path and the text of each of these names that exists, in their order. */
-  named(names: readonly string[]): Map<string, string>;
-  /** The root's rule files. */
-  root: Map<string, string>;
-  /** How many files were left unread, past `MAX_RULE_FILES`. */
-  unread: number;
-  /** Rule files that exist but are binary, in LFS or over 1 MB. */
-  notText: string[];
-}
-
-/** Reads all that `loadRules` starts from, in one request. Calling it early spares `loadRules` that wait. */
+/** Reads the files that `loadRules` needs first, in one request. Call it early to prefetch them. */
 export async function readRuleTexts(view: CommitView, files: readonly FileChange[]): Promise<RuleTexts> {
   const listing = await view.list();
   const certain = ruleFileCandidates(listing.partial ? files : []);
@@ -66,7 +66,7 @@ export async function readRuleTexts(view: CommitView, files: readonly FileChange
   };
 }
 
-/** A part of an id that stands for one folder, whatever else is loaded. Empty for the root. */
+/** The part of a rule id that identifies its folder. It depends only on the path, and is empty for the root. */
 export function folderTag(folder: string): string {
   if (!folder) return "";
   if (/^[a-z][a-z0-9]{0,19}$/.test(folder)) return `${folder}-`;

@@ -2,9 +2,14 @@ import type { Root } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { withoutBom } from "../text/strings.ts";
 
-/** Text is taken from the source as written, and these constructs are slow on long runs of their own markers. */
+/**
+ * Inline constructs that are switched off: text is taken from the source as written, and they are slow on long runs of
+ * markers.
+ */
 const INLINE = ["attention", "autolink", "codeText", "htmlText", "labelEnd", "labelStartImage", "labelStartLink"];
-/** Each level of nesting makes every later line dearer, so markers and indentation past this width are dropped. */
+/**
+ * Each level of nesting slows the parsing of every later line, so markers and indentation past this width are dropped.
+ */
 const DEEP_PREFIX = /^(?:[ \t>]|[-+*][ \t]|\d{1,9}[.)][ \t]){41,}/gm;
 const FRONT_MATTER = /^\s*---[ \t]*\n([\w"#][\s\S]*?\n)?---[ \t]*(?:\n|$)/;
 

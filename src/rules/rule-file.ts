@@ -1,5 +1,5 @@
 import type { Heading, ListItem, RootContent } from "mdast";
-import { type Report, readDocument } from "../config/document.ts";
+import { type ReportProblem, readDocument } from "../config/document.ts";
 import { field, readGlobs, switchOf } from "../config/values.ts";
 import { truncate } from "../text/strings.ts";
 import { innerSourceOf, lineOf, outlineOf, sourceOf } from "./markdown.ts";
@@ -11,7 +11,7 @@ const WHOLE_ITEM_LENGTH = 500;
 const CONTEXT_LENGTH = 120;
 const EXAMPLE_LENGTH = 400;
 const LEAD_IN = /:([*_]{0,2})$/;
-const IMPORT = /(?<=^|[\s(])@([\p{L}\p{N}_.~/\\-]+)/gu;
+const IMPORT_MENTION = /(?<=^|[\s(])@([\p{L}\p{N}_.~/\\-]+)/gu;
 
 export interface RuleFile {
   /** `folders` is set under a heading that limits its section to them. */
@@ -21,70 +21,71 @@ export interface RuleFile {
   imports: { path: string; line: number }[];
 }
 
-/** One file, part-way through being read. */
-interface Reading {
+/** The state of parsing one file. */
+interface ParseState {
   file: RuleFile;
   source: string;
   /** Those above the current block, outermost first. */
   headings: { depth: number; text: string; folders: string[] }[];
-  report: Report;
+  report: ReportProblem;
 }
 
 /** Each paragraph and each list item is a rule, prefixed with the headings and the lead-in that give it its sense. */
-export function parseRuleFile(text: string, report: Report): RuleFile {
+export function parseRuleFile(text: string, report: ReportProblem): RuleFile {
   if (text.length > MAX_RULE_FILE_LENGTH) report(null, "Only its first 64 KB are read. Shorten it, or split it.");
   const { tree, source, frontMatter } = outlineOf(text.slice(0, MAX_RULE_FILE_LENGTH));
-  const file: RuleFile = { rules: [], paths: pathsOf(frontMatter, report), imports: [] };
+  const file: RuleFile = { rules: [], paths: frontMatterPaths(frontMatter, report), imports: [] };
   readBlocks({ file, source, headings: [], report }, tree.children, []);
   return file;
 }
 
-function readBlocks(reading: Reading, nodes: RootContent[], leads: string[]): void {
+function readBlocks(state: ParseState, nodes: RootContent[], leads: string[]): void {
   let lead: string[] = [];
   for (const [index, node] of nodes.entries()) {
-    const [next, written] = [nodes[index + 1], sourceOf(node, reading.source)];
-    if (node.type === "heading") readHeading(reading, node, next);
-    else if (node.type === "listItem") readItem(reading, node, leads);
+    const [next, written] = [nodes[index + 1], sourceOf(node, state.source)];
+    if (node.type === "heading") readHeading(state, node, next);
+    else if (node.type === "listItem") readItem(state, node, leads);
     else if (node.type === "list" || node.type === "blockquote") {
-      readBlocks(reading, node.children, [...leads, ...lead]);
+      readBlocks(state, node.children, [...leads, ...lead]);
       lead = [];
     } else if (node.type === "paragraph" && next?.type === "list" && LEAD_IN.test(written.trimEnd())) {
-      lead = [oneLine(written).replace(LEAD_IN, "$1")];
+      lead = [collapseSpaces(written).replace(LEAD_IN, "$1")];
       const saysMore = written.length > CONTEXT_LENGTH || importsOf(written).length > 0;
-      if (saysMore) addProse(reading, written, lineOf(node), leads);
+      if (saysMore) addProse(state, written, lineOf(node), leads);
     } else if (node.type === "paragraph" || node.type === "html") {
       const example = next?.type === "code" ? `\n${truncate(next.value, EXAMPLE_LENGTH)}` : "";
-      addProse(reading, written, lineOf(node), leads, example);
+      addProse(state, written, lineOf(node), leads, example);
     } else if (node.type === "code" && nodes[index - 1]?.type !== "paragraph" && node.value.trim()) {
-      addRule(reading, node.value.slice(0, MAX_RULE_LENGTH), lineOf(node), leads);
+      addRule(state, node.value.slice(0, MAX_RULE_LENGTH), lineOf(node), leads);
     }
   }
 }
 
-function readHeading(reading: Reading, node: Heading, next: RootContent | undefined): void {
-  const title = oneLine(innerSourceOf(node, reading.source));
-  reading.headings = reading.headings.filter(({ depth }) => depth < node.depth);
+function readHeading(state: ParseState, node: Heading, next: RootContent | undefined): void {
+  const title = collapseSpaces(innerSourceOf(node, state.source));
+  state.headings = state.headings.filter(({ depth }) => depth < node.depth);
   // A sentence with nothing under it is the rule itself.
-  const standsAlone = !next || (next.type === "heading" && next.depth <= node.depth);
-  if (standsAlone && title.split(" ").length > 2) addRule(reading, title, lineOf(node), []);
+  const isEmptySection = !next || (next.type === "heading" && next.depth <= node.depth);
+  if (isEmptySection && title.split(" ").length > 2) addRule(state, title, lineOf(node), []);
   const text = /^\S+\.md$/i.test(title) ? "" : title;
-  reading.headings.push({ depth: node.depth, text, folders: foldersOf(title) });
+  state.headings.push({ depth: node.depth, text, folders: foldersOf(title) });
 }
 
-function readItem(reading: Reading, node: ListItem, leads: string[]): void {
-  const body = innerSourceOf(node, reading.source).replace(/^\[[ xX]\] /, "");
+function readItem(state: ParseState, node: ListItem, leads: string[]): void {
+  const body = innerSourceOf(node, state.source).replace(/^\[[ xX]\] /, "");
   const isWhole = body.length <= WHOLE_ITEM_LENGTH && !node.children.some(({ type }) => type === "code");
-  if (isWhole) addProse(reading, body, lineOf(node), leads);
-  else readBlocks(reading, node.children, leads);
+  if (isWhole) addProse(state, body, lineOf(node), leads);
+  else readBlocks(state, node.children, leads);
 }
 
-function addProse(reading: Reading, written: string, line: number, leads: string[], example = ""): void {
+function addProse(state: ParseState, written: string, line: number, leads: string[], example = ""): void {
   const prose = withoutComments(written);
-  reading.file.imports.push(...importsOf(prose).map((path) => ({ path, line })));
-  if (/[\p{L}\p{N}]/u.test(prose.replace(IMPORT, ""))) addRule(reading, `${oneLine(prose)}${example}`, line, leads);
+  state.file.imports.push(...importsOf(prose).map((path) => ({ path, line })));
+  if (/[\p{L}\p{N}]/u.test(prose.replace(IMPORT_MENTION, "")))
+    addRule(state, `${collapseSpaces(prose)}${example}`, line, leads);
 }
 
-function addRule({ file, headings, report }: Reading, body: string, line: number, leads: string[]): void {
+function addRule({ file, headings, report }: ParseState, body: string, line: number, leads: string[]): void {
   const titles = headings.map(({ text }) => text).filter(Boolean);
   const context = [...titles.slice(-2), ...leads.slice(-2)].map((part) => truncate(part, CONTEXT_LENGTH)).join(" > ");
   if (body.length > MAX_RULE_LENGTH) report(line, `this rule is cut at ${MAX_RULE_LENGTH} characters. Split it.`);
@@ -92,7 +93,7 @@ function addRule({ file, headings, report }: Reading, body: string, line: number
   file.rules.push({ text: `${context && `${context}: `}${truncate(body, MAX_RULE_LENGTH)}`, line, folders });
 }
 
-function pathsOf(frontMatter: string, report: Report): string[] {
+function frontMatterPaths(frontMatter: string, report: ReportProblem): string[] {
   if (!/^"?(paths|globs|applyTo)"? ?:/im.test(frontMatter)) return [];
   const document = readDocument(frontMatter, report);
   const paths = field(document, "paths", "globs", "applyTo");
@@ -107,7 +108,7 @@ function foldersOf(text: string): string[] {
 }
 
 function importsOf(prose: string): string[] {
-  const matches = [...prose.replace(/`[^`]*`/g, " ").matchAll(IMPORT)];
+  const matches = [...prose.replace(/`[^`]*`/g, " ").matchAll(IMPORT_MENTION)];
   return matches.map(([, path = ""]) => path.slice(0, 300).replace(/\.+$/, "")).filter(Boolean);
 }
 
@@ -115,6 +116,6 @@ function withoutComments(text: string): string {
   return text.replace(/<!--[\s\S]*?(?:-->|$)/g, "");
 }
 
-function oneLine(text: string): string {
+function collapseSpaces(text: string): string {
   return text.replace(/\s+/g, " ").trim();
 }

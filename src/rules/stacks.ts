@@ -1,5 +1,5 @@
 import { diffLines, type FileChange } from "../domain/change.ts";
-import { coverageOf } from "../domain/rule.ts";
+import { ruleMatcher } from "../domain/rule.ts";
 
 /** Each stack's sources and manifests. */
 export const STACK_PATHS = {
@@ -37,7 +37,7 @@ export function stacksOf(files: readonly FileChange[], repositoryPaths: readonly
     "c-cpp": (file) => !shows(file, OBJECTIVE_C),
   };
   return (Object.keys(STACK_PATHS) as Stack[]).filter((stack) => {
-    const isCovered = coverageOf({ paths: STACK_PATHS[stack] });
+    const isCovered = ruleMatcher({ paths: STACK_PATHS[stack] });
     return files.some((file) => isCovered(file.path) && (confirms[stack]?.(file) ?? true));
   });
 }

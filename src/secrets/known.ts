@@ -3,7 +3,7 @@ import type { Span } from "./private-keys.ts";
 /** Shorter values occur in ordinary text, which hiding them would ruin. */
 const MIN_LENGTH = 6;
 
-/** Every string of every log line and marker is searched, and making the forms costs more than the search. */
+/** Cached, because every log line and marker is searched, and making the forms costs more than the search. */
 const formsOfList = new WeakMap<readonly string[], Set<string>>();
 
 /** Where the deployment's own secrets occur: as they are, JSON-quoted, URL-encoded or inside base64. */
@@ -36,7 +36,10 @@ function formsOf(secret: string): string[] {
   ];
 }
 
-/** In `user:secret` the secret may start at any of three offsets. Each form is the characters that it alone decides. */
+/**
+ * In `user:secret` the secret may start at any of three byte offsets. Each form keeps only the base64 characters that
+ * do not depend on the bytes around the secret.
+ */
 function base64Forms(binary: string): string[] {
   const embedded = [0, 1, 2].map((offset) =>
     btoa(" ".repeat(offset) + binary).slice(

@@ -1,4 +1,4 @@
-const STAND_IN = /example|placeholder|redacted|your[-_]|change[-_]?(me|this)|replace[-_]?me/i;
+const PLACEHOLDER_WORD = /example|placeholder|redacted|your[-_]|change[-_]?(me|this)|replace[-_]?me/i;
 const FILLER = /xxxx|XXXX|0{8}|\*{3}|\.{3}/;
 const REFERENCE = /^[$%<[(#]|[{}<>]|^[A-Z]+(_[A-Z]+)+$/;
 const STOCK_PASSWORD =
@@ -8,7 +8,7 @@ const UNREACHABLE_HOST =
 
 /** Whether something in the shape of a key is a documented example or a blank to fill in. */
 export function isPlaceholder(value: string): boolean {
-  return STAND_IN.test(value) || FILLER.test(value);
+  return PLACEHOLDER_WORD.test(value) || FILLER.test(value);
 }
 
 /** Whether a free-form value could be a secret, and not a variable, a blank or a stock word. */

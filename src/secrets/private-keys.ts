@@ -5,7 +5,7 @@ export interface Span {
 
 export interface KeyBody {
   lines: Span[];
-  /** False when neither end of the block is in sight: it may as well be the middle of a certificate. */
+  /** False when the text shows neither marker of the block, so it could also be the middle of a certificate. */
   certain: boolean;
 }
 
@@ -64,7 +64,7 @@ function isFullWidth({ start, end }: Span): boolean {
   return WIDTHS.includes(end - start);
 }
 
-/** Base64 is two fifths capitals; long identifiers, paths and hashes are not, and filler has few letters of its own. */
+/** About two fifths of base64 is capitals, unlike identifiers and paths. Hex digits and runs of X are excluded. */
 function looksEncoded(run: string): boolean {
   const capitals = run.replace(/[^A-Z]/g, "").length;
   return capitals >= run.length / 4 && !/^[0-9A-F]+$|^\+?X+$/.test(run);

@@ -17,7 +17,7 @@ const ANY_DEPTH = "**";
 type Step = ((name: string) => boolean) | typeof ANY_DEPTH;
 
 /**
- * Matches as .gitignore does, except that an exclusion wins wherever it stands in the list. An empty list matches
+ * Matches as .gitignore does, except that an exclusion wins at any position in the list. An empty list matches
  * nothing, and a list of only exclusions matches all else. A glob that `globProblem` refuses matches nothing.
  */
 export function globMatcher(globs: readonly string[], options: GlobOptions = {}): (text: string) => boolean {

@@ -1,4 +1,4 @@
-/** Cuts between words where it can, and never inside a character. */
+/** Shortens to `maxLength`, ellipsis included. Cuts between words where it can, and never inside a character. */
 export function truncate(text: string, maxLength: number): string {
   if (text.length <= maxLength) return text;
   const kept = text.slice(0, Math.max(0, maxLength - 1));
@@ -10,7 +10,7 @@ export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
-/** A path may hold a line break, which would let it pose as a line of the diff. */
+/** Replaces line breaks with spaces, so that a path cannot pass for a line of the diff. */
 export function oneLine(text: string): string {
   return text.replace(/[\r\n\u2028\u2029]+/g, " ");
 }
@@ -19,7 +19,7 @@ export function squeeze(text: string): string {
   return text.replace(/\s+/g, "");
 }
 
-/** Text that was cut inside an emoji holds half a surrogate pair, for which the API refuses the whole request. */
+/** Replaces lone surrogates. Cutting inside an emoji leaves one, and the model API then refuses the request. */
 export function wellFormed(text: string): string {
   return text.replace(/\p{Surrogate}/gu, "\uFFFD");
 }

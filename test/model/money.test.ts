@@ -7,7 +7,7 @@ import { askAll, EXHAUSTED, FINE, job, question, READ, readTool } from "./harnes
 
 const NO_TOKENS = { inputTokens: 0, cacheWriteTokens: 0, cacheReadTokens: 0, outputTokens: 0 };
 const reserve = (budget, usd, purse = "review") =>
-  budget.reserve({ purse, ticket: budget.ticket(), worstCaseUsd: () => usd }, new AbortController().signal);
+  budget.reserve({ pool: purse, ticket: budget.ticket(), worstCaseUsd: () => usd }, new AbortController().signal);
 
 test("MODEL_PRICES adds to the built-in prices", () => {
   const prices = readPrices('\uFEFF{"local": {"input": "2", "output": 8}}\r\n');

@@ -10,7 +10,7 @@ const thread = (overrides, page = samplePage()) =>
 const fences = (body) => fromMarkdown(body).children.filter((node) => node.type === "code");
 
 describe("a thread", () => {
-  it("stands alone, with its rule quoted and linked on the target branch", () => {
+  it("is complete by itself, with its rule quoted and linked on the target branch", () => {
     const rule = {
       id: "project-3",
       tier: "project",

@@ -189,7 +189,7 @@ describe("a reply without findings", () => {
     expect([requests.length, complete, strengths.length]).toEqual([times, true, Number(line === 3)]);
   });
 
-  test("the second answer stands", async () => {
+  test("the second answer is accepted", async () => {
     const { findings, asked } = await hear({ general: ({ turn }) => (turn === 0 ? citing(null) : [finding()]) });
     expect(asked("general")[1].text).toContain("Read the changed code");
     expect(findings).toHaveLength(1);

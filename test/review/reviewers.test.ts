@@ -172,7 +172,7 @@ describe("a specialist that finds nothing", () => {
     expect((await hear({ testing: [] }, given("all"))).roles).toContain("testing");
   });
 
-  test("rests after 10 runs, is tried every tenth review, and comes back with a finding", async () => {
+  test("is skipped after 10 runs, is tried every tenth review, and comes back with a finding", async () => {
     let reviewers = {};
     let ran = "";
     for (let index = 0; index < 31; index++) {

@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { wholeFile } from "../../src/review/checks/check.ts";
-import { findQuote } from "../../src/review/locate/quote.ts";
+import { findQuote, wholeFilePassage } from "../../src/review/locate/quote.ts";
 import { squeeze } from "../../src/text/strings.ts";
 import { githubToken } from "../secrets/samples.ts";
 import { CART, FAULT, finding, hear, LONG, lines, NEW_CART, OLD_CART, onLines } from "./harness.ts";
@@ -78,7 +77,7 @@ describe("grounding", () => {
         (texts, at, more, gap) => {
           const start = at % texts.length;
           const quote = texts.slice(start, start + more + 1).join(gap);
-          const matches = findQuote([wholeFile(texts.join("\r\n"), "new")], quote, start + 1);
+          const matches = findQuote([wholeFilePassage(texts.join("\r\n"), "new")], quote, start + 1);
           expect(matches[0].lines).toEqual({
             side: "new",
             start: start + 1,
@@ -110,7 +109,7 @@ describe("a compliance finding", () => {
     expect(findings.map(({ rule }) => rule.text)).toEqual(text ? [expect.stringContaining(text)] : []);
   });
 
-  test("another reviewer's finding stands, without the rule that does not cover it", async () => {
+  test("another reviewer's finding is kept, without the rule that does not cover it", async () => {
     const { findings } = await hear(
       { general: [finding({ rule_id: "project-2", path: "api/a.ts" })] },
       { before, edits },
@@ -170,7 +169,7 @@ describe("merging", () => {
     expect(new Set(findings.map(({ id }) => id)).size).toBe(left);
   });
 
-  test("the most severe, then most confident, stands for the group, with its score unchanged", async () => {
+  test("the most severe, then most confident, is kept for the group, with its score unchanged", async () => {
     const critical = (confidence) => [finding({ severity: "CRITICAL", confidence, title: `At ${confidence}` })];
     const result = await hear({
       general: [finding({ confidence: 99 })],

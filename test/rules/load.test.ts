@@ -193,7 +193,7 @@ describe("checklists", () => {
     expect(replaced.texts("checklist", "b.sql")).toHaveLength(5);
   });
 
-  test("a broken rule.json is named, and the built-in checklist stands", async () => {
+  test("a broken rule.json is named, and the built-in checklist applies", async () => {
     const { warnings, texts } = await load({ ".ocr/rule.json": '{\n"rules": [}' }, ["a.sql"]);
     expect(warnings).toMatchObject([{ file: ".ocr/rule.json", message: expect.stringMatching(/line 2/) }]);
     expect(texts("checklist")).toHaveLength(5);

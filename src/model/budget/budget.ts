@@ -5,11 +5,13 @@ import type { Tokens } from "./prices.ts";
 
 const REVIEW_SHARE = 0.75;
 
+const SPENDING_KEY = "model:ledger";
+
 export interface ReservationRequest {
-  purse: BudgetPool;
-  /** From `ticket`. Lower goes first, so a question under way is served before one that has not begun. */
+  pool: BudgetPool;
+  /** From `Budget.ticket`. Lower tickets go first, so a question that has started is served before a new one. */
   ticket: number;
-  /** Asked again while the claim waits, since other calls tell more about the size of shared input. */
+  /** Called again while the request waits, because other calls refine the size of the shared input. */
   worstCaseUsd(): number;
 }
 
@@ -25,17 +27,22 @@ export interface Reservation {
 }
 
 interface Waiter {
-  claim: ReservationRequest;
+  request: ReservationRequest;
   resolve(reservation: Reservation | null): void;
   reject(reason: unknown): void;
 }
+
+export type BudgetPool = Question<unknown>["purse"];
+
+/** Money is in billionths of a dollar, so that sums are exact. An open reservation counts as spent. */
+type Spending = Tokens & Record<BudgetPool, number> & { calls: number };
 
 /** A hard cap on one job's spending, across all attempts at it. */
 export class Budget {
   readonly exhaustedReason: string;
   readonly #cap: number;
   readonly #checkpoints: Checkpoints;
-  readonly #open = new Set<{ purse: BudgetPool; nanos: number }>();
+  readonly #open = new Set<{ pool: BudgetPool; nanos: number }>();
   readonly #waiting = new Set<Waiter>();
   #tickets = 0;
 
@@ -53,62 +60,62 @@ export class Budget {
     return this.#tickets++;
   }
 
-  /** Waits until the claim fits. Null when it cannot, however little the open calls turn out to cost. */
-  async reserve(claim: ReservationRequest, signal: AbortSignal): Promise<Reservation | null> {
+  /** Waits until the request fits under the cap. Null if it would not fit even if every open call cost nothing. */
+  async reserve(request: ReservationRequest, signal: AbortSignal): Promise<Reservation | null> {
     signal.throwIfAborted();
-    let leave = (): void => {};
+    let onAbort = (): void => {};
     return new Promise<Reservation | null>((resolve, reject) => {
-      const waiter = { claim, resolve, reject };
-      leave = () => {
+      const waiter = { request, resolve, reject };
+      onAbort = () => {
         this.#waiting.delete(waiter);
         reject(signal.reason);
-        // One abort reaches many waiters: none of them may be admitted before it has heard.
+        // Deferred, so that every waiter on the same signal is removed before any is admitted.
         queueMicrotask(() => this.#admit());
       };
-      signal.addEventListener("abort", leave);
+      signal.addEventListener("abort", onAbort);
       this.#waiting.add(waiter);
       this.#admit();
-    }).finally(() => signal.removeEventListener("abort", leave));
+    }).finally(() => signal.removeEventListener("abort", onAbort));
   }
 
   #admit(): void {
     const blocked = new Set<BudgetPool>();
-    for (const waiter of [...this.#waiting].sort((a, b) => a.claim.ticket - b.claim.ticket)) {
-      const { purse } = waiter.claim;
-      if (blocked.has(purse)) continue;
+    for (const waiter of [...this.#waiting].sort((a, b) => a.request.ticket - b.request.ticket)) {
+      const { pool } = waiter.request;
+      if (blocked.has(pool)) continue;
       try {
-        const nanos = toNanos(waiter.claim.worstCaseUsd());
-        const room = this.#room(purse);
-        if (nanos <= room.now) waiter.resolve(this.#hold(purse, nanos));
-        else if (nanos <= room.atBest) blocked.add(purse);
+        const nanos = toNanos(waiter.request.worstCaseUsd());
+        const available = this.#available(pool);
+        if (nanos <= available.now) waiter.resolve(this.#hold(pool, nanos));
+        else if (nanos <= available.atBest) blocked.add(pool);
         else waiter.resolve(null);
       } catch (error) {
         waiter.reject(error);
       }
-      if (!blocked.has(purse)) this.#waiting.delete(waiter);
+      if (!blocked.has(pool)) this.#waiting.delete(waiter);
     }
   }
 
-  #room(purse: BudgetPool): { now: number; atBest: number } {
+  #available(pool: BudgetPool): { now: number; atBest: number } {
     const left = (spent: Record<BudgetPool, number>): number => {
       const ofCap = this.#cap - spent.review - spent.verification;
-      return purse === "review" ? Math.min(ofCap, this.#cap * REVIEW_SHARE - spent.review) : ofCap;
+      return pool === "review" ? Math.min(ofCap, this.#cap * REVIEW_SHARE - spent.review) : ofCap;
     };
     const spent = readSpending(this.#checkpoints);
     const now = left(spent);
-    for (const held of this.#open) spent[held.purse] -= held.nanos;
+    for (const held of this.#open) spent[held.pool] -= held.nanos;
     return { now, atBest: left(spent) };
   }
 
-  #hold(purse: BudgetPool, nanos: number): Reservation {
-    const held = { purse, nanos };
-    addSpending(this.#checkpoints, { calls: 1, [purse]: nanos });
+  #hold(pool: BudgetPool, nanos: number): Reservation {
+    const held = { pool, nanos };
+    addSpending(this.#checkpoints, { calls: 1, [pool]: nanos });
     this.#open.add(held);
     const revise = (to: number, isFinal: boolean, counts: Partial<Usage> = {}): void => {
       if (!this.#open.has(held)) return;
       if (isFinal) this.#open.delete(held);
       try {
-        addSpending(this.#checkpoints, { ...counts, [purse]: to - held.nanos });
+        addSpending(this.#checkpoints, { ...counts, [pool]: to - held.nanos });
         held.nanos = to;
       } finally {
         this.#admit();
@@ -123,27 +130,20 @@ export class Budget {
   }
 }
 
-export type BudgetPool = Question<unknown>["purse"];
-
-/** Money is in billionths of a dollar, so that sums are exact. An open reservation counts as spent. */
-type Spending = Tokens & Record<BudgetPool, number> & { calls: number };
-
-const KEY = "model:ledger";
-
 export function toNanos(usd: number): number {
   return Math.round(usd * 1e9);
 }
 
 export function readSpending(checkpoints: Checkpoints): Spending {
   const { usd: _, ...counts } = NO_USAGE;
-  return { ...counts, review: 0, verification: 0, ...(checkpoints.get(KEY) as Spending | undefined) };
+  return { ...counts, review: 0, verification: 0, ...(checkpoints.get(SPENDING_KEY) as Spending | undefined) };
 }
 
 /** Adds to the stored totals, so that a call that outlives its attempt cannot overwrite a later attempt's spending. */
 export function addSpending(checkpoints: Checkpoints, change: Partial<Spending>): void {
   const spending = readSpending(checkpoints);
   for (const key of Object.keys(change) as (keyof Spending)[]) spending[key] += change[key] ?? 0;
-  checkpoints.set(KEY, spending);
+  checkpoints.set(SPENDING_KEY, spending);
 }
 
 /** What all attempts at a job have spent, with each unfinished call at its reservation. */

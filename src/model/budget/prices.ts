@@ -72,18 +72,18 @@ export function totalInput(tokens: Tokens): number {
 }
 
 export function costOf(price: Price, tokens: Tokens): number {
-  const { input, output, cacheWrite, cacheRead } = tierOf(price, totalInput(tokens));
+  const { input, output, cacheWrite, cacheRead } = priceFor(price, totalInput(tokens));
   const cached = tokens.cacheWriteTokens * cacheWrite + tokens.cacheReadTokens * cacheRead;
   return (tokens.inputTokens * input + cached + tokens.outputTokens * output) / 1e6;
 }
 
-/** A cache hit is never certain, so all input counts at its dearest rate. */
+/** A cache hit is never certain, so all input is priced at the highest input rate. */
 export function worstCase(price: Price, inputTokens: number, outputTokens: number): number {
-  const { input, output, cacheWrite, cacheRead } = tierOf(price, inputTokens);
+  const { input, output, cacheWrite, cacheRead } = priceFor(price, inputTokens);
   return (inputTokens * Math.max(input, cacheWrite, cacheRead) + outputTokens * output) / 1e6;
 }
 
-function tierOf(price: Price, inputTokens: number): Price {
+function priceFor(price: Price, inputTokens: number): Price {
   return price.above && inputTokens > price.above.tokens ? price.above.price : price;
 }
 

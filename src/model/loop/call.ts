@@ -1,31 +1,36 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import { abortable } from "../../ports/abortable.ts";
+import { RETRY, retryDelay } from "../../ports/retry.ts";
 import type { Reservation, ReservationRequest } from "../budget/budget.ts";
 import { costOf, type Tokens, totalInput, worstCase } from "../budget/prices.ts";
 import type { Turn } from "../messages/turn.ts";
 import { capabilitiesOf } from "../providers/capabilities.ts";
 import { Client } from "../providers/endpoint.ts";
 import { failureOf, type ModelFailure } from "../providers/failure.ts";
-import { type Connection, type ModelCall, QuestionFailed } from "./state.ts";
+import { QuestionFailed } from "./question-failed.ts";
+import type { Connection, ModelCall } from "./state.ts";
 
-const ATTEMPTS = 4;
-const FIRST_BACKOFF_MS = 500;
-/** A longer wait postpones the job, so that it holds no Worker. */
-const LONGEST_SLEEP_MS = 20_000;
-const LONGEST_POSTPONEMENT_MS = 3_600_000;
-const POSTPONEMENTS = 3;
+/** A `Retry-After` too long to sleep through postpones the job, up to this long and this many times per question. */
+const MAX_POSTPONEMENT_MS = 3_600_000;
+const MAX_POSTPONEMENTS = 3;
 
-/** Gets one finished reply, within the budget, through failures that pass. */
+const LARGE_REQUEST_BYTES = 256 * 1024;
+
+interface StreamListener {
+  onInputCounted(tokens: Tokens): void;
+  onFirstToken(): void;
+}
+
+/** Gets one finished reply within the budget, and retries transient failures. */
 export async function callModel(connection: Connection, call: ModelCall): Promise<Turn> {
   let last: ModelFailure | undefined;
-  for (let tried = 1; ; tried++) {
+  for (let attempts = 1; ; attempts++) {
     const outcome = await attempt(connection, call, last);
     if (outcome === "postpone") return postpone(connection, call);
     if ("content" in outcome) return outcome;
     last = outcome;
-    const waitMs = last.retryAfterMs ?? FIRST_BACKOFF_MS * 2 ** (tried - 1) * (1 - Math.random() / 4);
-    if (last.affects !== "nothing" || tried === ATTEMPTS || waitMs > LONGEST_SLEEP_MS)
-      throw new QuestionFailed(last.reason);
+    const waitMs = last.affects === "nothing" ? retryDelay(RETRY.modelRequest, attempts, last.retryAfterMs) : null;
+    if (waitMs === null) throw new QuestionFailed(last.reason);
     await abortable(connection.network.sleep(waitMs), call.deadline.signal);
   }
 }
@@ -37,44 +42,44 @@ async function attempt(
 ): Promise<Turn | ModelFailure | "postpone"> {
   const { prefix, deadline } = call;
   if (deadline.hasStarted) deadline.run();
-  // No money is held at the cache gate, so the gate and the budget cannot wait for each other.
-  const openGate = await abortable(prefix.enter(), deadline.signal);
+  // Wait for the cache before reserving money. In the other order, the two waits could deadlock.
+  const releaseCacheWaiters = await abortable(prefix.enter(), deadline.signal);
   let reservation: Reservation | null = null;
   try {
     reservation = await connection.budget.reserve(reservationRequestOf(call), deadline.signal);
-    const permanentFailures = connection.permanentFailures.find(
+    const permanent = connection.permanentFailures.find(
       ({ model, affects }) => affects === "endpoint" || model === call.request.model,
     );
-    if (permanentFailures) throw new QuestionFailed(permanentFailures.reason);
+    if (permanent) throw new QuestionFailed(permanent.reason);
     if (!reservation) {
       const reason = [last?.reason, connection.budget.exhaustedReason].filter(Boolean).join(" ");
       throw new QuestionFailed(reason, deadline.hasStarted ? "failed" : "not-run");
     }
-    if (connection.barrier.isRequested && postponements(call) < POSTPONEMENTS) return "postpone";
+    if (connection.barrier.isRequested && postponements(call) < MAX_POSTPONEMENTS) return "postpone";
     deadline.run();
-    return await spend(connection, call, reservation, openGate);
+    return await sendAndSettle(connection, call, reservation, releaseCacheWaiters);
   } finally {
-    openGate();
+    releaseCacheWaiters();
     reservation?.refund();
   }
 }
 
-function reservationRequestOf({ purse, ticket, price, transcript, request }: ModelCall): ReservationRequest {
-  // Longer input is refused, at no cost.
+function reservationRequestOf({ pool, ticket, price, transcript, request }: ModelCall): ReservationRequest {
+  // Input longer than the context window is refused at no cost, so the window bounds the reservation.
   const { contextTokens } = capabilitiesOf(request.model);
   const worstCaseUsd = (): number => worstCase(price, Math.min(transcript.tokens, contextTokens), request.max_tokens);
-  return { purse, ticket, worstCaseUsd };
+  return { pool, ticket, worstCaseUsd };
 }
 
-async function spend(
+async function sendAndSettle(
   connection: Connection,
   call: ModelCall,
   reservation: Reservation,
-  openGate: () => void,
+  releaseCacheWaiters: () => void,
 ): Promise<Turn | ModelFailure | "postpone"> {
-  const timer = setTimeout(openGate, connection.timing.cacheWaitMs);
+  const timer = setTimeout(releaseCacheWaiters, connection.timing.cacheWaitMs);
   try {
-    const outcome = await send(connection, call, reservation, openGate);
+    const outcome = await send(connection, call, reservation, releaseCacheWaiters);
     if ("content" in outcome) {
       call.journal.write(call.entry, outcome);
       reservation.settle(outcome.tokens, costOf(call.price, outcome.tokens));
@@ -84,9 +89,10 @@ async function spend(
     if (affects === "model" || affects === "endpoint")
       connection.permanentFailures.push({ ...outcome, model: call.request.model });
     if (!outcome.mayBeBilled) reservation.refund();
-    const isLongWait = retryAfterMs && retryAfterMs > LONGEST_SLEEP_MS && retryAfterMs <= LONGEST_POSTPONEMENT_MS;
-    if (affects !== "nothing" || !isLongWait || postponements(call) >= POSTPONEMENTS) return outcome;
-    connection.barrier.call(reason, retryAfterMs);
+    const isLongWait =
+      retryAfterMs && retryAfterMs > RETRY.modelRequest.longestMs && retryAfterMs <= MAX_POSTPONEMENT_MS;
+    if (affects !== "nothing" || !isLongWait || postponements(call) >= MAX_POSTPONEMENTS) return outcome;
+    connection.barrier.request(reason, retryAfterMs);
     return "postpone";
   } finally {
     clearTimeout(timer);
@@ -107,15 +113,8 @@ async function postpone(connection: Connection, call: ModelCall): Promise<never>
   throw postponed;
 }
 
-const LARGE_REQUEST_BYTES = 256 * 1024;
-
-interface StreamListener {
-  onInputCounted(tokens: Tokens): void;
-  onFirstToken(): void;
-}
-
 /** Sends one request and reads its stream to the end. */
-export async function send(
+async function send(
   connection: Connection,
   { prefix, price, request, deadline }: ModelCall,
   reservation: Reservation,

@@ -1,5 +1,5 @@
 import type { Journal } from "./journal.ts";
-import { QuestionFailed } from "./state.ts";
+import { QuestionFailed } from "./question-failed.ts";
 
 /** A question's time limit. It runs from the first request, and a crash does not restart it. */
 export class Deadline {
@@ -7,7 +7,7 @@ export class Deadline {
   readonly #journal: Journal;
   readonly #lengthMs: number;
   #timer: ReturnType<typeof setTimeout> | undefined;
-  /** Fires at the deadline, with `GaveUp`, and when the job is aborted, with that reason. */
+  /** Aborts with `QuestionFailed` at the deadline, or with the job's reason when the job is aborted. */
   readonly signal: AbortSignal;
 
   constructor(journal: Journal, lengthMs: number, job: AbortSignal | undefined) {
@@ -32,7 +32,7 @@ export class Deadline {
     this.signal.throwIfAborted();
   }
 
-  /** The time for which the whole job is postponed is not the question's. */
+  /** Extends the deadline by the time for which the job is postponed. */
   defer(waitMs: number): void {
     const end = this.#end();
     if (end !== undefined) this.#journal.write("deadline", end + waitMs);

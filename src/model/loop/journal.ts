@@ -1,4 +1,5 @@
 import type { Checkpoints } from "../../ports/store.ts";
+import { chunks } from "../../text/chunks.ts";
 
 /** Stored as JSON, a character takes at most six bytes, which keeps a row under 1 MB. */
 const PART_LENGTH = 150_000;
@@ -22,13 +23,10 @@ export class Journal {
   }
 
   write<T>(name: string, value: T): T {
-    const json = JSON.stringify(value);
-    const parts = Math.ceil(json.length / PART_LENGTH);
-    for (let part = 1; part < parts; part++) {
-      this.#checkpoints.set(this.#key(name, part), json.slice(part * PART_LENGTH, (part + 1) * PART_LENGTH));
-    }
-    // Last, so that a value is either whole or absent.
-    this.#checkpoints.set(this.#key(name, 0), { parts, text: json.slice(0, PART_LENGTH) });
+    const [text, ...rest] = chunks(JSON.stringify(value), PART_LENGTH);
+    for (const [index, part] of rest.entries()) this.#checkpoints.set(this.#key(name, index + 1), part);
+    // Part 0 is written last, so that a crash leaves the value either whole or absent.
+    this.#checkpoints.set(this.#key(name, 0), { parts: rest.length + 1, text });
     return value;
   }
 

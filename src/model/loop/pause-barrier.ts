@@ -1,13 +1,13 @@
 import { Postponed } from "../../ports/store.ts";
 
-/** Holds a postponement back until every question has finished or come to a stop, so that no paid call is cut off. */
+/** Delays postponing the job until every question has finished or paused, so that no paid call is cut off. */
 export class PauseBarrier {
   #working = 0;
-  #called: { reason: string; waitMs: number } | null = null;
+  #requested: { reason: string; waitMs: number } | null = null;
   #stopped: ((postponed: Postponed) => void)[] = [];
 
   get isRequested(): boolean {
-    return this.#called !== null;
+    return this.#requested !== null;
   }
 
   async during<T>(question: () => Promise<T>): Promise<T> {
@@ -20,11 +20,11 @@ export class PauseBarrier {
     }
   }
 
-  call(reason: string, waitMs: number): void {
-    this.#called = { reason, waitMs: Math.max(waitMs, this.#called?.waitMs ?? 0) };
+  request(reason: string, waitMs: number): void {
+    this.#requested = { reason, waitMs: Math.max(waitMs, this.#requested?.waitMs ?? 0) };
   }
 
-  /** For a question that would make a request next. Resolves with what it is to throw. */
+  /** A question calls this in place of its next request. Once all have paused, it resolves with the error to throw. */
   stop(): Promise<Postponed> {
     return new Promise((resolve) => {
       this.#stopped.push(resolve);
@@ -33,9 +33,9 @@ export class PauseBarrier {
   }
 
   #beginIfAllStopped(): void {
-    if (!this.#called || this.#stopped.length < this.#working) return;
-    const postponed = new Postponed(this.#called.reason, this.#called.waitMs);
-    this.#called = null;
+    if (!this.#requested || this.#stopped.length < this.#working) return;
+    const postponed = new Postponed(this.#requested.reason, this.#requested.waitMs);
+    this.#requested = null;
     for (const resolve of this.#stopped.splice(0)) resolve(postponed);
   }
 }

@@ -12,7 +12,7 @@ import type { Journal } from "./journal.ts";
 import type { PauseBarrier } from "./pause-barrier.ts";
 
 export interface Timing {
-  /** How long the others wait for the first token of the request that writes their prefix to the cache. */
+  /** The first request with a prefix writes it to the cache. Other requests wait this long for its first token. */
   cacheWaitMs: number;
   /** How long a request may go without a byte. The API pings at least every 30 seconds. */
   silenceMs: number;
@@ -25,14 +25,14 @@ export interface Connection {
   budget: Budget;
   timing: Timing;
   barrier: PauseBarrier;
-  /** Admits the uploads of large requests, each of which is a copy of its prefix in memory. */
+  /** Limits concurrent large uploads, because each holds a copy of its prefix in memory. */
   uploads: LimitFunction;
-  /** Failures that any further request would meet too. */
+  /** Failures that would recur, such as a refused key. Later requests fail without being sent. */
   permanentFailures: (ModelFailure & { model: string })[];
 }
 
 /** What the requests of one question share. */
-export interface QuestionState extends Pick<ReservationRequest, "purse" | "ticket"> {
+export interface QuestionState extends Pick<ReservationRequest, "pool" | "ticket"> {
   prefix: Prefix;
   transcript: Transcript;
   price: Price;
@@ -44,14 +44,4 @@ export interface ModelCall extends QuestionState {
   /** The name under which the reply is checkpointed. */
   entry: string;
   request: Anthropic.MessageStreamParams;
-}
-
-/** Ends a question without a reply. Its message is the answer's reason. */
-export class QuestionFailed extends Error {
-  readonly failure: "failed" | "not-run";
-
-  constructor(reason: string, failure: "failed" | "not-run" = "failed") {
-    super(reason);
-    this.failure = failure;
-  }
 }

@@ -9,14 +9,15 @@ import { textBlock } from "../messages/prefix.ts";
 import { parseTurn, type Turn } from "../messages/turn.ts";
 import { capabilitiesOf } from "../providers/capabilities.ts";
 import { callModel } from "./call.ts";
-import { type Connection, QuestionFailed, type QuestionState } from "./state.ts";
+import { QuestionFailed } from "./question-failed.ts";
+import type { Connection, QuestionState } from "./state.ts";
 
-/** How many unusable replies one question may be asked again for. */
-const RETRIES = 2;
+/** How many times one question is retried after an unusable reply. */
+const MAX_UNUSABLE_REPLIES = 2;
 
 /**
- * Talks until there is a reply, and returns its JSON. Each request follows from the question and the journal's
- * earlier entries alone, so after a crash the same loop rebuilds the same conversation without paying for it.
+ * Calls the model and runs its tools until it replies, and returns the reply's JSON. Each request depends only on the
+ * question and the journal, so after a crash the loop rebuilds the conversation without paying for it again.
  */
 export async function runToolLoop<Reply>(
   connection: Connection,
@@ -28,7 +29,7 @@ export async function runToolLoop<Reply>(
   const jsonByPrompt = connection.endpoint.jsonByPrompt ?? false;
   const hasTools = question.tools.length > 0;
   let maxTokens = Math.min(question.maxTokens, outputTokens);
-  let [turnsLeft, retriesLeft, askedAgain] = [question.maxTurns, RETRIES, false];
+  let [turnsLeft, retriesLeft, askedAgain] = [question.maxTurns, MAX_UNUSABLE_REPLIES, false];
   for (let index = 0; ; index++) {
     const isLast = !hasTools || turnsLeft <= 1;
     const entry = `turn-${index}`;
@@ -49,8 +50,8 @@ export async function runToolLoop<Reply>(
       );
       turnsLeft--;
     } else {
-      const objection = askedAgain || response ? null : question.askAgain?.(parsed.reply);
-      if (objection) response = journal.write(`response-${index}`, [textBlock(objection)]);
+      const followUp = askedAgain || response ? null : question.askAgain?.(parsed.reply);
+      if (followUp) response = journal.write(`response-${index}`, [textBlock(followUp)]);
       if (!response) return parsed.json;
       [turnsLeft, askedAgain] = [question.maxTurns, true];
     }

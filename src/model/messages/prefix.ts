@@ -4,21 +4,23 @@ import type { Question } from "../../ports/model.ts";
 import { sha256 } from "../../text/hash.ts";
 import { byteLength, wellFormed } from "../../text/strings.ts";
 import { capabilitiesOf } from "../providers/capabilities.ts";
-import { replySchema, toolSchema } from "./wire-schema.ts";
+import { replyWireSchema, toolWireSchema } from "./wire-schema.ts";
 
 /** What the API itself adds to a prompt to explain tools and the output format. */
 const FRAMING_TOKENS = 2000;
-/** No real text averages more. A server that reports fewer tokens is not counting. */
-const MOST_BYTES_PER_TOKEN = 10;
+/** Real text averages fewer bytes per token. A server's count that implies more is ignored. */
+const MAX_BYTES_PER_TOKEN = 10;
 
 /** Takes the place of the shared blocks while a request passes through the SDK, which would keep a copy per call. */
 const PLACEHOLDER = { type: "text", text: "", citations: null } as const;
 
-type Settings = Pick<Anthropic.MessageCreateParams, "model" | "system" | "tools" | "output_config">;
+export const BREAKPOINT = { cache_control: { type: "ephemeral" } } as const;
+
+type RequestSettings = Pick<Anthropic.MessageCreateParams, "model" | "system" | "tools" | "output_config">;
 
 /** All that comes before the cache breakpoint. It is serialised, measured and hashed once for all who share it. */
 export class Prefix {
-  readonly settings: Settings;
+  readonly settings: RequestSettings;
   readonly hash: Promise<string>;
   readonly bytes: number;
   /** What opens the first user message, until `expand` replaces it. */
@@ -29,7 +31,7 @@ export class Prefix {
   #tokens: number;
   #warm: Promise<void> | null = null;
 
-  constructor(settings: Settings, shared: string[]) {
+  constructor(settings: RequestSettings, shared: string[]) {
     const blocks = shared.filter((text) => text.trim()).map(textBlock);
     Object.assign(blocks.at(-1) ?? {}, BREAKPOINT);
     this.settings = settings;
@@ -47,7 +49,7 @@ export class Prefix {
     return this.#tokens;
   }
 
-  matches(settings: Settings, shared: string[]): boolean {
+  matches(settings: RequestSettings, shared: string[]): boolean {
     const sameBlocks = shared.length === this.#shared.length && shared.every((text, i) => text === this.#shared[i]);
     return sameBlocks && JSON.stringify(settings) === this.#settingsJson;
   }
@@ -56,14 +58,20 @@ export class Prefix {
     return this.placeholder.length > 0 ? body.replace(JSON.stringify(PLACEHOLDER), () => this.#sharedJson) : body;
   }
 
-  /** A whole request's input bounds its prefix. False when the count is not to be believed. */
+  /**
+   * Lowers the token estimate to a request's input count, which includes the prefix. False if the count is
+   * implausible.
+   */
   learn(inputTokens: number): boolean {
-    if (inputTokens < this.bytes / MOST_BYTES_PER_TOKEN) return false;
+    if (inputTokens < this.bytes / MAX_BYTES_PER_TOKEN) return false;
     this.#tokens = Math.min(this.#tokens, inputTokens);
     return true;
   }
 
-  /** The first caller passes at once. The others wait until it calls what it got, so that they read its cache entry. */
+  /**
+   * The first caller continues at once and gets a release function. Later callers wait for that release, so that their
+   * requests read the cache entry that the first one wrote.
+   */
   async enter(): Promise<() => void> {
     let open = (): void => {};
     if (this.#warm) await this.#warm;
@@ -76,16 +84,16 @@ export class Prefix {
   }
 }
 
-export function settingsOf(question: Question<unknown>, jsonByPrompt: boolean): Settings {
+export function settingsOf(question: Question<unknown>, jsonByPrompt: boolean): RequestSettings {
   const { model, effort } = question;
-  const schema = replySchema(question.schema);
+  const schema = replyWireSchema(question.schema);
   const instructions = [question.system, jsonByPrompt ? `${jsonByPromptText}${JSON.stringify(schema)}` : ""];
   const system = instructions.filter((text) => text.trim()).map(textBlock);
   if (!question.shared.some((text) => text.trim())) Object.assign(system.at(-1) ?? {}, BREAKPOINT);
   const tools = question.tools.map(({ name, description, input }) => ({
     name,
     description,
-    input_schema: toolSchema(input),
+    input_schema: toolWireSchema(input),
   }));
   const output = {
     ...(capabilitiesOf(model).effort && { effort }),
@@ -98,8 +106,6 @@ export function settingsOf(question: Question<unknown>, jsonByPrompt: boolean): 
     ...(Object.keys(output).length > 0 && { output_config: output }),
   };
 }
-
-export const BREAKPOINT = { cache_control: { type: "ephemeral" } } as const;
 
 export function textBlock(text: string): Anthropic.TextBlockParam {
   return { type: "text", text: wellFormed(text) };

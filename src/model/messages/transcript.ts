@@ -28,16 +28,17 @@ export class Transcript {
   }
 
   append(turn: Turn, response: Blocks, nextIsLast: boolean): void {
-    const said = turn.content.filter((block) => block.type !== "text" || block.text.trim());
+    const reply = turn.content.filter((block) => block.type !== "text" || block.text.trim());
     const content = nextIsLast ? [...response, textBlock(lastTurnText)] : response;
-    this.#messages.push({ role: "assistant", content: said }, { role: "user", content });
-    // Thinking comes back as input at its full length, which its block need not show.
-    this.#ownTokens += byteLength(JSON.stringify([said, content])) + turn.tokens.outputTokens;
+    this.#messages.push({ role: "assistant", content: reply }, { role: "user", content });
+    // Output tokens are added because thinking is billed again as input, even where its block hides the text.
+    this.#ownTokens += byteLength(JSON.stringify([reply, content])) + turn.tokens.outputTokens;
   }
 
   request(maxTokens: number, isLast: boolean): Anthropic.MessageStreamParams {
     const { settings } = this.#prefix;
-    // The previous breakpoint stays, as one turn may add more blocks than the cache looks back. Nobody reads a last turn.
+    // The previous breakpoint is kept, because one turn may add more blocks than the cache looks back. The last turn
+    // gets none, because no later request would read it.
     const marked = isLast ? [] : [this.#messages.length - 3, this.#messages.length - 1];
     const messages = this.#messages.map((message, index) =>
       index > 0 && marked.includes(index) ? { ...message, content: withBreakpoint(message.content) } : message,

@@ -8,7 +8,15 @@ export type ParsedTurn<Reply> =
   /** To be discarded whole: it stays out of the history, and none of its tool calls is run. */
   | { kind: "unusable"; reason: string; retry: boolean };
 
-/** What a finished turn amounts to, by its stop reason. */
+/** One finished reply, as it is checkpointed. */
+export interface Turn {
+  content: Anthropic.ContentBlock[];
+  stopReason: string;
+  refusalCategory: string | null;
+  tokens: Tokens;
+}
+
+/** Classifies a finished turn by its stop reason. */
 export function parseTurn<Reply>(
   turn: Turn,
   schema: z.ZodType<Reply>,
@@ -53,12 +61,4 @@ function parse<Reply>(turn: Turn, schema: z.ZodType<Reply>, jsonByPrompt: boolea
 
 function unusable(reason: string, retry = true): ParsedTurn<never> {
   return { kind: "unusable", reason, retry };
-}
-
-/** One finished reply, as it is checkpointed. */
-export interface Turn {
-  content: Anthropic.ContentBlock[];
-  stopReason: string;
-  refusalCategory: string | null;
-  tokens: Tokens;
 }

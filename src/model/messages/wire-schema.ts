@@ -3,7 +3,7 @@ import * as z from "zod";
 type Schema = z.core.JSONSchema.JSONSchema;
 
 /** The API refuses these keywords, so the model reads them in the description and zod enforces them. */
-const TOLD_IN_WORDS = [
+const UNSUPPORTED_KEYWORDS = [
   "minimum",
   "maximum",
   "exclusiveMinimum",
@@ -18,17 +18,17 @@ const TOLD_IN_WORDS = [
 ] as const;
 
 /** The schema of a structured reply. Every property is required, since the API allows few optional ones. */
-export const replySchema = remembered((schema) =>
+export const replyWireSchema = memoized((schema) =>
   restrict(z.toJSONSchema(schema, { io: "output", unrepresentable: "any", cycles: "throw" }), true),
 );
 
-export const toolSchema = remembered((schema) => {
+export const toolWireSchema = memoized((schema) => {
   const full = z.toJSONSchema(schema, { io: "input", unrepresentable: "any", cycles: "throw" });
   return { ...restrict(full, false), type: "object" as const };
 });
 
-/** Every question converts the same few schemas. */
-function remembered<Wire>(convert: (schema: z.ZodType) => Wire): (schema: z.ZodType) => Wire {
+/** Caches each conversion, because every question uses the same few schemas. */
+function memoized<Wire>(convert: (schema: z.ZodType) => Wire): (schema: z.ZodType) => Wire {
   const known = new WeakMap<z.ZodType, Wire>();
   return (schema) => {
     const wire = known.get(schema) ?? convert(schema);
@@ -39,7 +39,7 @@ function remembered<Wire>(convert: (schema: z.ZodType) => Wire): (schema: z.ZodT
 
 function restrict(schema: Schema | boolean, requireAll: boolean): Schema {
   if (typeof schema === "boolean") return {};
-  const bounds = TOLD_IN_WORDS.filter(
+  const bounds = UNSUPPORTED_KEYWORDS.filter(
     (keyword) => schema[keyword] !== undefined && Math.abs(Number(schema[keyword])) !== Number.MAX_SAFE_INTEGER,
   ).map((keyword) => `${keyword}: ${schema[keyword]}`);
   const description = [schema.description, bounds.length > 0 && `(${bounds.join(", ")})`].filter(Boolean).join(" ");

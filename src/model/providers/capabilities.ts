@@ -4,7 +4,7 @@ export interface Capabilities {
   outputTokens: number;
 }
 
-/** By name, which gateways may give a prefix or suffix. Of another maker's model, nothing is assumed. */
+/** Matches part of the name, because gateways add prefixes and suffixes. Other makers' models get no known limits. */
 export function capabilitiesOf(model: string): Capabilities {
   if (!model.includes("claude-")) return { effort: false, contextTokens: Infinity, outputTokens: Infinity };
   const isOlder = /claude-(3|(haiku|sonnet|opus)-4(?!-[6-9]))/.test(model);

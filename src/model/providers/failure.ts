@@ -9,7 +9,10 @@ const NEVER_CONNECTED = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ERR_INVALID_URL|CERT|D
 export interface ModelFailure {
   /** The cause and the fix. */
   reason: string;
-  /** What else would fail in the same way: nothing for certain, this request again, this model, or any request. */
+  /**
+   * Which later requests would fail in the same way: none for certain, a repeat of this one, any to this model, or any
+   * to this endpoint.
+   */
   affects: "nothing" | "request" | "model" | "endpoint";
   /** False when it is certain that nothing was billed. */
   mayBeBilled: boolean;
@@ -19,8 +22,8 @@ export interface ModelFailure {
 export function failureOf(error: unknown, endpoint: Endpoint, model: string): ModelFailure {
   const server = `The model API at ${originOf(endpoint)}`;
   const causes = causesOf(error);
-  const said = error instanceof APIError ? error.apiMessage : null;
-  const detail = withoutSecrets(said ?? causes.at(-1)?.message ?? String(error), endpoint);
+  const apiMessage = error instanceof APIError ? error.apiMessage : null;
+  const detail = safeDetail(apiMessage ?? causes.at(-1)?.message ?? String(error), endpoint);
   if (error instanceof APIError && error.status !== undefined) {
     const [affects, problem] = explainStatus(error, endpoint.keyVariable, model, detail);
     return { reason: `${server} ${problem}`, affects, mayBeBilled: false, retryAfterMs: retryAfter(error.headers) };
@@ -66,8 +69,8 @@ function originOf(endpoint: Endpoint): string {
   return URL.canParse(url) ? new URL(url).origin : "a malformed base URL";
 }
 
-/** Proxies echo the credentials that they refuse. */
-function withoutSecrets(text: string, endpoint: Endpoint): string {
+/** The error's text on one line, without credentials: a proxy may echo those that it refuses. */
+function safeDetail(text: string, endpoint: Endpoint): string {
   const secrets = [endpoint.apiKey.trim(), ...Object.values(endpoint.headers ?? {})].filter(
     ({ length }) => length >= 8,
   );

@@ -1,5 +1,5 @@
 import { type Finding, mostSeriousFirst } from "../../domain/finding.ts";
-import { isOpen } from "../../domain/lifecycle.ts";
+import { isDisputed, isOpen, statusOf } from "../../domain/lifecycle.ts";
 import type { Result } from "../../domain/result.ts";
 import { withoutSecrets } from "../safe-text/exit.ts";
 import { fixList } from "./fix-entries.ts";
@@ -10,7 +10,7 @@ export function toJson(result: Result): ResultJson {
   const findings = result.findings.toSorted(mostSeriousFirst);
   return redacted<ResultJson>({
     schema_version: 1,
-    status: status(result),
+    status: resultStatus(result),
     verdict: result.verdict,
     verdict_reason: result.verdictReason,
     gate: result.gate,
@@ -44,7 +44,7 @@ export function redacted<Data>(data: Data): Data {
   return JSON.parse(JSON.stringify(data, (_, value) => (typeof value === "string" ? withoutSecrets(value) : value)));
 }
 
-function status(result: Result): ResultJson["status"] {
+function resultStatus(result: Result): ResultJson["status"] {
   if (!result.complete) return "completed_with_errors";
   if (result.size.files === 0) return "skipped";
   return result.warnings.length > 0 ? "completed_with_warnings" : "success";
@@ -60,7 +60,7 @@ function warnings(result: Result): ResultJson["warnings"] {
 
 function counts({ size, findings, checks }: Result): ResultJson["summary"] {
   const open = findings.filter(isOpen);
-  const fixed = findings.filter((finding) => finding.fixed).length;
+  const fixed = findings.filter((finding) => statusOf(finding) === "fixed").length;
   return {
     files: size.files,
     lines_added: size.added,
@@ -69,7 +69,7 @@ function counts({ size, findings, checks }: Result): ResultJson["summary"] {
     critical: open.filter(({ severity }) => severity === "CRITICAL").length,
     important: open.filter(({ severity }) => severity === "IMPORTANT").length,
     minor: open.filter(({ severity }) => severity === "MINOR").length,
-    disputed: open.filter(({ verification }) => verification.outcome === "disputed").length,
+    disputed: open.filter(isDisputed).length,
     dismissed: findings.length - open.length - fixed,
     fixed,
     blockers: checks.filter(({ level }) => level === "block").length,
@@ -108,11 +108,9 @@ function findingJson(finding: Finding): FindingJson {
   };
 }
 
-function state({ fixed, verification, decision }: Finding): FindingJson["state"] {
-  if (fixed) return "fixed";
-  if (verification.outcome === "refuted") return "dismissed";
-  if (decision) return decision.awaitsMember ? "awaiting-member" : decision.kind;
-  return verification.outcome === "disputed" ? "disputed" : "open";
+function state(finding: Finding): FindingJson["state"] {
+  const status = statusOf(finding);
+  return status === "refuted" ? "dismissed" : status;
 }
 
 function usage({ statistics: { usage, milliseconds } }: Result): ResultJson["usage"] {

@@ -1,5 +1,5 @@
 import { type Finding, mostSeriousFirst, type Severity } from "../../domain/finding.ts";
-import { isOpen } from "../../domain/lifecycle.ts";
+import { isDisputed, isOpen } from "../../domain/lifecycle.ts";
 import type { CheckHit, Result } from "../../domain/result.ts";
 import { plain } from "../safe-text/text.ts";
 import { describeFinding, identifyChecks } from "./fix-entries.ts";
@@ -76,7 +76,7 @@ function findingResult(finding: Finding): SarifResult {
   const others = new Map(finding.alsoAt.map((spot) => [`${spot.path}:${spot.line}`, location(spot.path, spot.line)]));
   return {
     ruleId: finding.rule?.id ?? finding.categories[0],
-    level: verification.outcome === "disputed" ? "note" : LEVELS[severity],
+    level: isDisputed(finding) ? "note" : LEVELS[severity],
     message: message(describeFinding(finding), impact, suggestion && `Fix: ${suggestion}`),
     locations: path === null ? [] : [location(path, start, end)],
     relatedLocations: [...others.values()],

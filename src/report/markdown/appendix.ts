@@ -55,7 +55,7 @@ export function statistics(input: SectionInput): string {
     labelled("Skipped specialists", skippedNames.join(", ")),
     labelled(
       "Tokens",
-      `${grouped(inputTokens)} in (${grouped(usage.cacheReadTokens)} from cache), ${grouped(usage.outputTokens)} out`,
+      `${withThousands(inputTokens)} in (${withThousands(usage.cacheReadTokens)} from cache), ${withThousands(usage.outputTokens)} out`,
     ),
     labelled("Time and cost", `${time}, ${count(usage.calls, "model call")}, ${cost}`),
   ]);
@@ -76,7 +76,7 @@ function nextSteps({ findings, checks, complete, route }: Result, onHost: boolea
   ];
 }
 
-/** Seven digits in a row could be read as a commit. */
-function grouped(amount: number): string {
+/** Adds thousands separators, because a host may link seven digits in a row as a commit. */
+function withThousands(amount: number): string {
   return amount.toLocaleString("en-US");
 }

@@ -1,4 +1,5 @@
 import type { Category, Finding, Severity, Verification } from "../../domain/finding.ts";
+import { statusOf } from "../../domain/lifecycle.ts";
 import { code, fenced, highlighting, line, plain, prose } from "../safe-text/text.ts";
 import { blocks, dotted, type Limits, labelled, some } from "./layout.ts";
 import { type Commits, type Page, ruleLink, spotLink } from "./links.ts";
@@ -36,7 +37,7 @@ export function headline(finding: Finding, limits: Limits): string {
 
 /** What kind of finding it is, who found it and how sure they are. */
 export function provenance(finding: Finding): string {
-  const { categories, sources, confidence, verification, criticalPath, decision } = finding;
+  const { categories, sources, confidence, verification, criticalPath } = finding;
   const names = some(sources, MAX_SOURCES, (source) => code(source, 60)).join(", ");
   return dotted(
     categories.join(", "),
@@ -44,11 +45,11 @@ export function provenance(finding: Finding): string {
     VERIFICATION_TAGS[verification.outcome],
     sources.length > 1 ? `found by ${sources.length} reviewers: ${names}` : `found by ${names}`,
     criticalPath && "critical path",
-    decision?.kind === "accepted" && "accepted, to be fixed here",
+    statusOf(finding) === "accepted" && "accepted, to be fixed here",
   );
 }
 
-/** Whether its cause, consequence and remedy are worth repeating in the report when it has a thread. */
+/** Whether its category has its own labels. The report explains such a finding even when it has a thread. */
 export function hasOwnLabels(finding: Finding): boolean {
   return finding.categories[0] in LABELS;
 }

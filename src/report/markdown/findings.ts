@@ -1,5 +1,5 @@
 import { CATEGORIES, type Finding, mostSeriousFirst, SEVERITIES } from "../../domain/finding.ts";
-import { isOpen } from "../../domain/lifecycle.ts";
+import { isDisputed, isOpen, statusOf } from "../../domain/lifecycle.ts";
 import { count } from "../../text/strings.ts";
 import { code, line, prose } from "../safe-text/text.ts";
 import {
@@ -20,12 +20,12 @@ const UNFOLDED = 10;
 /** The open, undisputed findings: the most serious unfolded, the rest and the minor ones folded. */
 export function openFindings(input: SectionInput): string {
   const open = input.result.findings
-    .filter((finding) => isOpen(finding) && finding.verification.outcome !== "disputed")
+    .filter((finding) => isOpen(finding) && !isDisputed(finding))
     .sort(mostSeriousFirst);
   const shown = open.slice(0, input.limits.findings);
   const serious = shown.filter(({ severity }) => severity !== "MINOR");
   const minor = shown.filter(({ severity }) => severity === "MINOR");
-  const list = (findings: Finding[]) => ruled(findings.map((finding) => entry(finding, input)));
+  const list = (findings: Finding[]) => withDividers(findings.map((finding) => entry(finding, input)));
   const body = blocks(
     list(serious.slice(0, UNFOLDED)),
     folded(count(serious.length - UNFOLDED, "more finding"), list(serious.slice(UNFOLDED))),
@@ -38,7 +38,7 @@ export function openFindings(input: SectionInput): string {
 /** Both sides of each finding that the verifier could not settle. */
 export function disputedFindings(input: SectionInput): string {
   const { result, page, limits } = input;
-  const disputed = result.findings.filter((finding) => isOpen(finding) && finding.verification.outcome === "disputed");
+  const disputed = result.findings.filter(isDisputed);
   const entries = some(disputed, limits.items, (finding) =>
     blocks(
       headline(finding, limits),
@@ -50,10 +50,10 @@ export function disputedFindings(input: SectionInput): string {
       awaitingMember(finding),
     ),
   );
-  return section("Disputed", partlyFolded(entries, UNFOLDED, ruled));
+  return section("Disputed", partlyFolded(entries, UNFOLDED, withDividers));
 }
 
-/** A QUICK review, which does not look for questions, does not say that it has none. */
+/** Only a DEEP review looks for questions, so only it says when there are none. */
 export function questions({ result, page, limits }: SectionInput): string {
   const asking = result.findings
     .filter((finding) => isOpen(finding) && finding.question?.trim())
@@ -93,8 +93,9 @@ function whereAndWho(finding: Finding, { result, page }: SectionInput): string {
   );
 }
 
-function awaitingMember({ decision, id }: Finding): string {
-  if (!decision?.awaitsMember) return "";
+function awaitingMember(finding: Finding): string {
+  const { decision, id } = finding;
+  if (!decision || statusOf(finding) !== "awaiting-member") return "";
   const who = decision.by ? ` by ${code(decision.by.name, 100)}` : "";
   const why = decision.reason ? ` (${line(decision.reason, 300)})` : "";
   const agree = code(`/review dismiss ${id} REASON`, 100);
@@ -102,7 +103,7 @@ function awaitingMember({ decision, id }: Finding): string {
   return labelled("Awaits another member", `${decision.kind}${who}${why}. ${until}`);
 }
 
-function ruled(entries: string[]): string {
+function withDividers(entries: string[]): string {
   return entries.join("\n\n---\n\n");
 }
 
@@ -123,8 +124,8 @@ export function fixedFindings(input: SectionInput): string {
 /** What a verifier refuted or a person decided, with the reasons. */
 export function dismissedFindings(input: SectionInput): string {
   const { result, limits } = input;
-  const closed = result.findings.filter((finding) => !isOpen(finding) && !finding.fixed);
-  const items = some(closed, limits.items, (finding) => dotted(item(finding, input), closure(finding, limits.text)));
+  const closed = result.findings.filter((finding) => !isOpen(finding) && statusOf(finding) !== "fixed");
+  const items = some(closed, limits.items, (finding) => dotted(item(finding, input), whyClosed(finding, limits.text)));
   const label = closed.some(({ decision }) => decision && decision.kind !== "dismissed")
     ? "Dismissed, deferred or resolved"
     : "Dismissed";
@@ -141,12 +142,16 @@ export function fixedEarlier(input: SectionInput): string {
 
 function item(finding: Finding, { result, page, limits }: SectionInput): string {
   // The lines of fixed code are gone, so a link to them would mislead.
-  const place = finding.fixed ? finding.path && code(finding.path, limits.text) : findingLink(finding, result, page);
+  const place =
+    statusOf(finding) === "fixed"
+      ? finding.path && code(finding.path, limits.text)
+      : findingLink(finding, result, page);
   return dotted(`${SEVERITY_TAGS[finding.severity]}: ${title(finding, limits)}`, place, threadLink(finding, page));
 }
 
-function closure({ decision, verification }: Finding, maxLength: number): string {
-  const byPerson = decision !== null && verification.outcome !== "refuted";
+function whyClosed(finding: Finding, maxLength: number): string {
+  const { decision, verification } = finding;
+  const byPerson = decision !== null && statusOf(finding) !== "refuted";
   const who = decision?.by ? ` by ${code(decision.by.name, 100)}` : "";
   const what = byPerson ? `${decision.kind}${who}` : "dismissed by the verifier";
   const reason = line(byPerson ? decision.reason : verification.reason, maxLength);

@@ -9,7 +9,13 @@ const GATE_SIGNS: Record<Gate, string> = { BLOCK: "ðŸš«", "NEEDS DISCUSSION": "â
 // A longer list would push the findings off the first screen.
 const UNFOLDED = 5;
 
-/** What a reader decides from. */
+export interface Progress {
+  route: Route;
+  head: string;
+  reviewers: ReviewerRun[];
+}
+
+/** The top of the report: gate, verdict, completeness and summary. */
 export function header(input: SectionInput): string {
   const { result, limits } = input;
   const verdict = dotted(`**Verdict: ${result.verdict}**`, line(result.verdictReason, limits.text));
@@ -91,10 +97,4 @@ export function warningList({ result, limits }: SectionInput, configuration: boo
       file === null ? line(message, limits.text) : `${code(file, limits.text)}: ${line(message, limits.text)}`,
     ),
   );
-}
-
-export interface Progress {
-  route: Route;
-  head: string;
-  reviewers: ReviewerRun[];
 }

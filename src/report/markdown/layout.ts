@@ -1,7 +1,7 @@
 import type { Result } from "../../domain/result.ts";
 import type { Page } from "./links.ts";
 
-/** How much of the long tail is shown. */
+/** How much of each list and text is shown. */
 export interface Limits {
   /** Entries in each list. */
   items: number;
@@ -18,18 +18,18 @@ export interface SectionInput {
   limits: Limits;
 }
 
-type Part = string | false | null | undefined;
+type OptionalText = string | false | null | undefined;
 
 /** Each of these leaves out its empty parts, and is empty when they all are. */
-export function blocks(...parts: Part[]): string {
+export function blocks(...parts: OptionalText[]): string {
   return joined(parts, "\n\n");
 }
 
-export function dotted(...parts: Part[]): string {
+export function dotted(...parts: OptionalText[]): string {
   return joined(parts, " · ");
 }
 
-export function bullets(parts: Part[]): string {
+export function bullets(parts: OptionalText[]): string {
   const items = parts.map((part) => part && `- ${part.trim().replace(/\n(?=[^\n])/g, "\n  ")}`);
   return joined(items, "\n");
 }
@@ -51,7 +51,7 @@ export function folded(summary: string, body: string): string {
   return body && `<details>\n<summary>${summary}</summary>\n\n${body}\n\n</details>`;
 }
 
-/** A list whose first `unfolded` items are in sight. */
+/** A list that shows its first `unfolded` items and folds the rest. */
 export function partlyFolded(items: string[], unfolded: number, join: (items: string[]) => string = bullets): string {
   return blocks(join(items.slice(0, unfolded)), folded("More", join(items.slice(unfolded))));
 }
@@ -62,6 +62,6 @@ export function some<Item>(items: readonly Item[], limit: number, render: (item:
   return items.length > limit ? [...shown, `${items.length - limit} more left out`] : shown;
 }
 
-function joined(parts: Part[], separator: string): string {
+function joined(parts: OptionalText[], separator: string): string {
   return parts.flatMap((part) => (part ? part.trim() || [] : [])).join(separator);
 }

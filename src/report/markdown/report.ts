@@ -1,4 +1,5 @@
 import type { Result } from "../../domain/result.ts";
+import { byteLength } from "../../text/strings.ts";
 import { fixList } from "../formats/fix-entries.ts";
 import { makeSafe } from "../safe-text/exit.ts";
 import { advice, projectSummary, statistics } from "./appendix.ts";
@@ -34,7 +35,7 @@ const SHORTENED =
 const ONLY_THE_DECISION = "_All details are left out to fit this comment._";
 const MAX_UNFOLDED_FIXES = 5;
 
-/** A short secret of the deployment's grows when it is redacted, and only the caller knows those. */
+/** `[redacted]` can be longer than the deployment's secret that it replaces later, so some space is left free. */
 const REDACTION_MARGIN = 0.01;
 
 /** `room` is in the page's `lengthUnit`, and still holds after `makeSafe`. It defaults to the host's limit. */
@@ -59,7 +60,7 @@ function fit(result: Result, notice: string | null, page: Page, room: number): s
     const text = blocks(notice, sections({ result, page, limits }), limits !== WHOLE && SHORTENED);
     const size = text.length > room ? Infinity : sizeOf(text);
     if (size <= roomBesideList) return blocks(text, wholeList);
-    // Should the list have to be cut, a little of its room buys a first screen worth reading.
+    // In case the FIX_LIST must be cut, remember the fullest report that takes only a small share of the space.
     if (body === decision && size <= room * (limits === SHORTER.at(-1) ? 0.5 : 0.1)) body = text;
   }
   if (sizeOf(decision) <= roomBesideList) return blocks(decision, wholeList);
@@ -84,5 +85,5 @@ function sections(input: SectionInput): string {
 
 function postedSize(text: string, page: Page): number {
   const posted = makeSafe(text, []);
-  return page?.traits.lengthUnit === "bytes" ? new TextEncoder().encode(posted).length : posted.length;
+  return page?.traits.lengthUnit === "bytes" ? byteLength(posted) : posted.length;
 }

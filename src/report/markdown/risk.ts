@@ -16,10 +16,10 @@ import {
 import { spotLink } from "./links.ts";
 
 const CHECK_LABELS: Record<CheckHit["level"], string> = { block: "🚫 Blocker", flag: "⚠️ Flag", note: "Note" };
-const MAX_PLACES = 10;
+const MAX_SPOTS_SHOWN = 10;
 const UNFOLDED = 5;
 
-/** What needs attention stays unfolded; the rest of the profile is one click away. */
+/** Blockers, flags and scope drift are shown. The rest of the profile is folded. */
 export function riskProfile(input: SectionInput): string {
   const { reviewers, size, criticalPaths, scopeCheck, revision, route } = input.result;
   const { page, limits } = input;
@@ -37,10 +37,10 @@ export function riskProfile(input: SectionInput): string {
     ]),
     !drifted && scope(input),
   );
-  const alarms = partlyFolded([...checkItems(input, "block"), ...checkItems(input, "flag")], UNFOLDED);
+  const blockersAndFlags = partlyFolded([...checkItems(input, "block"), ...checkItems(input, "flag")], UNFOLDED);
   return blocks(
-    section("Risk profile", alarms),
-    folded(dotted(!alarms && "Risk profile", tally), rest || "No reviewer was needed."),
+    section("Risk profile", blockersAndFlags),
+    folded(dotted(!blockersAndFlags && "Risk profile", tally), rest || "No reviewer was needed."),
     drifted && scope(input),
     notReviewed(input),
   );
@@ -57,7 +57,9 @@ function reviewerState({ id, state, reason }: ReviewerRun, all: ReviewerRun[], m
 function checkItems({ result, page, limits }: SectionInput, level: CheckHit["level"]): string[] {
   const hits = result.checks.filter((hit) => hit.level === level);
   return some(hits, limits.items, ({ id, message, fix, spots }) => {
-    const places = some(spots, Math.min(limits.items, MAX_PLACES), (at) => spotLink(at, result.revision.head, page));
+    const places = some(spots, Math.min(limits.items, MAX_SPOTS_SHOWN), (at) =>
+      spotLink(at, result.revision.head, page),
+    );
     const text = line(`${message}${/[.!?]$/.test(message) ? "" : "."} ${fix}`, limits.text);
     return labelled(CHECK_LABELS[level], dotted(code(id), text, places.join(", ")));
   });

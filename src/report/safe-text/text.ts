@@ -7,20 +7,25 @@ const OPENING_FENCE = /^([ \t]*)(`{3,}(?=[^`]*$)|~{3,})[ \t]*(\S*)/;
 const LIST_ITEM = /^(?:[-*+]|(\d{1,9})[.)])\s+(?=\S)/;
 
 // An allow-list, because hosts act on some info strings: suggestions, diagrams, queries.
-const LANGUAGES = new Set(
+const HIGHLIGHTED_LANGUAGES = new Set(
   `bash c cpp cs csharp css dart diff dockerfile go hcl html ini java javascript js json jsx kotlin kt php py python rb
   ruby rs rust scala sh shell sql swift toml ts tsx typescript xml yml`.split(/\s+/),
 );
 
+interface Fenced {
+  markdown: string;
+  lastRow: number;
+}
+
 /** For terminals, logs and status descriptions: no escape sequence, hidden character or key. Line breaks stay. */
 export function plain(text: string): string {
-  // Keys go first: escaping or cutting one would hide it from the last check before posting.
+  // Redact first: a key that has been escaped or cut would not be recognised by `makeSafe`.
   return inert(redact(visible(text.replace(/[\v\f\x85\u2028\u2029]/g, "\n"))));
 }
 
 /**
- * Untrusted text as Markdown that keeps its paragraphs, code and flat lists, and in which nothing else is live.
- * It may follow a label on the same line. `maxLength` counts the text before it is escaped.
+ * Untrusted text as Markdown that keeps its paragraphs, code and flat lists. All other syntax is escaped. It may
+ * follow a label on the same line. `maxLength` counts the text before it is escaped.
  */
 export function prose(text: string, maxLength = Infinity): string {
   const rows = truncate(plain(text).trim(), maxLength).split("\n");
@@ -29,7 +34,7 @@ export function prose(text: string, maxLength = Infinity): string {
   for (let at = 0; at < rows.length; at++) {
     const row = rows[at] ?? "";
     const fence: Fenced | null | undefined = fencesClose ? fencedAt(rows, at) : undefined;
-    // After a stray fence there is no telling code from text, so the rest is text.
+    // After an unclosed fence, code and text cannot be told apart, so the rest is treated as text.
     if (fence === null) fencesClose = false;
     if (output.length === 0 && (fence || LIST_ITEM.test(row))) output.push("", "");
     if (fence && output.at(-1) !== "") output.push("");
@@ -42,12 +47,12 @@ export function prose(text: string, maxLength = Infinity): string {
 
 /** The same as `prose`, on one line. */
 export function line(text: string, maxLength = Infinity): string {
-  return escapeLine(truncate(oneLine(text), maxLength));
+  return escapeLine(truncate(plainLine(text), maxLength));
 }
 
 /** An inline code span for any text. */
 export function code(text: string, maxLength = Infinity): string {
-  return codeSpan(truncate(oneLine(text), maxLength) || " ");
+  return codeSpan(truncate(plainLine(text), maxLength) || " ");
 }
 
 /** A fenced block that `text` cannot close. `text` is taken as it is. */
@@ -61,10 +66,10 @@ export function fenced(text: string, info = ""): string {
 export function highlighting(language: string): string {
   // `yaml` is kept for the FIX_LIST, so that a script can find it by its fence.
   const name = language.toLowerCase().replace(/^yaml$/, "yml");
-  return LANGUAGES.has(name) ? name : "";
+  return HIGHLIGHTED_LANGUAGES.has(name) ? name : "";
 }
 
-function oneLine(text: string): string {
+function plainLine(text: string): string {
   return plain(text).replace(/\s+/g, " ").trim();
 }
 
@@ -72,11 +77,6 @@ function textRow(row: string): string {
   const item = LIST_ITEM.exec(row);
   if (!item) return escapeLine(row);
   return `${item[1] ? `${item[1]}.` : "-"} ${escapeLine(row.slice(item[0].length))}`;
-}
-
-interface Fenced {
-  markdown: string;
-  lastRow: number;
 }
 
 /** Undefined when no fence opens at this row; null when one opens and never closes. */

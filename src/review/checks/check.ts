@@ -26,12 +26,14 @@ export interface CheckContext extends CheckInput {
 export type Hit = Omit<CheckHit, "id">;
 
 export interface Check {
-  /** The level that settings replace. A hit below it, such as a key in a test, is never raised. */
+  /**
+   * The default level, which settings can replace. A hit at a lower level, such as a key in a test, is never raised.
+   */
   level: CheckHit["level"];
   run(context: CheckContext): Hit[] | Promise<Hit[]>;
 }
 
-/** No spots, no hit. */
+/** One hit at these spots, or none if there are no spots. */
 export function hitAt(spots: Spot[], hit: Omit<Hit, "spots">): Hit[] {
   return spots.length > 0 ? [{ ...hit, spots }] : [];
 }

@@ -2,6 +2,8 @@ import { changedLines } from "../../domain/change.ts";
 import { isCriticalPath, isMigration, isRuleOrSettingsFile } from "../../domain/paths.ts";
 import { type Check, hitAt, wholeFile } from "./check.ts";
 
+const MAX_CHANGED_LINES = 500;
+
 export const migration: Check = {
   level: "flag",
   run: ({ own }) =>
@@ -27,8 +29,6 @@ export const criticalPath: Check = {
     });
   },
 };
-
-const MAX_CHANGED_LINES = 500;
 
 export const largeFile: Check = {
   level: "flag",

@@ -51,7 +51,7 @@ function movedLines(lines: DiffLine[]): Set<DiffLine> {
   );
 }
 
-/** The added lines that take half their words or more from one removed line, which then stands for no other. */
+/** The added lines that share at least half their words with a removed line. Each removed line matches only once. */
 function editedLines(hunk: Hunk, moved: ReadonlySet<DiffLine>): DiffLine[] {
   const lines = hunk.lines.filter((line) => line.kind !== "context" && isStatement(line) && !moved.has(line));
   const originals = lines.filter(({ kind }) => kind === "removed").map(wordsOf);

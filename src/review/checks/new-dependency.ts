@@ -1,5 +1,5 @@
 import { type Check, hitAt, listed, MAX_SPOTS } from "./check.ts";
-import { dependencyChange, editedManifests, spotOf } from "./dependencies/manifests.ts";
+import { dependencyChange, dependencySpot, editedManifests } from "./dependencies/manifests.ts";
 import { undeclaredImports } from "./undeclared-imports.ts";
 
 const FIXTURE = /(^|\/)(_*fixtures_*|testdata)\//i;
@@ -20,7 +20,7 @@ export const newDependency: Check = {
     );
     return [
       ...hitAt(
-        gained.slice(0, MAX_SPOTS).map(({ file, name }) => spotOf(file, name)),
+        gained.slice(0, MAX_SPOTS).map(({ file, name }) => dependencySpot(file, name)),
         {
           level: "flag",
           message: `New dependencies: ${listed(gained.map(({ name }) => name))}`,

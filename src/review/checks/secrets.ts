@@ -37,7 +37,7 @@ function detectionsIn(file: FileChange): Detection[] {
   const { path } = file;
   const lines = diffLines(file).filter((line) => isOnSide(line, "new"));
   const text = lines.map((line) => line.text).join("\n");
-  const forShow = isTest(path) || isExample(path) || /\.(example|sample|template|test)(\.|$)/i.test(fileName(path));
+  const isSample = isTest(path) || isExample(path) || /\.(example|sample|template|test)(\.|$)/i.test(fileName(path));
 
   const detections: Detection[] = [];
   let [index, lineStart] = [0, 0];
@@ -52,11 +52,11 @@ function detectionsIn(file: FileChange): Detection[] {
       path,
       line: line.newLine,
       kind,
-      doubtful: forShow || (kind === WEB_TOKEN && !isSecretFile(path)),
+      doubtful: isSample || (kind === WEB_TOKEN && !isSecretFile(path)),
     });
   }
   if (detections.length > 0 || !isSecretFile(path)) return detections;
   return looksSecret(text)
-    ? [{ path, line: null, kind: "a file of keys or passwords", doubtful: forShow }]
+    ? [{ path, line: null, kind: "a file of keys or passwords", doubtful: isSample }]
     : [{ path, line: null, kind: "a file named like a secret file", doubtful: true }];
 }

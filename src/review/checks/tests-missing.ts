@@ -52,12 +52,15 @@ async function rustTestModules(files: FileChange[], head: CommitView): Promise<{
   });
 }
 
-/** A repository too large to list is asked for test folders at its root and in the change's own packages. */
+/**
+ * Whether the repository has tests. If its listing is partial, looks for test folders at the root and above the
+ * changed files.
+ */
 async function listsTests(target: CommitView, changed: FileChange[]): Promise<boolean> {
   const { paths, partial } = await target.list();
   if (paths.some((path) => isTest(path) && !isVendored(path))) return true;
   if (!partial) return false;
-  const homes = ["", ...foldersAbove(changed).map((folder) => `${folder}/`)].slice(0, MAX_PROBED_FOLDERS);
-  const usual = await Promise.all(homes.flatMap((home) => [target.list(`${home}test`), target.list(`${home}tests`)]));
+  const roots = ["", ...foldersAbove(changed).map((folder) => `${folder}/`)].slice(0, MAX_PROBED_FOLDERS);
+  const usual = await Promise.all(roots.flatMap((root) => [target.list(`${root}test`), target.list(`${root}tests`)]));
   return usual.some((listing) => listing.paths.length > 0 || listing.partial);
 }

@@ -5,15 +5,18 @@ import { type CheckContext, MAX_SPOTS } from "./check.ts";
 import { addedCode } from "./code-lines.ts";
 import { LANGUAGES, type Language } from "./dependencies/languages.ts";
 
-export interface Import extends Spot {
+export interface PackageImport extends Spot {
   name: string;
   language: Language;
 }
 
 const MAX_LINE_LENGTH = 500;
 
-/** Says nothing where it cannot be sure: with no manifest at all, or a listing too long to rule out own modules. */
-export async function undeclaredImports({ files, reviewed, target }: CheckContext): Promise<Import[]> {
+/**
+ * New imports that no manifest declares. Reports none without a manifest, or when the listing is partial and so cannot
+ * rule out the repository's own modules.
+ */
+export async function undeclaredImports({ files, reviewed, target }: CheckContext): Promise<PackageImport[]> {
   const imports = LANGUAGES.flatMap((language) => newImports(language, reviewed));
   if (imports.length === 0) return [];
   const listing = await target.list();
@@ -40,7 +43,7 @@ export async function undeclaredImports({ files, reviewed, target }: CheckContex
 }
 
 /** One for each package that no unchanged or removed line of the diff imports as well. */
-function newImports(language: Language, reviewed: FileChange[]): Import[] {
+function newImports(language: Language, reviewed: FileChange[]): PackageImport[] {
   const files = reviewed.filter(({ path }) => language.files.test(path) && isSource(path) && !isExample(path));
   const packageIn = (text: string) => (text.length > MAX_LINE_LENGTH ? undefined : language.packageIn(text.trim()));
   const seen = new Set(

@@ -30,7 +30,7 @@ export function createJury(
   const { endpoint, secondOpinion, prices, secrets } = deployment;
   const budget = new Budget(allowance.usd, checkpoints, allowance.exhausted);
   const connect = (to: Endpoint): Model =>
-    withoutSecrets(createClaude({ endpoint: to, prices, budget, checkpoints, network }), secrets);
+    hidingSecrets(createClaude({ endpoint: to, prices, budget, checkpoints, network }), secrets);
   return {
     model: typeof endpoint === "string" ? unavailableModel(endpoint) : connect(endpoint),
     secondOpinion: secondOpinion && { model: connect(secondOpinion.endpoint), name: secondOpinion.model },
@@ -53,7 +53,7 @@ function unavailableModel(reason: string): Model {
 }
 
 /** The deployment's own secrets may have no recognisable form, so they are hidden by value. */
-function withoutSecrets(model: Model, secrets: readonly string[]): Model {
+function hidingSecrets(model: Model, secrets: readonly string[]): Model {
   const hidden = new Map<string, string>();
   const hideOnce = (text: string): string => {
     if (!hidden.has(text)) hidden.set(text, hideKnown(text, secrets));
@@ -74,8 +74,8 @@ function withoutSecrets(model: Model, secrets: readonly string[]): Model {
 }
 
 /**
- * Runs `work`, and if it fails, waits for the questions that are still out. Their answers are being paid for, and
- * once checkpointed they serve the next attempt.
+ * Runs `work`, then waits for any questions still in flight, as after a failure. Their answers are already being paid
+ * for, and the next attempt can reuse them from the checkpoints.
  */
 export async function untilIdle<Value>(jury: Jury, work: (jury: Jury) => Promise<Value>): Promise<Value> {
   const open = new Set<Promise<unknown>>();

@@ -41,7 +41,10 @@ export async function openWorkspace(input: WorkspaceInput): Promise<Workspace> {
   return { repository, head: viewOf(revision.head), base: viewOf(revision.base), target, loaded };
 }
 
-/** Puts what a review reads first into the same request as the settings. A failure comes up again where it is needed. */
+/**
+ * Prefetches rules and attributes in the same request as the settings. Errors are ignored here: the later read reports
+ * them.
+ */
 function readAhead(target: CommitView, change: Promise<Change>): void {
   void Promise.allSettled([
     target.find([".gitattributes"]),

@@ -2,7 +2,7 @@ import type { FileChange } from "../../domain/change.ts";
 import { isSecretFile } from "../../domain/paths.ts";
 
 /** Finds the changed file that a model means: by its path, its old path, with a diff's prefix, or by a unique ending. */
-export function fileFinder(files: readonly FileChange[]): (path: string) => FileChange | undefined {
+export function changedFileFinder(files: readonly FileChange[]): (path: string) => FileChange | undefined {
   return (given) => {
     const path = normalizePath(given).normalize();
     const named = (name: string): FileChange | undefined =>
@@ -14,8 +14,8 @@ export function fileFinder(files: readonly FileChange[]): (path: string) => File
   };
 }
 
-/** Tells the secret files, counting one that the change gave a harmless name. */
-export function secretFiles(changed: readonly FileChange[]): (path: string) => boolean {
+/** Matches secret files, including those that the change renamed to a harmless name. */
+export function secretFileMatcher(changed: readonly FileChange[]): (path: string) => boolean {
   const renamed = new Set(changed.filter(({ oldPath }) => isSecretFile(oldPath)).map(({ path }) => path));
   return (path) => isSecretFile(path) || renamed.has(path);
 }

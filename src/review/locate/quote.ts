@@ -40,7 +40,7 @@ export function wholeFilePassage(text: string, side: Side): Passage {
   return passage(side, 1, splitLines(text));
 }
 
-/** Where the quote stands, ignoring white space; nearest to `line` first. */
+/** The matches of a quote, ignoring white space, nearest to `line` first. */
 export function findQuote(passages: Passage[], quote: string, line: number): Match[] {
   const wanted = squeeze(quote);
   const distance = ({ lines }: Match): number => Math.max(0, lines.start - line, line - lines.end);
@@ -71,7 +71,7 @@ export function withinDiff(file: FileChange, match: Match): Match | undefined {
   return lines && { ...match, lines, code: match.code.slice(lines.start - start, lines.end - start + 1), whole: false };
 }
 
-/** Hundreds of findings may be looked for in one long file. */
+/** Caches per file and side, because hundreds of findings may be located in one long file. */
 function oncePerSide<Value>(make: (file: FileChange, side: Side) => Value): typeof make {
   const made = { new: new WeakMap<FileChange, Value>(), old: new WeakMap<FileChange, Value>() };
   return (file, side) => {

@@ -1,7 +1,8 @@
 import type { ReviewRequest } from "../input/request.ts";
 import type { Plan } from "../plan/plan.ts";
 import { type ShownFile, shownLines } from "../prompt/diff.ts";
-import { fileList, sharedBlocks, taskText } from "./briefing.ts";
+import { fileList } from "../prompt/text.ts";
+import { sharedBlocks, taskText } from "./briefing.ts";
 import type { SelectedReviewer } from "./reviewers.ts";
 import { charactersOf, MAX_GROUPS, splitIntoGroups, splitIntoParts, total } from "./split.ts";
 
@@ -13,7 +14,7 @@ export interface Assignment {
   reviewer: SelectedReviewer;
   shared: string[];
   task: string;
-  /** The files that it answers for. */
+  /** The files that count as reviewed once it replies. */
   paths: string[];
 }
 

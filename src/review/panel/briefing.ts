@@ -5,14 +5,13 @@ import { isOpenSpecFile } from "../checks/openspec.ts";
 import type { ReviewRequest, Subject } from "../input/request.ts";
 import type { Plan } from "../plan/plan.ts";
 import { diffText, type ShownFile } from "../prompt/diff.ts";
-import { defuseTags, note, paragraphs, untrusted } from "../prompt/text.ts";
+import { defuseTags, fileList, note, paragraphs, untrusted } from "../prompt/text.ts";
 import type { SelectedReviewer } from "./reviewers.ts";
 
 const MAX_DESCRIPTION = 20_000;
 const MAX_COMMITS = 8000;
 const MAX_ISSUES = 12_000;
 const MAX_PLAN = 60_000;
-const MAX_NAMED_FILES = 400;
 
 /** What the author says about the change, and the language to answer in. */
 export function contextText(subject: Subject, plan: Plan, language: string): string {
@@ -66,13 +65,6 @@ export function taskText(reviewer: SelectedReviewer, plan: Plan, group: ShownFil
     reviewer.id === "openspec" && fileList("specs", [...new Set(specs)]),
     group && fileList("group", pathsOf(group.map(({ file }) => file))),
   );
-}
-
-/** A note and the files that it introduces; nothing if there are none. */
-export function fileList(name: string, entries: string[], values: Record<string, number> = {}): string {
-  const named = entries.slice(0, MAX_NAMED_FILES).map(oneLine);
-  if (entries.length > named.length) named.push(`(+${entries.length - named.length})`);
-  return entries.length > 0 ? `${note(name, values)}\n${untrusted("files", named.join("\n"))}` : "";
 }
 
 export function ruleLine({ id, text }: Rule): string {

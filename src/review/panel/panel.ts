@@ -2,7 +2,7 @@ import system from "../../../prompts/panel/system.md";
 import type { ReviewerRun } from "../../domain/result.ts";
 import type { Answer, Tool } from "../../ports/model.ts";
 import type { ReviewRequest } from "../input/request.ts";
-import { fileFinder, normalizePath } from "../locate/paths.ts";
+import { changedFileFinder, normalizePath } from "../locate/paths.ts";
 import type { Plan } from "../plan/plan.ts";
 import { note } from "../prompt/text.ts";
 import type { Assignment } from "./assignments.ts";
@@ -66,7 +66,7 @@ export async function runPanel(input: PanelInput): Promise<PanelResult> {
 function ask({ reviewer, shared, task }: Assignment, { request, plan, tools }: PanelInput): Promise<Answer<Reply>> {
   const { settings } = request.workspace.loaded;
   const external = reviewer.external ? request.jury.secondOpinion : null;
-  const showsReading = ({ findings, strengths }: Reply): boolean =>
+  const citesCode = ({ findings, strengths }: Reply): boolean =>
     findings.length > 0 || strengths.some(({ path, line }) => isRealPlace(plan, path, line));
   return (external?.model ?? request.jury.model).ask({
     role: reviewer.id,
@@ -81,13 +81,13 @@ function ask({ reviewer, shared, task }: Assignment, { request, plan, tools }: P
     maxTokens: MAX_TOKENS,
     deadlineMs: external ? SECOND_OPINION_DEADLINE_MS : DEADLINE_MS,
     purse: "review",
-    askAgain: (reply) => (showsReading(reply) ? null : note("read-again")),
+    askAgain: (reply) => (citesCode(reply) ? null : note("read-again")),
   });
 }
 
-/** A line of a file. Where the diff does not show the file's end, its length is unknown and a margin is given. */
+/** Whether the file exists and could have this line. If the diff does not show the file's end, a margin is allowed. */
 export function isRealPlace(plan: Plan, path: string, line: number): boolean {
-  const file = fileFinder(plan.files.map((shown) => shown.file))(path);
+  const file = changedFileFinder(plan.files.map((shown) => shown.file))(path);
   if (line < 1 || !(file || plan.existing.has(normalizePath(path)))) return false;
   const tail = file?.hunks.at(-1)?.lines.slice(-CONTEXT_LINES) ?? [];
   const lastShown = Math.max(0, ...tail.flatMap(({ newLine, oldLine }) => [newLine, oldLine]));

@@ -1,18 +1,11 @@
 import * as z from "zod";
 import { CATEGORIES, SEVERITIES } from "../../domain/finding.ts";
 
-/** Older models and other servers may change an enumerated value's letter case or punctuation. */
-export function oneOf<const Values extends readonly [string, ...string[]]>(values: Values): z.ZodType<Values[number]> {
-  const plain = (value: unknown): string =>
-    String(value)
-      .toLowerCase()
-      .replace(/[\s_-]/g, "");
-  return z.preprocess((given) => values.find((value) => plain(value) === plain(given)) ?? given, z.enum(values));
-}
-
 const text = z.string().catch("");
+
 const optionalText = z.string().nullable().catch(null);
-const lineNumber = z.int().catch(0);
+
+const lineHint = z.int().catch(0);
 
 const place = z.preprocess((given) => {
   const { path, line, start_line } = Object(given) as Record<string, unknown>;
@@ -20,11 +13,11 @@ const place = z.preprocess((given) => {
 }, text);
 
 // The API may end an array after one item whose last property is free text, so each item ends in a short one.
-const findingSchema = z.object({
+const reportedSchema = z.object({
   path: z.string().nullable(),
   side: oneOf(["new", "old"]).catch("new"),
-  start_line: lineNumber,
-  end_line: lineNumber,
+  start_line: lineHint,
+  end_line: lineHint,
   evidence: text,
   title: z.string(),
   problem: text,
@@ -54,9 +47,19 @@ export const replySchema = z.object({
   summary: optionalText,
   scope_check: scopeCheckSchema.nullable().catch(null),
   mentoring: optionalText,
-  findings: z.array(findingSchema),
-  strengths: z.array(z.object({ text, path: text, line: lineNumber })).catch([]),
+  findings: z.array(reportedSchema),
+  strengths: z.array(z.object({ text, path: text, line: lineHint })).catch([]),
 });
 
 export type Reply = z.output<typeof replySchema>;
-export type Reported = z.output<typeof findingSchema>;
+
+export type Reported = z.output<typeof reportedSchema>;
+
+/** Older models and other servers may change an enumerated value's letter case or punctuation. */
+export function oneOf<const Values extends readonly [string, ...string[]]>(values: Values): z.ZodType<Values[number]> {
+  const plain = (value: unknown): string =>
+    String(value)
+      .toLowerCase()
+      .replace(/[\s_-]/g, "");
+  return z.preprocess((given) => values.find((value) => plain(value) === plain(given)) ?? given, z.enum(values));
+}

@@ -15,37 +15,36 @@ import security from "../../../prompts/reviewers/security.md";
 import stackCompliance from "../../../prompts/reviewers/stack-compliance.md";
 import testing from "../../../prompts/reviewers/testing.md";
 import type { BUILT_IN_REVIEWERS, Settings } from "../../config/settings.ts";
-import { coverageOf, type Rule } from "../../domain/rule.ts";
+import { type Rule, ruleMatcher } from "../../domain/rule.ts";
 import { reasonToSkip } from "../../ports/history.ts";
 import { redact } from "../../secrets/redact.ts";
 import { globMatcher } from "../../text/glob.ts";
 import type { ReviewRequest } from "../input/request.ts";
 import type { Plan } from "../plan/plan.ts";
-import { note, paragraphs } from "../prompt/text.ts";
-import { fileList } from "./briefing.ts";
+import { fileList, note, paragraphs } from "../prompt/text.ts";
 import * as signals from "./signals.ts";
 
 export interface Reviewer {
   mandate: string;
-  /** Whether a change calls for it on each route. It does not run on a route that it has no entry for. */
+  /** Whether it runs for this plan, on each route. It never runs on a route that has no entry. */
   DEEP?(plan: Plan): boolean;
   QUICK?(plan: Plan): boolean;
-  /** A specialist runs under `all` whatever its signal, and rests when it has long found nothing. */
+  /** A specialist is skipped after many runs without findings. Depth `all` runs it regardless. */
   specialist?: true;
   /** A compliance reviewer reports only breaches of this tier's rules. */
   enforces?: Rule["tier"];
   appliesChecklists?: true;
-  /** Its work is shared among several readers when the change is large. */
+  /** A large change is split into groups of files, with one conversation for each. */
   grouped?: true;
   /** It reads the change in one piece, on the strong model. */
   readsWholeChange?: true;
-  /** It runs on the other endpoint, and its failure leaves no gap. */
+  /** It runs on the second-opinion endpoint. If it fails, the review is still complete. */
   external?: true;
 }
 
 const always = (): boolean => true;
 
-/** In the order in which they are admitted when money is short. */
+/** In order of priority: when the budget is short, the later ones do not run. */
 export const REVIEWERS: Record<(typeof BUILT_IN_REVIEWERS)[number], Reviewer> = {
   quick: { mandate: quick, QUICK: always, appliesChecklists: true },
   general: { mandate: general, DEEP: always, appliesChecklists: true, grouped: true },
@@ -67,7 +66,7 @@ export const REVIEWERS: Record<(typeof BUILT_IN_REVIEWERS)[number], Reviewer> = 
 
 export interface SelectedReviewer extends Reviewer {
   id: string;
-  /** Why it sits this review out, though the change calls for it. */
+  /** Why it is skipped although the change matches it, or null if it runs. */
   skipReason: string | null;
 }
 
@@ -91,16 +90,16 @@ export function selectReviewers(plan: Plan, request: ReviewRequest): SelectedRev
 function hasWork({ enforces, readsWholeChange }: Reviewer, { rules, focus, taskPlan }: Plan): boolean {
   if (readsWholeChange) return taskPlan !== null;
   const paths = focus.map(({ path }) => path);
-  return !enforces || rules.rules.some((rule) => rule.tier === enforces && paths.some(coverageOf(rule)));
+  return !enforces || rules.rules.some((rule) => rule.tier === enforces && paths.some(ruleMatcher(rule)));
 }
 
 function ownReviewers(settings: Settings): [string, Reviewer][] {
   return Object.entries(settings.reviewers).flatMap(([id, choice]): [string, Reviewer][] => {
     if (typeof choice === "boolean") return [];
     const matches = globMatcher(choice.paths);
-    const isCalledFor = ({ focus }: Plan): boolean =>
+    const matchesChange = ({ focus }: Plan): boolean =>
       choice.paths.length === 0 || focus.some(({ path }) => matches(path));
     const mandate = paragraphs(note("own-mandate"), redact(choice.mandate), fileList("paths", choice.paths));
-    return [[id, { mandate, DEEP: isCalledFor }]];
+    return [[id, { mandate, DEEP: matchesChange }]];
   });
 }

@@ -30,7 +30,7 @@ export async function wholeRepository({ workspace, options, subject }: ReviewReq
     ...added(path, ""),
     opaque: snapshot.partial ? "unavailable" : "binary",
   });
-  // A secret file is known by its name, which the change may have taken from it.
+  // Secret files are recognised by name, so keep the old path of each file that the change renamed.
   const oldPaths = new Map(subject.change.files.map(({ path, oldPath }) => [path, oldPath]));
   return {
     revision: { base: head.commit, head: head.commit },

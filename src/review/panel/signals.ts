@@ -37,18 +37,18 @@ export function specInPlay(plan: Plan): boolean {
 }
 
 export function sourceChanged(plan: Plan): boolean {
-  return sourceOf(plan).length > 0;
+  return sourceFiles(plan).length > 0;
 }
 
 export function mayBeSlow(plan: Plan): boolean {
   const repeats = ({ text }: { text: string }): boolean => LOOP.test(text) || ITERATION.test(text) || QUERY.test(text);
-  return sourceOf(plan).some((file) => BUSY_PATH.test(file.path) || addedLines(file).some(repeats));
+  return sourceFiles(plan).some((file) => BUSY_PATH.test(file.path) || addedLines(file).some(repeats));
 }
 
 export function muchSourceAdded(plan: Plan): boolean {
-  return sourceOf(plan).flatMap(addedLines).length > MUCH_SOURCE_LINES;
+  return sourceFiles(plan).flatMap(addedLines).length > MUCH_SOURCE_LINES;
 }
 
-function sourceOf({ focus }: Plan): FileChange[] {
+function sourceFiles({ focus }: Plan): FileChange[] {
   return focus.filter(({ path }) => isSource(path));
 }

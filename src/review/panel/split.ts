@@ -18,7 +18,9 @@ export function splitIntoParts(files: ShownFile[]): ShownFile[][] {
   return kinds.flatMap((kind) => fill(byFolder(kind).flat(), weight, 1 + 1e-9));
 }
 
-/** The shares of one reviewer's work. A folder is divided only if it is large, and larger than a share. */
+/**
+ * Splits one reviewer's files into groups of similar size. A folder stays together unless it is too large for a group.
+ */
 export function splitIntoGroups(files: ShownFile[], maxGroups: number): ShownFile[][] {
   const lines = linesOf(files);
   if (lines <= GROUP_OVER_LINES && files.length <= GROUP_FILES) return [files];

@@ -8,7 +8,7 @@ const MAX_RENAME_CANDIDATES = 100;
 
 /** What is new in a change since an earlier revision of it. Two diffs are compared, so a rebase adds nothing. */
 export interface Delta {
-  /** Each holds the lines that are new, and the reverse of those that were taken back. */
+  /** Each holds the new edits, and the reverse of the earlier edits that were reverted. */
   files: FileChange[];
   /** From the earlier path to the present one. */
   renames: Map<string, string>;
@@ -34,12 +34,12 @@ export function deltaBetween(earlier: FileChange[], present: FileChange[]): Delt
     }
   }
   const paired = new Set(pairs.values());
-  delta.files.push(...earlier.filter((file) => !paired.has(file)).map(withdrawn));
+  delta.files.push(...earlier.filter((file) => !paired.has(file)).map(revertOf));
   return delta;
 }
 
-/** A file that has left the change, as the edit that takes it back. */
-function withdrawn(file: FileChange): FileChange {
+/** The edit that reverts a file which is no longer in the change. */
+function revertOf(file: FileChange): FileChange {
   const lines = changedLines(file).map((line) => reversed(line, line.oldLine));
   const status = file.status === "added" ? "deleted" : "modified";
   return { path: file.path, oldPath: file.path, status, hunks: lines.length > 0 ? [{ lines }] : [] };
@@ -74,7 +74,7 @@ function newLines(earlier: FileChange, present: FileChange): DiffLine[] {
   const parts = diffArrays(before, now, { comparator: isSameEdit, maxEditLength: MAX_EDITS });
   if (!parts) return changedLines(present);
   const lines: DiffLine[] = [];
-  // `shift` is how far the push has moved the lines here, which places those that it took back.
+  // `shift` is how far the push moved the lines at this point. It gives reverted lines their new position.
   let [index, shift] = [0, 0];
   for (const { added, removed, value } of parts) {
     for (const { line } of value) {
@@ -89,7 +89,10 @@ function newLines(earlier: FileChange, present: FileChange): DiffLine[] {
   return lines;
 }
 
-/** The same text in other surroundings is a new edit. One side may differ, as the target branch moves on. */
+/**
+ * Two edits are the same if their text and their context on one side match. The target branch may have changed the
+ * other side.
+ */
 function isSameEdit(a: PlacedLine, b: PlacedLine): boolean {
   if (a.line.kind !== b.line.kind || a.line.text !== b.line.text) return false;
   return a.around.before === b.around.before || a.around.after === b.around.after;

@@ -7,7 +7,7 @@ import { type LoadedRules, loadRules } from "../../rules/load.ts";
 import { redact } from "../../secrets/redact.ts";
 import { isActiveDelta } from "../checks/openspec.ts";
 import type { Options, ReviewRequest } from "../input/request.ts";
-import { secretFiles } from "../locate/paths.ts";
+import { secretFileMatcher } from "../locate/paths.ts";
 import { type Delta, deltaBetween } from "./delta.ts";
 import { chooseRoute } from "./route.ts";
 import { type SelectedFile, type Selection, selectFiles } from "./selection.ts";
@@ -43,7 +43,7 @@ export async function planReview(request: ReviewRequest): Promise<Plan> {
   const { commitMessages } = background;
   const [selection, selectedEarlier, rules, taskPlan, listing] = await Promise.all([
     selectFiles({ files: change.files, settings, target }),
-    // A file that was skipped then was not reviewed, whatever it is called now.
+    // Files that the earlier review skipped must count as new, even after a rename.
     earlier?.reviewed && selectFiles({ files: earlier.reviewed.files, settings, target }),
     loadRules({ target, loaded, files: change.files, commitMessages, ruleFile, userRuleFile }),
     readTaskPlan(request),
@@ -51,12 +51,12 @@ export async function planReview(request: ReviewRequest): Promise<Plan> {
   ]);
   const files = selection.files.map((selected) => ({ ...selected, file: redactFile(selected.file) }));
   const whole = files.map(({ file }) => file);
-  // A file that is skipped now was not taken back.
+  // Leave out files that are skipped now, or the delta would show them as reverted.
   const skipped = new Set(selection.skipped.map(({ path }) => path));
   const before = selectedEarlier?.files.flatMap(({ file }) => (skipped.has(file.path) ? [] : [redactFile(file)]));
   const delta = before ? deltaBetween(before, whole) : null;
   const isIncremental =
-    delta !== null && change.files.length > 0 && !earlier?.startOver && wantsOnlyTheNew(delta, options);
+    delta !== null && change.files.length > 0 && !earlier?.startOver && allowsIncremental(delta, options);
   const focus = isIncremental ? delta.files : whole.filter(({ path }) => isWithin(options.paths, path));
   const since = isIncremental ? (earlier?.reviewed?.revision.head ?? null) : null;
   const existing = pathsAfter(change.files, listing.paths);
@@ -93,7 +93,7 @@ function pathsAfter(files: FileChange[], listed: string[]): Set<string> {
   return paths;
 }
 
-function wantsOnlyTheNew(delta: Delta, options: Options): boolean {
+function allowsIncremental(delta: Delta, options: Options): boolean {
   return options.paths.length === 0 && (delta.files.length > 0 || options.depth === "auto");
 }
 
@@ -106,7 +106,8 @@ function routeFor(focus: FileChange[], isIncremental: boolean, options: Options,
 
 async function readTaskPlan({ workspace, subject, options }: ReviewRequest): Promise<TaskPlan | null> {
   const plan = insideRepository(options.plan ?? "");
-  const content = plan && !secretFiles(subject.change.files)(plan) ? await workspace.head.content(plan) : undefined;
+  const content =
+    plan && !secretFileMatcher(subject.change.files)(plan) ? await workspace.head.content(plan) : undefined;
   if (content?.kind !== "text") return null;
   const paths = subject.change.files.map(({ path }) => path);
   return parseTaskPlan(redact(content.text), paths);

@@ -32,10 +32,25 @@ const SHORTEN_OVER_FILES = 50;
 /** Each may be 1 MB. A file past this bound is judged by its diff alone. */
 const MAX_ORIGINALS = 8;
 
+const SMALL_EDIT_LINES = 10;
+
+const STYLE = /\.(css|scss|sass|less|styl)$/i;
+
+const SECURITY =
+  /auth(?!ors?\b)|login|session|token|secret|credential|password|crypt|jwt|permission|security|sanitiz|csrf|payment|billing|\b(acl|roles?)\b/;
+
+const API_BOUNDARY =
+  /\b(apis?|routes?|routers?|controllers?|handlers?|endpoints?|middlewares?|resolvers?|webhooks?|proto|graphql|openapi)\b/;
+
+const DATA_ACCESS =
+  /\b(db|database|dao|repository|repositories|models?|entity|entities|schemas?|sql|query|queries|prisma)\b/;
+
+export type Tier = 1 | 2 | 3;
+
 export async function selectFiles({ files, settings, target }: SelectionInput): Promise<Selection> {
   if (files.length === 0) return { files: [], skipped: [], flags: [] };
   const isIgnored = globMatcher(settings.ignore);
-  const suspects = files.filter(
+  const needingOriginal = files.filter(
     (file) => needsOriginal(file) && !reasonByPath(file.path, { isIgnored, attributes: () => undefined }),
   );
   const [attributes, originals] = await Promise.all([
@@ -43,7 +58,7 @@ export async function selectFiles({ files, settings, target }: SelectionInput): 
       target,
       files.flatMap((file) => [file.path, file.oldPath]),
     ),
-    readOriginals(target, suspects),
+    readOriginals(target, needingOriginal),
   ]);
   const input = { isIgnored, attributes, originals, overflows: overflows(files) };
   const screened = files.map((file) => ({ file, ...screen(file, input) }));
@@ -76,7 +91,10 @@ async function readOriginals(target: CommitView, files: FileChange[]): Promise<M
   );
 }
 
-/** An adapter marks a file too large for either bound. One file's diff can be as long as both its versions. */
+/**
+ * Whether the change reached MAX_CHANGE_BYTES. Adapters mark files `too-large` for that limit and for the limit per
+ * file alike. The margin allows for one file's diff, which can be as long as both its versions.
+ */
 function overflows(files: FileChange[]): boolean {
   if (!files.some((file) => file.opaque === "too-large")) return false;
   const held = files.flatMap(diffLines).reduce((sum, line) => sum + line.text.length + 2, 0);
@@ -104,17 +122,6 @@ function unreviewable(screened: (Screening & { file: FileChange })[]): CheckHit[
     },
   ];
 }
-
-export type Tier = 1 | 2 | 3;
-
-const SMALL_EDIT_LINES = 10;
-const STYLE = /\.(css|scss|sass|less|styl)$/i;
-const SECURITY =
-  /auth(?!ors?\b)|login|session|token|secret|credential|password|crypt|jwt|permission|security|sanitiz|csrf|payment|billing|\b(acl|roles?)\b/;
-const API_BOUNDARY =
-  /\b(apis?|routes?|routers?|controllers?|handlers?|endpoints?|middlewares?|resolvers?|webhooks?|proto|graphql|openapi)\b/;
-const DATA_ACCESS =
-  /\b(db|database|dao|repository|repositories|models?|entity|entities|schemas?|sql|query|queries|prisma)\b/;
 
 /** A small edit to sensitive code is still tier 1; a new test or page is still tier 3. */
 export function tierOf(file: FileChange): Tier {

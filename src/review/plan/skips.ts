@@ -75,15 +75,16 @@ function screenContent(file: FileChange, original: FileContent | undefined, hand
   const losesHeader = showsGeneratedHeader(file, "old") && !hasHeader && file.status !== "deleted";
   if (hadHeader && !losesHeader && !handWritten) return { reason: "generated" };
 
-  const blame = (how: string): Screening => (isSource(file.path) && file.status !== "deleted" ? { hiddenBy: how } : {});
+  const hiddenBy = (how: string): Screening =>
+    isSource(file.path) && file.status !== "deleted" ? { hiddenBy: how } : {};
   if (file.opaque) {
     const reason = OPAQUE_REASONS[file.opaque];
     const isNew = file.opaque !== "submodule" && original?.kind !== file.opaque;
-    return { reason, ...(isNew ? blame(reason) : {}) };
+    return { reason, ...(isNew ? hiddenBy(reason) : {}) };
   }
   if (!isDocumentation(file.path) && showsMinified(file)) {
-    return { reason: "minified", ...(areMinified(before) ? {} : blame("minified")) };
+    return { reason: "minified", ...(areMinified(before) ? {} : hiddenBy("minified")) };
   }
   // Only the target branch says what is generated, so a file with a new header is reviewed all the same.
-  return hasHeader && !hadHeader ? blame('a new "generated" header') : {};
+  return hasHeader && !hadHeader ? hiddenBy('a new "generated" header') : {};
 }

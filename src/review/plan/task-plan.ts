@@ -23,7 +23,7 @@ export interface PlanTask {
 }
 
 /** A heading with its section, a list item with what is nested in it, or a line that opens with a task's name. */
-interface Part {
+interface OutlineEntry {
   kind: "heading" | "item" | "line";
   title: string;
   /** Headings 1 to 6, then lines, then list items by their nesting. */
@@ -37,7 +37,7 @@ interface Part {
 }
 
 /** The ways of writing tasks, clearest first. A plan's tasks are those of the first way that it uses. */
-const STYLES: ((part: Part) => boolean)[] = [
+const STYLES: ((part: OutlineEntry) => boolean)[] = [
   ({ kind, title }) => kind === "heading" && NAMED.test(title),
   ({ title }) => NAMED.test(title),
   ({ kind, title, underTasks }) => kind === "heading" && underTasks && NUMBERED.test(title),
@@ -74,10 +74,16 @@ export function parseTaskPlan(text: string, changedPaths: string[]): TaskPlan {
   return { text: kept === whole ? whole : `${kept}\n…`, tasks: [...tasks.values()] };
 }
 
-function partsOf(nodes: RootContent[], source: string): Part[] {
-  const parts: Part[] = [];
-  let open: Part[] = [];
-  function add(kind: Part["kind"], written: string, depth: number, start: number, rest: Partial<Part> = {}): void {
+function partsOf(nodes: RootContent[], source: string): OutlineEntry[] {
+  const parts: OutlineEntry[] = [];
+  let open: OutlineEntry[] = [];
+  function add(
+    kind: OutlineEntry["kind"],
+    written: string,
+    depth: number,
+    start: number,
+    rest: Partial<OutlineEntry> = {},
+  ): void {
     for (const part of open) if (part.depth >= depth) part.end = Math.min(part.end, start);
     open = open.filter((part) => part.depth < depth && part.end > start);
     const underTasks = open.some(introducesTasks);
@@ -113,12 +119,12 @@ function partsOf(nodes: RootContent[], source: string): Part[] {
   return parts;
 }
 
-/** A document's title, such as "Implementation plan", stands above its goals and notes too. */
-function introducesTasks({ kind, title, depth }: Part): boolean {
+/** A top-level title such as "Implementation plan" does not count, because goals and notes are under it too. */
+function introducesTasks({ kind, title, depth }: OutlineEntry): boolean {
   return kind === "heading" && TASK_SECTION.test(title) && !(depth === 1 && /\bplan\b/i.test(title));
 }
 
-function outermost(parts: Part[]): Part[] {
+function outermost(parts: OutlineEntry[]): OutlineEntry[] {
   let end = 0;
   return parts.filter((part) => {
     if (part.start < end) return false;

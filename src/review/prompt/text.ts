@@ -1,4 +1,5 @@
 import notesText from "../../../prompts/panel/notes.md";
+import { oneLine } from "../../text/strings.ts";
 
 const NOTES = new Map(
   notesText
@@ -6,6 +7,8 @@ const NOTES = new Map(
     .slice(1)
     .map((section) => [section.slice(0, section.indexOf("\n")).trim(), section.slice(section.indexOf("\n")).trim()]),
 );
+
+const MAX_NAMED_FILES = 400;
 
 /** One section of `prompts/panel/notes.md`, with its `{{blanks}}` filled. */
 export function note(name: string, values: Record<string, string | number> = {}): string {
@@ -25,4 +28,11 @@ export function defuseTags(text: string): string {
 
 export function paragraphs(...parts: (string | false | null | undefined)[]): string {
   return parts.flatMap((part) => (part ? [part.trimEnd()] : [])).join("\n\n");
+}
+
+/** A note and the files that it introduces; nothing if there are none. */
+export function fileList(name: string, entries: string[], values: Record<string, number> = {}): string {
+  const named = entries.slice(0, MAX_NAMED_FILES).map(oneLine);
+  if (entries.length > named.length) named.push(`(+${entries.length - named.length})`);
+  return entries.length > 0 ? `${note(name, values)}\n${untrusted("files", named.join("\n"))}` : "";
 }

@@ -7,7 +7,7 @@ import { redact } from "../../secrets/redact.ts";
 import { globMatcher, globProblem } from "../../text/glob.ts";
 import { oneLine, splitLines, truncate } from "../../text/strings.ts";
 import type { Workspace } from "../input/workspace.ts";
-import { secretFiles } from "../locate/paths.ts";
+import { secretFileMatcher } from "../locate/paths.ts";
 import { numbered } from "../prompt/diff.ts";
 import { note, paragraphs, untrusted } from "../prompt/text.ts";
 import { searchableText } from "./searchable.ts";
@@ -18,7 +18,7 @@ const MAX_LINE_LENGTH = 500;
 const MAX_LISTED = 300;
 const MAX_MATCHES = 60;
 
-type Outcome = Awaited<ReturnType<Tool["run"]>>;
+type ToolResult = Awaited<ReturnType<Tool["run"]>>;
 
 const readInput = z.object({
   path: z.string(),
@@ -29,9 +29,9 @@ const readInput = z.object({
 const listInput = z.object({ path: z.string().nullish() });
 const searchInput = z.object({ query: z.string(), glob: z.string().nullish() });
 
-/** Read-only tools held to this repository at the reviewed commits. All who use them share their reads. */
+/** Read-only tools, limited to this repository at the reviewed commits. All reviewers share one cache of reads. */
 export function repositoryTools(workspace: Workspace, changed: readonly FileChange[]): Tool[] {
-  const isSecret = secretFiles(changed);
+  const isSecret = secretFileMatcher(changed);
   let snapshot: Promise<Snapshot> | undefined;
   const searchable = (): Promise<Snapshot> => {
     snapshot ??= searchableText(
@@ -48,15 +48,15 @@ export function repositoryTools(workspace: Workspace, changed: readonly FileChan
   ];
 }
 
-function tool<Input>(name: string, input: z.ZodType<Input>, run: (input: Input) => Promise<Outcome>): Tool {
+function tool<Input>(name: string, input: z.ZodType<Input>, run: (input: Input) => Promise<ToolResult>): Tool {
   return {
     name,
     description: note(name),
     input,
     run: (given) =>
       run(input.parse(given)).catch((error) => {
-        // A host that is down or throttling postpones the review instead, so that nobody answers half blind.
-        if (failedWith(error, "not-found", "forbidden", "refused")) return refusal("unreadable");
+        // Other host errors postpone the review, so that no reviewer answers without a file that it asked for.
+        if (failedWith(error, "not-found", "forbidden", "refused")) return toolError("unreadable");
         throw error;
       }),
   };
@@ -66,38 +66,41 @@ async function readFile(
   workspace: Workspace,
   input: z.output<typeof readInput>,
   isSecret: (path: string) => boolean,
-): Promise<Outcome> {
+): Promise<ToolResult> {
   const path = insideRepository(input.path);
-  if (!path) return refusal("outside");
-  if (isSecret(path)) return refusal("secret-file");
+  if (!path) return toolError("outside");
+  if (isSecret(path)) return toolError("secret-file");
   const content = await workspace[input.revision ?? "head"].content(path);
-  if (content?.kind !== "text") return refusal(content ? "not-text" : "no-such-file");
+  if (content?.kind !== "text") return toolError(content ? "not-text" : "no-such-file");
   const lines = splitLines(redact(content.text));
   const start = Math.max(1, input.start_line ?? 1);
   const wanted = lines.slice(start - 1, input.end_line ? Math.max(start, input.end_line) : undefined);
-  let room = MAX_RESULT_LENGTH;
+  let charactersLeft = MAX_RESULT_LENGTH;
   const shown = wanted
     .slice(0, MAX_READ_LINES)
     .map((line) => truncate(line, MAX_LINE_LENGTH))
     .filter((line) => {
-      room -= line.length;
-      return room > 0;
+      charactersLeft -= line.length;
+      return charactersLeft > 0;
     });
   const isCut = shown.length < wanted.length || shown.length === 0;
   return result("file", numbered(shown, start), isCut && note("more-lines", { count: lines.length }));
 }
 
-async function listFiles({ head }: Workspace, folder: string): Promise<Outcome> {
+async function listFiles({ head }: Workspace, folder: string): Promise<ToolResult> {
   const path = insideRepository(folder);
-  if (path === null) return refusal("outside");
+  if (path === null) return toolError("outside");
   const { paths, partial } = await head.list(path);
   const nextLevel = (file: string): string => file.slice(0, file.indexOf("/", path.length + 1) + 1) || file;
   const entries = paths.length > MAX_LISTED ? [...new Set(paths.map(nextLevel))] : paths;
   return listing("files", entries.slice(0, MAX_LISTED).map(oneLine), entries.length, partial);
 }
 
-async function search(take: () => Promise<Snapshot>, { query, glob }: z.output<typeof searchInput>): Promise<Outcome> {
-  if (!/^.{2,200}$/.test(query) || (glob && globProblem(glob))) return refusal("bad-search");
+async function search(
+  take: () => Promise<Snapshot>,
+  { query, glob }: z.output<typeof searchInput>,
+): Promise<ToolResult> {
+  if (!/^.{2,200}$/.test(query) || (glob && globProblem(glob))) return toolError("bad-search");
   const { files, partial } = await take();
   const isWanted = glob ? globMatcher([glob]) : (): boolean => true;
   const pattern = new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i");
@@ -105,7 +108,7 @@ async function search(take: () => Promise<Snapshot>, { query, glob }: z.output<t
   let total = 0;
   for (const [path, text] of files) {
     if (!pattern.test(text) || !isWanted(path)) continue;
-    // Matching the redacted text keeps a search from spelling out a key.
+    // The redacted text is searched, so that repeated searches cannot reveal a key.
     for (const [index, line] of splitLines(matches.length < MAX_MATCHES ? redact(text) : "").entries()) {
       if (!pattern.test(line) || total++ >= MAX_MATCHES) continue;
       matches.push(`${oneLine(path)}:${index + 1}: ${truncate(line.trim(), 200)}`);
@@ -115,15 +118,15 @@ async function search(take: () => Promise<Snapshot>, { query, glob }: z.output<t
   return listing("matches", matches, total, partial);
 }
 
-function listing(kind: string, entries: string[], total: number, partial: boolean): Outcome {
+function listing(kind: string, entries: string[], total: number, partial: boolean): ToolResult {
   const remarks = [total === 0 && note("nothing-found"), total > entries.length && note("more-results")];
   return result(kind, entries.join("\n"), ...remarks, partial && note("partial"));
 }
 
-function result(kind: string, text: string, ...remarks: (string | false)[]): Outcome {
+function result(kind: string, text: string, ...remarks: (string | false)[]): ToolResult {
   return { text: paragraphs(untrusted(kind, text), ...remarks), isError: false };
 }
 
-function refusal(name: string): Outcome {
+function toolError(name: string): ToolResult {
   return { text: note(name), isError: true };
 }

@@ -5,7 +5,7 @@ import { truncate } from "../../text/strings.ts";
 import type { ReviewRequest } from "../input/request.ts";
 import { untrusted } from "../prompt/text.ts";
 
-const ASK_FROM = 4;
+const MIN_FINDINGS_TO_ASK = 4;
 const MAX_COMPARED = 200;
 
 const groupsSchema = z.object({ groups: z.array(z.array(z.coerce.string())) });
@@ -17,16 +17,16 @@ const groupsSchema = z.object({ groups: z.array(z.array(z.coerce.string())) });
 export async function sameCauses(fresh: Finding[], earlier: Finding[], request: ReviewRequest): Promise<Finding[][]> {
   const hasClash = (): boolean =>
     fresh.some((a) => fresh.some((b) => (overlaps(a, b) && !sharesCategory(a, b)) || pointsAt(a, b)));
-  if (fresh.length < ASK_FROM && earlier.length === 0 && !hasClash()) return [];
+  if (fresh.length < MIN_FINDINGS_TO_ASK && earlier.length === 0 && !hasClash()) return [];
   const compared = [...fresh.slice(0, MAX_COMPARED), ...earlier.slice(0, MAX_COMPARED)];
-  const unclaimed = new Map(compared.map((finding, index) => [`f${index + 1}`, finding]));
+  const ungrouped = new Map(compared.map((finding, index) => [`f${index + 1}`, finding]));
   const answer = await request.jury.model.ask({
     role: "dedup",
     model: request.workspace.loaded.settings.model,
     effort: "low",
     system,
     shared: [],
-    task: untrusted("findings", [...unclaimed].map(([id, finding]) => rowOf(id, finding)).join("\n")),
+    task: untrusted("findings", [...ungrouped].map(([id, finding]) => rowOf(id, finding)).join("\n")),
     schema: groupsSchema,
     tools: [],
     maxTurns: 1,
@@ -34,12 +34,12 @@ export async function sameCauses(fresh: Finding[], earlier: Finding[], request: 
     deadlineMs: 120_000,
     purse: "verification",
   });
-  const claim = (id: string): Finding[] => {
-    const finding = unclaimed.get(id.trim());
-    unclaimed.delete(id.trim());
+  const take = (id: string): Finding[] => {
+    const finding = ungrouped.get(id.trim());
+    ungrouped.delete(id.trim());
     return finding ? [finding] : [];
   };
-  return (answer.ok ? answer.reply.groups : []).map((ids) => ids.flatMap(claim)).filter((group) => group.length > 1);
+  return (answer.ok ? answer.reply.groups : []).map((ids) => ids.flatMap(take)).filter((group) => group.length > 1);
 }
 
 /** Whether the first finding's `also_at` names a line of another reviewer's finding. */

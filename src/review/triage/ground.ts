@@ -5,7 +5,7 @@ import type { Warning } from "../../domain/result.ts";
 import { covers, type Rule } from "../../domain/rule.ts";
 import { truncate } from "../../text/strings.ts";
 import type { ReviewRequest } from "../input/request.ts";
-import { fileFinder, normalizePath } from "../locate/paths.ts";
+import { changedFileFinder, normalizePath } from "../locate/paths.ts";
 import type { Reported } from "../panel/reply.ts";
 import type { SelectedReviewer } from "../panel/reviewers.ts";
 import type { Plan } from "../plan/plan.ts";
@@ -30,7 +30,7 @@ export async function ground(
   request: ReviewRequest,
 ): Promise<Grounded> {
   const given = reported.path?.trim() ? reported.path : null;
-  const file = given === null ? undefined : fileFinder(plan.files.map((shown) => shown.file))(given);
+  const file = given === null ? undefined : changedFileFinder(plan.files.map((shown) => shown.file))(given);
   const path = given === null ? null : (file?.path ?? truncate(normalizePath(given), 500));
   const rule = citedRule(reported.rule_id, path, plan);
   const isOutside = path !== null && !isWithin(request.options.paths, path);
@@ -82,7 +82,7 @@ function asFinding(
     suggestion: cleanText(reported.suggestion),
     replacement: null,
     rule,
-    alsoAt: reported.also_at.slice(0, MAX_PLACES).flatMap(spotOf),
+    alsoAt: reported.also_at.slice(0, MAX_PLACES).flatMap(parseSpot),
     question: cleanText(reported.question) || null,
     taskIds: own.map(({ id }) => id),
     taskHint: cleanText(own[0]?.title ?? null, MAX_TITLE) || null,
@@ -94,7 +94,7 @@ function asFinding(
   };
 }
 
-function spotOf(place: string): Spot[] {
+function parseSpot(place: string): Spot[] {
   const [, path = "", line] = /^(.*?)(?::(\d{1,9})(?:\D.*)?)?$/s.exec(cleanText(place, 500)) ?? [];
   return normalizePath(path) ? [{ path: normalizePath(path), line: Number(line) || null }] : [];
 }

@@ -23,7 +23,7 @@ export function matchEarlier(fresh: Finding[], earlier: Finding[]): Map<Finding,
   return matches;
 }
 
-/** The earlier finding after it was reported again, with whatever verification that calls for. */
+/** Applies a repeated report to the earlier finding, and verifies either one where needed. */
 export async function applyRepeat(
   known: Finding,
   report: Finding,

@@ -13,7 +13,7 @@ const MAX_FILES = 40;
 /** Code finds these anew in every review, so no verifier is needed to open or close them. */
 export function isFormFinding({ origin, sources, categories, confidence, code, verification }: Finding): boolean {
   if (origin) return origin === "code";
-  // The first release stored no origin. These are the fields that `asFinding` has always set.
+  // The first release stored no origin, so its findings are recognised by the fields that `formFinding` sets.
   const fields = [sources, categories, confidence, verification.outcome].join();
   return fields === `${SOURCE},spec,100,confirmed` && code.length <= 1;
 }
@@ -41,7 +41,7 @@ export async function formFindings(request: ReviewRequest, plan: Plan, earlier: 
       const made = shortId(`${path}\n${key}`);
       const known = earlier.find((one) => one.id === made) ?? earlier.find(isSame);
       const { id = made, thread = null, decision = null } = known ?? {};
-      if (!before.has(key)) found.set(id, { ...asFinding(problem, path, code, head.commit), id, thread, decision });
+      if (!before.has(key)) found.set(id, { ...formFinding(problem, path, code, head.commit), id, thread, decision });
     }
   }
   const event = { kind: "fixed", head: head.commit, reason: "Its form is now right." } as const;
@@ -58,7 +58,7 @@ function problemsIn(path: string, text = ""): { problem: FormProblem; code: stri
   });
 }
 
-function asFinding({ line, ...text }: FormProblem, path: string, code: string, head: string): Finding {
+function formFinding({ line, ...text }: FormProblem, path: string, code: string, head: string): Finding {
   return {
     ...text,
     id: "",

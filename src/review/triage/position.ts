@@ -18,7 +18,7 @@ export async function positionOf(
   workspace: Workspace,
 ): Promise<Position> {
   const sides: Side[] = reported.side === "new" ? ["new", "old"] : ["old", "new"];
-  const attempts = readingsOf(reported.evidence).flatMap((read) => sides.map((side) => ({ side, ...read(side) })));
+  const attempts = quoteVariants(reported.evidence).flatMap((read) => sides.map((side) => ({ side, ...read(side) })));
   let isUnchanged = false;
   const search = (passages: (side: Side) => ReturnType<typeof passagesOf>): Match | undefined => {
     for (const { side, quote, isWhole } of attempts) {
@@ -41,7 +41,7 @@ export async function positionOf(
 }
 
 /** The quote as it was written, then without what a model adds: a fence, the diff's gutter, an ellipsis. */
-function readingsOf(evidence: string): ((side: Side) => { quote: string; isWhole: boolean })[] {
+function quoteVariants(evidence: string): ((side: Side) => { quote: string; isWhole: boolean })[] {
   const unfenced = evidence.replace(/^\s*```.*\n|\n\s*```\s*$/g, "").replace(/^`([^`]+)`$/, "$1");
   const withoutGutter = (side: Side): string =>
     unfenced

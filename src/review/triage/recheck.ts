@@ -1,7 +1,7 @@
 import instructions from "../../../prompts/panel/recheck.md";
 import { changedLines, type FileChange } from "../../domain/change.ts";
 import type { Finding } from "../../domain/finding.ts";
-import { isOpen, transition } from "../../domain/lifecycle.ts";
+import { isOpen, statusOf, transition } from "../../domain/lifecycle.ts";
 import { cleanText } from "../../domain/redact.ts";
 import { squeeze } from "../../text/strings.ts";
 import type { ReviewRequest } from "../input/request.ts";
@@ -13,6 +13,13 @@ import type { Verifier } from "./verifier.ts";
 const NEARBY_LINES = 5;
 /** Shorter code, such as `return null;`, is too common to be followed into another file. */
 const DISTINCTIVE_LENGTH = 20;
+
+export interface Relocated {
+  /** At its present place. Without `lines` if its code was not found; `code` is then what it used to be. */
+  finding: Finding;
+  /** `gone`: its code is nowhere in the change. */
+  trace: "found" | "gone" | "never-located";
+}
 
 /** Decides which earlier findings are fixed at this head. That no reviewer reported one again does not count as a fix. */
 export async function recheckEarlier(
@@ -60,7 +67,10 @@ function addsLines({ hunks }: FileChange): boolean {
   return hunks.some(({ lines }) => lines.some(({ kind }) => kind === "added"));
 }
 
-/** A quote is also lost when only a comment inside it is deleted, or the target branch edits a line beside it. */
+/**
+ * Whether some quoted lines remain. A quote also stops matching when only a comment in it, or a neighbouring line,
+ * changes.
+ */
 function holdsAnyOf(file: FileChange, code: string[]): boolean {
   const quoted = new Set(code.filter((text) => /\w/.test(text)).map(squeeze));
   return changedLines(file).some(({ text }) => quoted.has(squeeze(text)));
@@ -73,21 +83,14 @@ function isNewFile({ status }: FileChange): boolean {
 function mayBeFixed({ finding, trace }: Relocated, { delta }: Plan, request: ReviewRequest): boolean {
   if (!delta || finding.seenAt !== request.earlier?.reviewed?.revision.head) return true;
   const edited = delta.files.filter((file) => file.status !== "renamed" || file.hunks.length > 0);
-  const { path, lines, alsoAt, categories, decision } = finding;
-  // These can be fixed anywhere: by a new test, or by whatever its author says makes it harmless.
-  if (path === null || categories[0] === "test" || decision?.awaitsMember) return edited.length > 0;
+  const { path, lines, alsoAt, categories } = finding;
+  // An edit in any file may fix these, such as a new test, or a guard that the author says makes the fault harmless.
+  if (path === null || categories[0] === "test" || statusOf(finding) === "awaiting-member") return edited.length > 0;
   if (edited.some((file) => alsoAt.some((spot) => spot.path === file.path && spot.path !== path))) return true;
   const own = edited.find((file) => file.path === path);
   if (!own || !lines || trace !== "found" || lines.side === "old") return own !== undefined || trace === "gone";
   const isNear = (line: number): boolean => line >= lines.start - NEARBY_LINES && line <= lines.end + NEARBY_LINES;
   return changedLines(own).some(({ newLine }) => isNear(newLine));
-}
-
-export interface Relocated {
-  /** At its present place. Without `lines` if its code was not found; `code` is then what it used to be. */
-  finding: Finding;
-  /** `gone`: its code is nowhere in the change. */
-  trace: "found" | "gone" | "never-located";
 }
 
 /** Finds an earlier finding's code again, through moved lines, renames and rebases. */

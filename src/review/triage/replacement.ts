@@ -24,7 +24,9 @@ export function checkedReplacement(reported: Reported, match: Match, path: strin
   return isCutShort(text, original) || isFenced(text, original) || repeatsNeighbour(text, match) ? null : text;
 }
 
-/** A model that trimmed its quote has trimmed its replacement too. Null when it is unclear how. */
+/**
+ * Restores the indentation that a model trimmed from both its quote and its replacement. Null when that is ambiguous.
+ */
 function indented(text: string, evidence: string, original: string): string | null {
   const [indent, quoted, given] = [indentOf(original), indentOf(evidence), indentOf(text)];
   if (quoted === indent) return text;
@@ -57,7 +59,7 @@ function isFenced(text: string, original: string): boolean {
   return /^```\w*\n/.test(text) && text.endsWith("\n```") && !original.includes("```");
 }
 
-/** It would leave the line before or after it in the file twice. */
+/** Whether applying it would duplicate the line before or after it. */
 function repeatsNeighbour(text: string, { code, neighbours }: Match): boolean {
   const lines = text.split("\n");
   const repeats = (edge: string | undefined, neighbour: string | undefined): boolean =>

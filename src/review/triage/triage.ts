@@ -1,5 +1,5 @@
 import { type Finding, isMoreSevere, mergeFindings } from "../../domain/finding.ts";
-import { isOpen } from "../../domain/lifecycle.ts";
+import { isOpen, statusOf } from "../../domain/lifecycle.ts";
 import type { Warning } from "../../domain/result.ts";
 import type { ReviewRequest } from "../input/request.ts";
 import type { ReviewerReply } from "../panel/panel.ts";
@@ -75,8 +75,8 @@ async function deduplicate(
   const repeats = new Map([...matches].map(([finding, known]) => [known, finding]));
   const fresh = new Set(findings.filter((finding) => !matches.has(finding)).sort(strongestFirst));
   const paths = new Set([...fresh].flatMap(({ path, alsoAt }) => [path, ...alsoAt.map((spot) => spot.path)]));
-  const isRelated = ({ path, alsoAt, fixed }: Finding): boolean =>
-    !fixed && (paths.has(path) || alsoAt.some((spot) => paths.has(spot.path)));
+  const isRelated = (known: Finding): boolean =>
+    statusOf(known) !== "fixed" && (paths.has(known.path) || known.alsoAt.some((spot) => paths.has(spot.path)));
   for (const group of await sameCauses([...fresh], carried.filter(isRelated), request)) {
     const known = group.find((finding) => !fresh.has(finding));
     const [first, ...rest] = group.filter((finding) => fresh.delete(finding)).sort(strongestFirst);
@@ -87,10 +87,14 @@ async function deduplicate(
       placed,
       [first, ...rest].filter((finding) => finding !== placed),
     );
-    const twin = known && repeats.get(known);
+    const previousRepeat = known && repeats.get(known);
     if (!known) fresh.add(one);
-    else if (!twin) repeats.set(known, one);
-    else repeats.set(known, isMoreSevere(one, twin) ? mergeFindings(one, [twin]) : mergeFindings(twin, [one]));
+    else if (!previousRepeat) repeats.set(known, one);
+    else
+      repeats.set(
+        known,
+        isMoreSevere(one, previousRepeat) ? mergeFindings(one, [previousRepeat]) : mergeFindings(previousRepeat, [one]),
+      );
   }
   return { fresh: [...fresh], repeats };
 }

@@ -31,6 +31,15 @@ const verifierReplySchema = z.object({
   verdict: oneOf(["CONFIRMED", "MITIGATED", "FALSE_POSITIVE", "UNCERTAIN", "FIXED"]),
 });
 
+const OUTCOMES: Record<VerifierReply["verdict"], Verification["outcome"]> = {
+  CONFIRMED: "confirmed",
+  MITIGATED: "mitigated",
+  FALSE_POSITIVE: "refuted",
+  UNCERTAIN: "disputed",
+  // For a new finding, FIXED means that the fault is not in this code.
+  FIXED: "refuted",
+};
+
 export type VerifierReply = z.output<typeof verifierReplySchema>;
 
 /** Asks about one finding in a new conversation that has the claim, the code and the tools. */
@@ -99,15 +108,6 @@ function excerptOf(file: FileChange, { lines }: Finding): string {
   return untrusted("diff", truncate(diffText([{ file: { ...file, hunks }, shortened: false }]), MAX_EXCERPT));
 }
 
-const OUTCOMES: Record<VerifierReply["verdict"], Verification["outcome"]> = {
-  CONFIRMED: "confirmed",
-  MITIGATED: "mitigated",
-  FALSE_POSITIVE: "refuted",
-  UNCERTAIN: "disputed",
-  // Said of a new finding, it means that the fault is not in this code.
-  FIXED: "refuted",
-};
-
 export async function verify(finding: Finding, verifier: Verifier, dismissals: Dismissal[]): Promise<Finding> {
   if (finding.severity === "MINOR") return finding;
   const answer = await verifier(finding, paragraphs(verifyInstructions, dismissalsText(finding, dismissals)));
@@ -116,7 +116,9 @@ export async function verify(finding: Finding, verifier: Verifier, dismissals: D
   return transition(finding, { kind: "verified", outcome: OUTCOMES[verdict], reason: cleanText(reason) });
 }
 
-/** A security finding is judged on the code alone. Dismissals in the same file are the last to be left out. */
+/**
+ * Earlier dismissals to show the verifier, preferring those in the same file. None are shown for a security finding.
+ */
 function dismissalsText({ path, categories, sources }: Finding, dismissals: Dismissal[]): string {
   if (dismissals.length === 0 || categories.includes("security") || sources.includes("security")) return "";
   const rows = dismissals

@@ -10,7 +10,7 @@ export interface Language {
   packageIn(line: string): string | undefined;
   /** Whether this file can declare packages for the importer. */
   declares(path: string, importer: string): boolean;
-  /** Errs towards yes. */
+  /** Whether a manifest's text names the package. It matches loosely, to avoid false flags. */
   isNamedIn(text: string, name: string): boolean;
 }
 

@@ -1,8 +1,8 @@
+import type { FileChange } from "../../../domain/change.ts";
 import { fileName, folderOf } from "../../../domain/paths.ts";
 import type { CommitView } from "../../../ports/commit-view.ts";
 import { globMatcher } from "../../../text/glob.ts";
 import { splitLines } from "../../../text/strings.ts";
-import type { CheckInput } from "../check.ts";
 import { ecosystemOf, prefixesOf } from "./manifests.ts";
 import { jsonField } from "./parsers.ts";
 import { stringsIn, tomlEntries } from "./toml.ts";
@@ -11,7 +11,10 @@ import { stringsIn, tomlEntries } from "./toml.ts";
 const WORKSPACE_MANIFEST = /^(package\.json|cargo\.toml|pyproject\.toml)$/i;
 
 /** The lock file that records this manifest and that the change leaves alone; null when there is none. */
-export async function untouchedLock(manifest: string, { files, target }: CheckInput): Promise<string | null> {
+export async function untouchedLock(
+  manifest: string,
+  { files, target }: { files: FileChange[]; target: CommitView },
+): Promise<string | null> {
   const names = ecosystemOf(manifest)?.locks ?? [];
   const prefixes = prefixesOf(manifest).slice(0, WORKSPACE_MANIFEST.test(fileName(manifest)) ? undefined : 1);
   const changed = new Set(files.flatMap((file) => [file.path, file.oldPath]));

@@ -1,7 +1,7 @@
 import { addedLines, changedLines, type FileChange } from "../../../domain/change.ts";
 import type { Spot } from "../../../domain/finding.ts";
 import { fileName, isManifest } from "../../../domain/paths.ts";
-import type { CheckInput } from "../check.ts";
+import type { CommitView } from "../../../ports/commit-view.ts";
 import * as parsers from "./parsers.ts";
 
 export interface Ecosystem {
@@ -54,7 +54,10 @@ export function editedManifests(files: FileChange[]): FileChange[] {
 }
 
 /** Compares whole manifests: a hunk seldom shows which section its lines are in. */
-export async function dependencyChange(file: FileChange, { base, head }: CheckInput): Promise<DependencyChange> {
+export async function dependencyChange(
+  file: FileChange,
+  { base, head }: { base: CommitView; head: CommitView },
+): Promise<DependencyChange> {
   const parse = (text: string | undefined) => (text === undefined ? null : ecosystemOf(file.path)?.parse(text));
   const [before, after] =
     file.status === "added"
@@ -83,7 +86,7 @@ export async function dependencyChange(file: FileChange, { base, head }: CheckIn
 }
 
 /** The first added line that names the dependency, else the file. */
-export function spotOf(file: FileChange, name: string): Spot {
+export function dependencySpot(file: FileChange, name: string): Spot {
   const wanted = parsers.pythonName(name);
   const line = addedLines(file).find(({ text }) => parsers.pythonName(text).includes(wanted));
   return { path: file.path, line: line?.newLine ?? null };

@@ -12,7 +12,7 @@ export interface Dependency {
   indirect?: boolean;
 }
 
-/** Null for a manifest that cannot be read, about which no check says anything. */
+/** Returns null for a manifest that cannot be parsed. The checks then ignore it. */
 export type Parser = (text: string) => Dependency[] | null;
 
 export const packageJson: Parser = (text) =>
