@@ -3,7 +3,7 @@ import { azureDevOpsAdministration } from "./azure-devops/setup.ts";
 import { gitlabAdministration } from "./gitlab/setup.ts";
 
 /**
- * Apart from `PLATFORMS`, to keep set-up out of the Worker's bundle. The first to own an address gets it, and a GitLab
- * may own a whole origin under which a collection lies.
+ * Separate from `PLATFORMS`, to keep set-up code out of the Worker's bundle. An address goes to the first entry that
+ * owns it. Azure DevOps comes first, because its URL may lie under GitLab's.
  */
 export const ADMINISTRATIONS: readonly Administration[] = [azureDevOpsAdministration, gitlabAdministration];

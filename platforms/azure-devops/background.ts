@@ -1,7 +1,11 @@
 import * as z from "zod";
-import type { Background } from "../../src/ports/platform.ts";
-import { type Client, dispensable, optional } from "./client.ts";
-import type { PullRequestRef } from "./iterations.ts";
+import type { Revision } from "../../src/domain/change.ts";
+import type { Background, Description } from "../../src/ports/platform.ts";
+import { nullOnHostError } from "../common/failure.ts";
+import type { Client } from "./client.ts";
+import { nullIfUnsupported } from "./failure.ts";
+import type { AzureRepository } from "./repository.ts";
+import type { PullRequestRef, Revisions } from "./revisions.ts";
 import { commitSchema, listOf } from "./schema.ts";
 
 const MAX_WORK_ITEMS = 20;
@@ -16,23 +20,42 @@ const workItemSchema = z.object({
   multilineFieldsFormat: z.record(z.string(), z.string().toLowerCase()).catch({}),
 });
 
+export async function readBackground(
+  client: Client,
+  pullRequest: PullRequestRef,
+  revisions: Revisions,
+  repository: AzureRepository,
+  { targetBranch, project }: Description,
+  revision: Revision,
+): Promise<Background> {
+  const [tip, messages, issues] = await Promise.all([
+    repository.branchTip(targetBranch).catch(nullOnHostError),
+    commitMessages(client, pullRequest),
+    workItems(client, pullRequest, project.split("/")[0] ?? "").catch(nullOnHostError),
+  ]);
+  const targetCommit = tip ?? (await revisions.find(revision))?.targetRefCommit ?? revision.base;
+  return { targetCommit, commitMessages: messages, issues: issues ?? [] };
+}
+
 /** Oldest first. */
-export async function commitMessages(client: Client, { id, number, project }: PullRequestRef): Promise<string[]> {
-  const listed = await optional(
-    client.git(z.array(commitSchema), (git) => git.getPullRequestCommits(id, number, project)),
-  );
+async function commitMessages(client: Client, { id, number, project }: PullRequestRef): Promise<string[]> {
+  const listed = await client
+    .git(z.array(commitSchema), (git) => git.getPullRequestCommits(id, number, project))
+    .catch(nullIfUnsupported);
   const commits = listed ?? [];
   const cut = new Set(commits.filter((commit) => commit.commentTruncated).slice(0, MAX_COMMIT_READS));
   const messages = commits.map(async (commit) => {
     if (!cut.has(commit)) return commit.comment;
-    const whole = await dispensable(client.git(commitSchema, (git) => git.getCommit(commit.commitId, id, project)));
+    const whole = await client
+      .git(commitSchema, (git) => git.getCommit(commit.commitId, id, project))
+      .catch(nullOnHostError);
     return whole?.comment || commit.comment;
   });
   return (await Promise.all(messages)).map((message) => message.trimEnd()).reverse();
 }
 
-/** Those of other projects are left out: the pull request's readers may have no right to them. */
-export async function workItems(
+/** Work items of other projects are left out: the pull request's readers may have no right to them. */
+async function workItems(
   client: Client,
   pullRequest: PullRequestRef,
   projectName: string,

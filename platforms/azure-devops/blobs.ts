@@ -1,8 +1,9 @@
 import { unzipSync } from "fflate";
 import { decodeContent, type FileContent, MAX_FILE_BYTES } from "../../src/domain/content.ts";
 import { failedWith } from "../../src/ports/platform.ts";
-import { type Client, optional, type RepositoryRef } from "./client.ts";
-import { NoSuchRoute } from "./connection.ts";
+import { chunks } from "../../src/text/chunks.ts";
+import type { Client, RepositoryRef } from "./client.ts";
+import { NoSuchRoute, nullIfUnsupported } from "./failure.ts";
 import { downloadSchema } from "./schema.ts";
 
 const BLOBS_PER_ZIP = 200;
@@ -11,14 +12,14 @@ const ZIPS_AHEAD = 3;
 const WINDOW = 12;
 /** Each pass over an archive reads its whole directory, so this much is inflated in the first. */
 const FIRST_PASS_BYTES = 2 * 1024 * 1024;
-const MAX_KEPT_CHARACTERS = 4 * 1024 * 1024;
+const MAX_CACHED_CHARACTERS = 4 * 1024 * 1024;
 
 /** Blobs by object id: in zip archives where the server allows it, else one by one. */
 export class Blobs {
   readonly #client: Client;
   readonly #repository: RepositoryRef;
-  readonly #kept = new Map<string, FileContent>();
-  #keptCharacters = 0;
+  readonly #cached = new Map<string, FileContent>();
+  #cachedCharacters = 0;
   #servesZips = true;
 
   constructor(client: Client, repository: RepositoryRef) {
@@ -26,7 +27,7 @@ export class Blobs {
     this.#repository = repository;
   }
 
-  /** Yields one content for each id, in order; null for one that is not served. Stopping early spares the rest. */
+  /** Yields one content for each id, in order; null for one that is not served. Stopping early skips later downloads. */
   async *read(ids: string[]): AsyncGenerator<FileContent | null, undefined> {
     const batches = chunks(ids, BLOBS_PER_ZIP);
     const begin = (batch: string[]): Promise<Uint8Array | null> => {
@@ -45,28 +46,28 @@ export class Blobs {
   }
 
   async *#unpack(ids: string[], zip: Uint8Array | null): AsyncGenerator<FileContent | null, undefined> {
-    if (!zip && this.#servesZips && this.#lacking(ids).length > WINDOW) {
-      // One huge blob or one submodule spoils a whole archive; most of its parts will do.
+    if (!zip && this.#servesZips && this.#notCached(ids).length > WINDOW) {
+      // One huge blob or one submodule makes the whole archive fail, so ask for it again in four parts.
       for (const part of chunks(ids, Math.ceil(ids.length / 4))) yield* this.#unpack(part, await this.#zip(part));
       return;
     }
-    const early = extract(zip, this.#lacking(ids), FIRST_PASS_BYTES);
+    const early = extract(zip, this.#notCached(ids), FIRST_PASS_BYTES);
     for (const window of chunks(ids, WINDOW)) {
-      const wanted = this.#lacking(window);
+      const wanted = this.#notCached(window);
       const late = wanted.filter((id) => !early.has(id));
       const found = extract(zip, late);
       await Promise.all(
         wanted.map(async (id) => {
           const content = early.get(id) ?? found.get(id) ?? (await this.#single(id));
-          if (content) found.set(id, this.#keep(id, content));
+          if (content) found.set(id, this.#cache(id, content));
         }),
       );
-      for (const id of window) yield found.get(id) ?? this.#kept.get(id) ?? null;
+      for (const id of window) yield found.get(id) ?? this.#cached.get(id) ?? null;
     }
   }
 
   async #zip(batch: string[]): Promise<Uint8Array | null> {
-    const ids = this.#lacking(batch);
+    const ids = this.#notCached(batch);
     if (ids.length < 2 || !this.#servesZips) return null;
     const { id, project } = this.#repository;
     const request = this.#client
@@ -75,24 +76,26 @@ export class Blobs {
         if (!(error instanceof NoSuchRoute || failedWith(error, "unavailable"))) throw error;
         this.#servesZips = false;
       });
-    return (await optional(request))?.bytes ?? null;
+    return (await request.catch(nullIfUnsupported))?.bytes ?? null;
   }
 
   async #single(blobId: string): Promise<FileContent | null> {
     const { id, project } = this.#repository;
-    const reply = await optional(this.#client.git(downloadSchema, (git) => git.getBlobContent(id, blobId, project)));
+    const reply = await this.#client
+      .git(downloadSchema, (git) => git.getBlobContent(id, blobId, project))
+      .catch(nullIfUnsupported);
     return reply && downloadedContent(reply.bytes);
   }
 
-  #lacking(ids: string[]): string[] {
-    return [...new Set(ids)].filter((id) => !this.#kept.has(id));
+  #notCached(ids: string[]): string[] {
+    return [...new Set(ids)].filter((id) => !this.#cached.has(id));
   }
 
-  #keep(id: string, content: FileContent): FileContent {
+  #cache(id: string, content: FileContent): FileContent {
     const size = content.kind === "text" ? content.text.length : 0;
-    if (!this.#kept.has(id) && this.#keptCharacters + size <= MAX_KEPT_CHARACTERS) {
-      this.#kept.set(id, content);
-      this.#keptCharacters += size;
+    if (!this.#cached.has(id) && this.#cachedCharacters + size <= MAX_CACHED_CHARACTERS) {
+      this.#cached.set(id, content);
+      this.#cachedCharacters += size;
     }
     return content;
   }
@@ -108,14 +111,14 @@ function extract(zip: Uint8Array | null, wanted: string[], maxBytes = Infinity):
   const idOf = (name: string): string => /[0-9a-f]{40}/i.exec(name)?.[0].toLowerCase() ?? "";
   const contents = new Map<string, FileContent>();
   const pending = new Set(wanted);
-  let room = maxBytes;
+  let bytesLeft = maxBytes;
   try {
     const entries = unzipSync(zip, {
       filter({ name, size, originalSize }) {
         if (!pending.delete(idOf(name))) return false;
         if (originalSize > MAX_FILE_BYTES) contents.set(idOf(name), { kind: "too-large" });
-        room -= Math.max(size, originalSize);
-        return room >= 0 && originalSize <= MAX_FILE_BYTES && size <= 2 * MAX_FILE_BYTES;
+        bytesLeft -= Math.max(size, originalSize);
+        return bytesLeft >= 0 && originalSize <= MAX_FILE_BYTES && size <= 2 * MAX_FILE_BYTES;
       },
     });
     for (const [name, bytes] of Object.entries(entries)) contents.set(idOf(name), decodeContent(bytes));
@@ -123,8 +126,4 @@ function extract(zip: Uint8Array | null, wanted: string[], maxBytes = Infinity):
   } catch {
     return new Map();
   }
-}
-
-export function chunks<T>(items: readonly T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
 }

@@ -1,31 +1,29 @@
 import type { FileChange, Revision } from "../../src/domain/change.ts";
-import { type FileContent, MAX_CHANGE_BYTES } from "../../src/domain/content.ts";
+import type { FileContent } from "../../src/domain/content.ts";
 import { diffContents } from "../../src/domain/hunks.ts";
-import type { Entry } from "./iterations.ts";
+import { type DiffBody, DiffBudget, tooLarge } from "../common/diff-budget.ts";
 import type { AzureRepository } from "./repository.ts";
-
-type Body = Pick<FileChange, "hunks" | "opaque">;
+import type { ChangedItem } from "./revisions.ts";
 
 /** The host has no diff to give, so each file's is computed from its two blobs. */
 export async function diffEntries(
   repository: AzureRepository,
   revision: Revision,
-  entries: Entry[],
+  entries: ChangedItem[],
 ): Promise<FileChange[]> {
-  for (const entry of entries) learnIds(repository, revision, entry);
+  for (const entry of entries) rememberIds(repository, revision, entry);
   const ids = entries.filter(needsBlobs).flatMap(({ oldId, newId }) => [oldId, newId].filter((id) => id !== null));
   const blobs = repository.blobs.read(ids);
   const next = async (id: string | null): Promise<FileContent | null> => (id && (await blobs.next()).value) || null;
   const files: FileChange[] = [];
-  let size = 0;
+  const budget = new DiffBudget();
   for (const entry of entries) {
-    let body: Body = entry.isSubmodule ? { hunks: [], opaque: "submodule" } : { hunks: [] };
+    let body: DiffBody = entry.isSubmodule ? { hunks: [], opaque: "submodule" } : { hunks: [] };
     if (needsBlobs(entry)) {
-      if (size <= MAX_CHANGE_BYTES) {
-        body = await diffEntry(repository, revision, entry, await next(entry.oldId), await next(entry.newId));
-        size += sizeOf(body);
-      }
-      if (size > MAX_CHANGE_BYTES) body = { hunks: [], opaque: "too-large" };
+      // After the first diff that does not fit, no more blobs are downloaded.
+      body = budget.exceeded
+        ? tooLarge()
+        : budget.admit(await diffEntry(repository, revision, entry, await next(entry.oldId), await next(entry.newId)));
     }
     files.push({ path: entry.path, oldPath: entry.oldPath, status: entry.status, ...body });
   }
@@ -35,10 +33,10 @@ export async function diffEntries(
 async function diffEntry(
   repository: AzureRepository,
   { base, head }: Revision,
-  { path, oldPath, status }: Entry,
+  { path, oldPath, status }: ChangedItem,
   oldBlob: FileContent | null,
   newBlob: FileContent | null,
-): Promise<Body> {
+): Promise<DiffBody> {
   const [hasOld, hasNew] = [status !== "added", status !== "deleted"];
   const [lacksOld, lacksNew] = [hasOld && !oldBlob, hasNew && !newBlob];
   // A submodule's id is a commit of another repository, which is not served as a blob.
@@ -51,16 +49,12 @@ async function diffEntry(
   return diffContents(before, after);
 }
 
-function needsBlobs({ oldId, newId, isSubmodule }: Entry): boolean {
+function needsBlobs({ oldId, newId, isSubmodule }: ChangedItem): boolean {
   return !isSubmodule && (oldId === null || oldId !== newId);
 }
 
-function learnIds(repository: AzureRepository, { base, head }: Revision, entry: Entry): void {
+function rememberIds(repository: AzureRepository, { base, head }: Revision, entry: ChangedItem): void {
   if (entry.isSubmodule) return;
-  if (entry.oldId) repository.learn(base, entry.oldPath, entry.oldId);
-  if (entry.newId || entry.status === "deleted") repository.learn(head, entry.path, entry.newId);
-}
-
-function sizeOf({ hunks }: Body): number {
-  return hunks.reduce((total, { lines }) => lines.reduce((sum, line) => sum + line.text.length + 2, total), 0);
+  if (entry.oldId) repository.rememberId(base, entry.oldPath, entry.oldId);
+  if (entry.newId || entry.status === "deleted") repository.rememberId(head, entry.path, entry.newId);
 }

@@ -1,12 +1,16 @@
 import { GitApi } from "azure-devops-node-api/GitApi.js";
 import type * as z from "zod";
+import { MAX_FILE_BYTES } from "../../src/domain/content.ts";
 import type { Person } from "../../src/domain/finding.ts";
+import { extraHeaders } from "../../src/ports/headers.ts";
 import { failedWith, HostError, type HostFailure, type Network, type Variables } from "../../src/ports/platform.ts";
-import { Memo } from "../memo.ts";
-import { Connection, NoSuchRoute } from "./connection.ts";
+import { Memo } from "../common/memo.ts";
+import { createTransport, type HostReply, type HostRequest, type Transport } from "../common/transport.ts";
+import { type Credentials, credentialsOf } from "./credentials.ts";
+import { explainFailure, NoSuchRoute, scopeFor } from "./failure.ts";
 import { API_VERSION, DOCUMENTED_ROUTES, PULL_REQUESTS_ROUTE } from "./routes.ts";
-import { jsonOf, locationsSchema } from "./schema.ts";
-import { wrongBaseUrl } from "./urls.ts";
+import { connectionSchema, jsonOf, locationsSchema, parseReply } from "./schema.ts";
+import { baseUrlOf, wrongBaseUrl } from "./urls.ts";
 
 /** A version may be too new for the server, or there only as a preview. */
 const VERSION_REFUSED = /VersionOutOfRange|PreviewVersion|API version/i;
@@ -53,7 +57,7 @@ export class Client {
       if (!(error instanceof Error && error.message.startsWith("Failed to find api location"))) throw error;
       throw new NoSuchRoute("refused", `This Azure DevOps server lacks a route. ${error.message}`);
     });
-    return parse(schema, reply, unreadable);
+    return parseReply(schema, reply, unreadable);
   }
 
   /** Calls a route under `_apis` that `GitApi` lacks. */
@@ -66,10 +70,10 @@ export class Client {
         body: body && JSON.stringify(body),
       }),
     );
-    return parse(schema, jsonOf(reply.bytes), method === "POST" ? "uncertain" : "unavailable");
+    return parseReply(schema, jsonOf(reply.bytes), method === "POST" ? "uncertain" : "unavailable");
   }
 
-  /** Only a server that refuses our version is asked for its own. It has saved nothing, so a write may be repeated. */
+  /** If the server refuses our API version, repeats the call with the server's. A refused write saved nothing. */
   async #atServersVersion<T>(call: (api: Api) => Promise<T>): Promise<T> {
     if (!this.#discovered.peek("")) {
       try {
@@ -84,7 +88,9 @@ export class Client {
   async #discover(): Promise<Api> {
     const request = { method: "OPTIONS", url: `${this.baseUrl}/_apis/git`, headers: { accept: "application/json" } };
     const routes = jsonOf((await this.#connection.send(request)).bytes);
-    const pullRequests = parse(locationsSchema, routes, "unavailable").find(({ id }) => id === PULL_REQUESTS_ROUTE);
+    const pullRequests = parseReply(locationsSchema, routes, "unavailable").find(
+      ({ id }) => id === PULL_REQUESTS_ROUTE,
+    );
     if (!pullRequests) throw wrongBaseUrl(this.baseUrl);
     return { git: this.#gitApi(JSON.stringify(routes)), version: pullRequests.releasedVersion };
   }
@@ -100,7 +106,7 @@ export class Client {
     return git;
   }
 
-  /** Stands in for the SDK's HTTP client. Its download methods return `message` as it is, so the bytes ride on that. */
+  /** Stands in for the SDK's HTTP client. The SDK's downloads return `message`, so the bytes are attached to it. */
   async #answerSdk(method: string, url: string, body: string | null, sent: Record<string, string>): Promise<object> {
     const headers = Object.fromEntries(new Headers(sent));
     const { status, bytes } = await this.#connection.send({ method, url, headers, body: body ?? undefined });
@@ -114,31 +120,87 @@ export class Client {
   }
 }
 
-/** Null when the thing, or the route to it, is not there. A missing project, repository or commit still throws. */
-export async function optional<T>(request: Promise<T>): Promise<T | null> {
-  try {
-    return await request;
-  } catch (error) {
-    const gone = /TF200016|TF401019|TF401029|TF401175|RepositoryNotFound|UnresolvableToCommit/;
-    if (failedWith(error, "not-found", "refused") && !gone.test(error.message)) return null;
+const MAX_JSON_BYTES = 16 * 1024 * 1024;
+const MAX_ZIP_BYTES = 6 * 1024 * 1024;
+/** The anonymous user's id. A server with public projects answers with it when it rejects the token. */
+const ANONYMOUS = "aaaaaaaa-aaaa-aaaa-aaaa-aaaaaaaaaaaa";
+/** Reading blobs, liking and setting a status are POSTs that do no harm when repeated. */
+const REPEATABLE_POST = /\/(blobs|likes|statuses)$/i;
+const SIGN_IN = /_signin|login|oauth2|authorize/i;
+
+/** The HTTP connection to one organization or collection. Every reply but a success becomes a `HostError`. */
+class Connection {
+  readonly baseUrl: string;
+  readonly #credentials: Credentials;
+  readonly #transport: Transport;
+  readonly #self = new Memo<Person>();
+
+  constructor(variables: Variables, network: Network) {
+    this.baseUrl = baseUrlOf(variables);
+    this.#credentials = credentialsOf(variables, network);
+    const headers = { ...extraHeaders(variables, "AZURE_DEVOPS_HEADERS"), "x-tfs-fedauthredirect": "Suppress" };
+    this.#transport = createTransport({
+      label: "Azure DevOps",
+      baseUrl: this.baseUrl,
+      headers: async () => ({ ...headers, authorization: await this.#credentials.authorization() }),
+      explainRedirect: (location) => this.#explainRedirect(location),
+      network,
+    });
+  }
+
+  async send(request: HostRequest): Promise<HostReply> {
+    const path = new URL(request.url).pathname;
+    const repeatable = request.method !== "POST" || REPEATABLE_POST.test(path);
+    const reply = await this.#transport.send({ ...request, repeatable, maxBytes: limitFor(request) });
+    if (reply.status === 203) throw this.#unauthorized("203, a sign-in page");
+    if (reply.status < 300) return reply;
+    if (reply.status === 401) {
+      // A missing scope is a 401 too. Asking who we are needs no scope, so that tells the two apart.
+      await this.#whoAmI();
+      throw new HostError("forbidden", `The token lacks a scope (401). Give it ${scopeFor(path)}.`);
+    }
+    const error = explainFailure(reply, `${request.method} ${path}`);
+    // Under a wrong base URL every route is missing, and must not pass for a missing file.
+    if (error instanceof NoSuchRoute) await this.self();
     throw error;
+  }
+
+  self(): Promise<Person> {
+    return this.#self.get("", () => this.#whoAmI());
+  }
+
+  async #whoAmI(): Promise<Person> {
+    const url = `${this.baseUrl}/_apis/connectionData`;
+    const reply = await this.#transport.send({ method: "GET", url, headers: { accept: "application/json" } });
+    if (reply.status === 401) throw this.#unauthorized("401");
+    if (reply.status === 403) throw explainFailure(reply, "GET /_apis/connectionData");
+    const self = connectionSchema.safeParse(jsonOf(reply.bytes)).data;
+    if (reply.status === 203 || self?.id === ANONYMOUS) throw this.#unauthorized(`${reply.status}, not signed in`);
+    const isCut = reply.status === 200 && reply.bytes?.[0] === "{".charCodeAt(0) && jsonOf(reply.bytes) === undefined;
+    if (isCut) throw new HostError("unavailable", "Azure DevOps's reply was cut short.");
+    if (!self) throw wrongBaseUrl(this.baseUrl);
+    return self;
+  }
+
+  #unauthorized(sign: string): HostError {
+    return new HostError(
+      "unauthorized",
+      `Azure DevOps did not accept the token (${sign}). ${this.#credentials.remedy}`,
+    );
+  }
+
+  #explainRedirect(location: string): HostError {
+    if (SIGN_IN.test(location) && !location.includes("/cdn-cgi/access/"))
+      return this.#unauthorized("a redirect to sign in");
+    return new HostError(
+      "misconfigured",
+      `${this.baseUrl} answered with a redirect, which the token never follows. Set AZURE_DEVOPS_URL to the final address, and AZURE_DEVOPS_HEADERS if a gateway stands in front of it.`,
+    );
   }
 }
 
-/** Null when the host fails in any way, for what a review can do without. */
-export function dispensable<T>(request: Promise<T>): Promise<T | null> {
-  return request.catch((error: unknown) => {
-    if (error instanceof HostError) return null;
-    throw error;
-  });
-}
-
-function parse<T>(schema: z.ZodType<T>, reply: unknown, failure: HostFailure): T {
-  const parsed = schema.safeParse(reply);
-  if (parsed.success) return parsed.data;
-  const field = parsed.error.issues[0]?.path.join(".") || "the body";
-  throw new HostError(
-    failure,
-    `Azure DevOps sent a reply that could not be read (at ${field}). Check the token, AZURE_DEVOPS_URL and any proxy in between.`,
-  );
+function limitFor(request: HostRequest): number {
+  const accept = request.headers?.accept ?? "";
+  if (accept.startsWith("application/zip")) return MAX_ZIP_BYTES;
+  return accept.startsWith("application/octet-stream") ? MAX_FILE_BYTES : MAX_JSON_BYTES;
 }

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { HostError, type Network, type Variables } from "../../src/ports/platform.ts";
-import { createTransport } from "../transport.ts";
+import { sha256 } from "../../src/text/hash.ts";
+import { createTransport } from "../common/transport.ts";
 import { jsonOf } from "./schema.ts";
 
 const ENTRA_URL = "https://login.microsoftonline.com";
@@ -88,4 +89,24 @@ async function signIn(variables: Variables, network: Network): Promise<z.infer<t
   if (grant.success) return grant.data;
   const code = refusalSchema.safeParse(body).data?.error_description.match(/AADSTS\d+/)?.[0];
   throw refusal(code ?? String(reply.status));
+}
+
+/** The secret is the hook's Basic password; any user name is accepted. */
+export async function authenticate(headers: Headers, _body: Uint8Array, variables: Variables): Promise<boolean> {
+  const secret = variables.AZURE_DEVOPS_WEBHOOK_SECRET?.trim();
+  const password = basicPassword(headers.get("authorization") ?? "");
+  if (!secret || password === null) return false;
+  // Digests are compared, so that the time taken says nothing of the secret.
+  const [expected, given] = await Promise.all([sha256(secret), sha256(password.trim())]);
+  return expected === given;
+}
+
+function basicPassword(header: string): string | null {
+  try {
+    const encoded = /^basic +(\S+)$/i.exec(header)?.[1] ?? "";
+    const pair = new TextDecoder().decode(Uint8Array.from(atob(encoded), (character) => character.charCodeAt(0)));
+    return pair.includes(":") ? pair.slice(pair.indexOf(":") + 1) : null;
+  } catch {
+    return null;
+  }
 }

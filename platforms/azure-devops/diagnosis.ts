@@ -1,16 +1,19 @@
 import * as z from "zod";
 import { type Diagnosis, failedWith, HostError, type Network, type Variables } from "../../src/ports/platform.ts";
-import { Client, dispensable } from "./client.ts";
-import { listOf } from "./schema.ts";
+import { truncate } from "../../src/text/strings.ts";
+import { nullOnHostError } from "../common/failure.ts";
+import { type CheckResult, failed, ok, unknown } from "../common/setup.ts";
+import { Client } from "./client.ts";
 import {
   EVENTS,
-  findTarget,
+  findHookScope,
   HOOK_PERMISSION,
+  type HookScope,
+  Hooks,
   type Subscription,
-  subscriptionsOf,
-  type Target,
   userNameFor,
-} from "./subscriptions.ts";
+} from "./hooks.ts";
+import { listOf } from "./schema.ts";
 
 const GIT_PERMISSIONS = "2e9eb7ed-3c0a-47d4-87c1-0ffdd275fd87";
 const CONTRIBUTE_TO_PULL_REQUESTS = 16384;
@@ -22,8 +25,7 @@ const deliverySchema = z.object({
   details: z.object({ errorMessage: z.string().catch("") }).catch({ errorMessage: "" }),
 });
 
-type Finding = Omit<Diagnosis, "subject">;
-
+/** Stops at the first request that fails, as all else would fail for the same reason. */
 export async function diagnose(
   url: string,
   workerUrl: string | null,
@@ -34,58 +36,53 @@ export async function diagnose(
   let subject = "Azure DevOps token";
   try {
     const client = new Client(variables, network);
-    results.push({ subject, state: "ok", detail: `It belongs to ${(await client.self()).name}.` });
+    results.push({ subject, ...ok(`It belongs to ${(await client.self()).name}.`) });
     subject = "Azure DevOps project";
-    const target = await findTarget(client, url, variables);
-    results.push({ subject, state: "ok", detail: `${target.name} can be read.` });
+    const scope = await findHookScope(client, url, variables);
+    results.push({ subject, ...ok(`${scope.name} can be read.`) });
     subject = "Azure DevOps role";
-    results.push({ subject, ...(await checkRole(client, target)) });
+    results.push({ subject, ...(await checkRole(client, scope)) });
     subject = "Azure DevOps scopes";
-    results.push({ subject, ...(await checkScope(client, target)) });
+    results.push({ subject, ...(await checkScope(client, scope)) });
     subject = "Azure DevOps webhooks";
     const setup = `Run: mergejury setup ${url} --worker ${workerUrl ?? "WORKER_URL"}`;
-    results.push(...(await checkHooks(client, target, workerUrl, variables, setup)));
+    results.push(...(await checkHooks(client, scope, workerUrl, variables, setup)));
   } catch (error) {
     if (!(error instanceof HostError)) throw error;
-    results.push({ subject, state: "failed", detail: error.message });
+    results.push({ subject, ...failed(error.message) });
   }
   return results;
 }
 
-async function checkRole(client: Client, { projectId, sampleId }: Target): Promise<Finding> {
+async function checkRole(client: Client, { projectId, sampleId }: HookScope): Promise<CheckResult> {
   const path = `permissions/${GIT_PERMISSIONS}/${CONTRIBUTE_TO_PULL_REQUESTS}?tokens=repoV2/${projectId}/${sampleId}`;
-  const [allowed] = (await dispensable(client.rest(listOf(z.boolean()), "GET", path))) ?? [];
-  if (allowed) return { state: "ok", detail: "The account may contribute to pull requests." };
-  if (allowed === false) return { state: "failed", detail: `The account's role is too low to comment. ${ROLE_FIX}` };
-  return {
-    state: "unknown",
-    detail: `The host does not tell this token its role. If comments are refused: ${ROLE_FIX}`,
-  };
+  const [allowed] = (await client.rest(listOf(z.boolean()), "GET", path).catch(nullOnHostError)) ?? [];
+  if (allowed) return ok("The account may contribute to pull requests.");
+  if (allowed === false) return failed(`The account's role is too low to comment. ${ROLE_FIX}`);
+  return unknown(`The host does not tell this token its role. If comments are refused: ${ROLE_FIX}`);
 }
 
-/** A token cannot list its scopes. They are checked before the address is, so a write to nowhere proves them. */
-async function checkScope(client: Client, { sampleId }: Target): Promise<Finding> {
+/** A token cannot list its scopes. The host checks them before the address, so a write to a missing thread tests them. */
+async function checkScope(client: Client, { sampleId }: HookScope): Promise<CheckResult> {
   try {
     await client.git(z.unknown(), (git) => git.updateThread({}, sampleId, NO_SUCH_ID, NO_SUCH_ID));
   } catch (error) {
-    if (failedWith(error, "forbidden")) return { state: "failed", detail: error.message };
+    if (failedWith(error, "forbidden")) return failed(error.message);
     if (!failedWith(error, "not-found", "refused")) throw error;
   }
-  return { state: "ok", detail: "The token may read code and write comments." };
+  return ok("The token may read code and write comments.");
 }
 
 async function checkHooks(
   client: Client,
-  target: Target,
+  scope: HookScope,
   workerUrl: string | null,
   variables: Variables,
   setup: string,
 ): Promise<Diagnosis[]> {
-  const subscriptions = await dispensable(subscriptionsOf(client, target, workerUrl));
+  const subscriptions = await new Hooks(client, scope).list(workerUrl).catch(nullOnHostError);
   if (!subscriptions) {
-    return [
-      { subject: "Azure DevOps webhooks", state: "unknown", detail: `They could not be listed. ${HOOK_PERMISSION}` },
-    ];
+    return [{ subject: "Azure DevOps webhooks", ...unknown(`They could not be listed. ${HOOK_PERMISSION}`) }];
   }
   const secret = variables.AZURE_DEVOPS_WEBHOOK_SECRET?.trim();
   const userName = secret ? await userNameFor(secret) : null;
@@ -93,16 +90,16 @@ async function checkHooks(
     const subject = `Azure DevOps webhook "${label}"`;
     const candidates = subscriptions.filter((subscription) => subscription.eventType === eventType);
     const hook = candidates.find(({ status }) => status === "enabled") ?? candidates[0];
-    const fault = hook
-      ? await faultOf(client, hook, userName)
+    const problem = hook
+      ? await problemWith(client, hook, userName)
       : "It is missing, or hidden from all but Project Administrators.";
-    if (fault) return { subject, state: "failed", detail: `${fault} ${setup}` };
-    return { subject, state: "ok", detail: `It is enabled and calls ${hook?.consumerInputs.url}.` };
+    if (problem) return { subject, ...failed(`${problem} ${setup}`) };
+    return { subject, ...ok(`It is enabled and calls ${hook?.consumerInputs.url}.`) };
   };
   return Promise.all(EVENTS.map(check));
 }
 
-async function faultOf(client: Client, hook: Subscription, userName: string | null): Promise<string | null> {
+async function problemWith(client: Client, hook: Subscription, userName: string | null): Promise<string | null> {
   const {
     basicAuthUsername: user = "",
     basicAuthPassword: password,
@@ -123,9 +120,9 @@ async function faultOf(client: Client, hook: Subscription, userName: string | nu
 
 async function lastFailure(client: Client, hook: Subscription): Promise<string> {
   const path = `hooks/subscriptions/${hook.id}/notifications?maxResults=1`;
-  const [last] = (await dispensable(client.rest(listOf(deliverySchema), "GET", path))) ?? [];
+  const [last] = (await client.rest(listOf(deliverySchema), "GET", path).catch(nullOnHostError)) ?? [];
   if (last?.result !== "failed") return "";
   const { errorMessage } = last.details;
-  if (!/401|unauthorized/i.test(errorMessage)) return ` Its last delivery failed: ${errorMessage.slice(0, 200)}`;
+  if (!/401|unauthorized/i.test(errorMessage)) return ` Its last delivery failed: ${truncate(errorMessage, 200)}`;
   return " The Worker refused its secret (401), which must equal the Worker's AZURE_DEVOPS_WEBHOOK_SECRET.";
 }

@@ -1,10 +1,9 @@
-import { type Host, HostError, type Platform } from "../../src/ports/platform.ts";
-import { Client, type RepositoryRef } from "./client.ts";
-import { hasServicePrincipal } from "./credentials.ts";
-import { branchName, pullRequestAt } from "./pull-request.ts";
-import { AzureRepository } from "./repository.ts";
-import { repositorySchema } from "./schema.ts";
-import { authenticate, parseWebhook } from "./webhook.ts";
+import type { Platform } from "../../src/ports/platform.ts";
+import { Client } from "./client.ts";
+import { authenticate, hasServicePrincipal } from "./credentials.ts";
+import { createMergeRequest } from "./merge-request.ts";
+import { repositoryNamed } from "./repository.ts";
+import { parseWebhook } from "./webhook.ts";
 
 export const azureDevOps: Platform = {
   name: "azure-devops",
@@ -18,23 +17,8 @@ export const azureDevOps: Platform = {
   connect(variables, network) {
     const client = new Client(variables, network);
     return {
-      mergeRequest: ({ repository, number }) => pullRequestAt(client, { ...refOf(repository), number }),
+      mergeRequest: (address) => createMergeRequest(client, address),
       repositoryNamed: (name) => repositoryNamed(client, name),
     };
   },
 };
-
-/** A webhook names a repository by its id, and a person as `Project/Repository`. */
-function refOf(repository: string): RepositoryRef {
-  const [id = "", project] = repository.split("/").filter(Boolean).reverse();
-  return { id, project };
-}
-
-async function repositoryNamed(client: Client, name: string): ReturnType<Host["repositoryNamed"]> {
-  const { id, project = id } = refOf(name.trim());
-  const found = await client.git(repositorySchema, (git) => git.getRepository(id, project));
-  const repository = new AzureRepository(client, { id: found.id });
-  const commit = (await repository.tipOf(branchName(found.defaultBranch))) ?? (await repository.defaultCommit());
-  if (!commit) throw new HostError("not-found", `The repository ${name} has no default branch. Push one.`);
-  return { repository, commit };
-}

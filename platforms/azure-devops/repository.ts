@@ -6,11 +6,14 @@ import {
 } from "azure-devops-node-api/interfaces/GitInterfaces.js";
 import * as z from "zod";
 import type { FileContent } from "../../src/domain/content.ts";
-import type { Listing, Repository, Snapshot } from "../../src/ports/platform.ts";
-import { Memo } from "../memo.ts";
-import { Blobs, chunks, downloadedContent } from "./blobs.ts";
-import { type Client, optional, type RepositoryRef } from "./client.ts";
-import { downloadSchema, itemSchema, jsonOf, refsSchema } from "./schema.ts";
+import { type Host, HostError, type Listing, type Repository, type Snapshot } from "../../src/ports/platform.ts";
+import { chunks } from "../../src/text/chunks.ts";
+import { Memo } from "../common/memo.ts";
+import { collectSnapshot } from "../common/snapshot.ts";
+import { Blobs, downloadedContent } from "./blobs.ts";
+import type { Client, RepositoryRef } from "./client.ts";
+import { nullIfUnsupported } from "./failure.ts";
+import { downloadSchema, itemSchema, jsonOf, refsSchema, repositorySchema } from "./schema.ts";
 
 /** Up to this many files are read by path; for more, a listing and one archive are quicker. */
 const MAX_READS_BY_PATH = 6;
@@ -40,7 +43,7 @@ export class AzureRepository implements Repository {
   }
 
   /** Notes a file's object id, or with null that there is no such file, so that reading it needs no look-up. */
-  learn(commit: string, path: string, id: string | null): void {
+  rememberId(commit: string, path: string, id: string | null): void {
     this.#knownIds.set(`${commit}:${path}`, id);
   }
 
@@ -58,15 +61,8 @@ export class AzureRepository implements Repository {
   async snapshot(commit: string, wanted: (path: string) => boolean, maxBytes: number): Promise<Snapshot> {
     const listing = await this.listFiles(commit, "");
     const paths = listing.paths.filter((path) => wanted(path));
-    const files = new Map<string, string>();
-    let size = 0;
-    for await (const [path, content] of this.#read(commit, paths.slice(0, MAX_SNAPSHOT_FILES))) {
-      if (content.kind !== "text") continue;
-      size += content.text.length;
-      if (size > maxBytes) return { files, partial: true };
-      files.set(path, content.text);
-    }
-    return { files, partial: listing.partial || paths.length > MAX_SNAPSHOT_FILES };
+    const partial = listing.partial || paths.length > MAX_SNAPSHOT_FILES;
+    return collectSnapshot(this.#read(commit, paths.slice(0, MAX_SNAPSHOT_FILES)), maxBytes, partial);
   }
 
   /** Null when there is no such file. */
@@ -79,9 +75,9 @@ export class AzureRepository implements Repository {
 
   download(commit: string, path: string): Promise<z.infer<typeof downloadSchema> | null> {
     const { id, project } = this.#ref;
-    return optional(
-      this.#client.git(downloadSchema, (git) => git.getItemContent(id, `/${path}`, project, _, _, _, _, _, at(commit))),
-    );
+    return this.#client
+      .git(downloadSchema, (git) => git.getItemContent(id, `/${path}`, project, _, _, _, _, _, at(commit)))
+      .catch(nullIfUnsupported);
   }
 
   async isSubmodule(commit: string, path: string): Promise<boolean> {
@@ -93,9 +89,11 @@ export class AzureRepository implements Repository {
   }
 
   /** Null when there is no such branch, or the server does not tell. */
-  async tipOf(branch: string): Promise<string | null> {
+  async branchTip(branch: string): Promise<string | null> {
     const { id, project } = this.#ref;
-    const refs = await optional(this.#client.git(refsSchema, (git) => git.getRefs(id, project, `heads/${branch}`)));
+    const refs = await this.#client
+      .git(refsSchema, (git) => git.getRefs(id, project, `heads/${branch}`))
+      .catch(nullIfUnsupported);
     // The filter matches by prefix.
     return refs?.find(({ name }) => name === `refs/heads/${branch}`)?.objectId ?? null;
   }
@@ -107,9 +105,9 @@ export class AzureRepository implements Repository {
 
   #item(path: string, version: GitVersionDescriptor | undefined): Promise<z.infer<typeof itemSchema> | null> {
     const { id, project } = this.#ref;
-    return optional(
-      this.#client.git(itemSchema, (git) => git.getItem(id, `/${path}`, project, _, _, _, _, _, version)),
-    );
+    return this.#client
+      .git(itemSchema, (git) => git.getItem(id, `/${path}`, project, _, _, _, _, _, version))
+      .catch(nullIfUnsupported);
   }
 
   async *#read(commit: string, paths: string[]): AsyncGenerator<[string, FileContent]> {
@@ -148,11 +146,11 @@ export class AzureRepository implements Repository {
     return this.#trees.get(`${commit}:${folder}`, async () => {
       const { id, project } = this.#ref;
       const list = (depth: VersionControlRecursionType) =>
-        optional(
-          this.#client.git(z.array(itemSchema).nullable().catch(null), (git) =>
+        this.#client
+          .git(z.array(itemSchema).nullable().catch(null), (git) =>
             git.getItems(id, project, `/${folder}`, depth, _, _, _, _, at(commit)),
-          ),
-        );
+          )
+          .catch(nullIfUnsupported);
       const items =
         (await list(VersionControlRecursionType.Full)) ?? (await list(VersionControlRecursionType.OneLevel));
       // The root always exists, so a server that will not list it leaves its files unknown.
@@ -179,4 +177,23 @@ function treeOf(items: z.infer<typeof itemSchema>[], root: string): Tree {
   }
   // Git has no empty folders: one without entries was not descended into.
   return { files, partial: folders.some((folder) => !parents.has(folder)) };
+}
+
+/** A webhook names a repository by its id, and a person as `Project/Repository`. */
+export function refOf(repository: string): RepositoryRef {
+  const [id = "", project] = repository.split("/").filter(Boolean).reverse();
+  return { id, project };
+}
+
+export async function repositoryNamed(client: Client, name: string): ReturnType<Host["repositoryNamed"]> {
+  const { id, project = id } = refOf(name.trim());
+  const found = await client.git(repositorySchema, (git) => git.getRepository(id, project));
+  const repository = new AzureRepository(client, { id: found.id });
+  const commit = (await repository.branchTip(branchName(found.defaultBranch))) ?? (await repository.defaultCommit());
+  if (!commit) throw new HostError("not-found", `The repository ${name} has no default branch. Push one.`);
+  return { repository, commit };
+}
+
+export function branchName(ref: string): string {
+  return ref.replace(/^refs\/heads\//, "");
 }

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Person } from "../../src/domain/finding.ts";
+import { HostError, type HostFailure } from "../../src/ports/platform.ts";
 
 // The SDK turns the names of enum values into numbers, so replies that pass through it hold numbers.
 
@@ -122,3 +123,13 @@ export const threadSchema = z.object({
 export const downloadSchema = z.object({
   bytes: z.custom<Uint8Array>((value) => value instanceof Uint8Array).nullable(),
 });
+
+export function parseReply<T>(schema: z.ZodType<T>, reply: unknown, failure: HostFailure): T {
+  const parsed = schema.safeParse(reply);
+  if (parsed.success) return parsed.data;
+  const field = parsed.error.issues[0]?.path.join(".") || "the body";
+  throw new HostError(
+    failure,
+    `Azure DevOps sent a reply that could not be read (at ${field}). Check the token, AZURE_DEVOPS_URL and any proxy in between.`,
+  );
+}

@@ -1,9 +1,10 @@
-import { type Administration, HostError, type Variables } from "../../src/ports/platform.ts";
+import type { Administration, Variables } from "../../src/ports/platform.ts";
+import { webhookSecret } from "../common/setup.ts";
 import { Client } from "./client.ts";
 import { basicAuthorization } from "./credentials.ts";
 import { diagnose } from "./diagnosis.ts";
+import { findHookScope, Hooks } from "./hooks.ts";
 import { azureDevOps } from "./index.ts";
-import { ensureSubscriptions, findTarget } from "./subscriptions.ts";
 import { repositoryUrl, webLocation } from "./urls.ts";
 
 export const azureDevOpsAdministration: Administration = {
@@ -17,14 +18,15 @@ export const azureDevOpsAdministration: Administration = {
   owns: (url, variables) => webLocation(url, variables) !== null,
   detectJob,
   async ensureWebhooks(url, workerUrl, dryRun, variables, network) {
-    const secret = webhookSecret(variables);
+    const secret = webhookSecret(variables, "AZURE_DEVOPS_WEBHOOK_SECRET");
     const client = new Client(variables, network);
-    return ensureSubscriptions(client, await findTarget(client, url, variables), workerUrl, secret, dryRun);
+    const hooks = new Hooks(client, await findHookScope(client, url, variables));
+    return hooks.ensure(workerUrl, secret, dryRun);
   },
   diagnose,
   probe: async (variables) => ({
     headers: {
-      authorization: basicAuthorization("mergejury", webhookSecret(variables)),
+      authorization: basicAuthorization("mergejury", webhookSecret(variables, "AZURE_DEVOPS_WEBHOOK_SECRET")),
       "content-type": "application/json",
     },
     body: JSON.stringify({ eventType: "mergejury.probe" }),
@@ -48,13 +50,4 @@ function detectJob(variables: Variables): ReturnType<Administration["detectJob"]
     url: `${repositoryUrl(read("AZURE_DEVOPS_URL")?.replace(/\/$/, "") ?? collection, project, repository)}/pullrequest/${number}`,
     implied: { AZURE_DEVOPS_URL: collection, ...(token && { AZURE_DEVOPS_TOKEN: token }) },
   };
-}
-
-function webhookSecret(variables: Variables): string {
-  const secret = variables.AZURE_DEVOPS_WEBHOOK_SECRET?.trim();
-  if (secret) return secret;
-  throw new HostError(
-    "misconfigured",
-    "AZURE_DEVOPS_WEBHOOK_SECRET is not set. Set it to the value that the Worker has.",
-  );
 }

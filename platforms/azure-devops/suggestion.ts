@@ -1,5 +1,5 @@
 import type { Anchor } from "../../src/domain/change.ts";
-import { suggestionBlock } from "../suggestion-block.ts";
+import { suggestionBlock } from "../common/suggestion-block.ts";
 import type { AzureRepository } from "./repository.ts";
 
 const BYTE_ORDER_MARKS = [
@@ -36,5 +36,5 @@ export async function withoutHarmfulSuggestion(
     block.lines.length === 0 ||
     (block.lines.length > 1 && (await mayMixEndings())) ||
     (start.newLine === 1 && (await mayHaveBom()));
-  return isHarmful ? block.disarmed : body;
+  return isHarmful ? block.asPlainCode : body;
 }

@@ -7,9 +7,12 @@ import {
 import * as z from "zod";
 import { type Anchor, lineNumber, type Revision } from "../../src/domain/change.ts";
 import { type CommentRef, failedWith, HostError, type Place, type Thread } from "../../src/ports/platform.ts";
-import { type Client, dispensable } from "./client.ts";
-import type { Iterations, PullRequestRef } from "./iterations.ts";
+import { nullOnHostError } from "../common/failure.ts";
+import type { Client } from "./client.ts";
+import type { AzureRepository } from "./repository.ts";
+import type { PullRequestRef, Revisions } from "./revisions.ts";
 import { commentSchema, threadSchema } from "./schema.ts";
+import { withoutHarmfulSuggestion } from "./suggestion.ts";
 
 const { Active, Fixed, WontFix, Closed, ByDesign } = CommentThreadStatus;
 const RESOLVED = [Fixed, WontFix, Closed, ByDesign];
@@ -20,12 +23,14 @@ const FIRST_COMMENT = 1;
 export class Threads {
   readonly #client: Client;
   readonly #pullRequest: PullRequestRef;
-  readonly #iterations: Iterations;
+  readonly #revisions: Revisions;
+  readonly #repository: AzureRepository;
 
-  constructor(client: Client, pullRequest: PullRequestRef, iterations: Iterations) {
+  constructor(client: Client, pullRequest: PullRequestRef, revisions: Revisions, repository: AzureRepository) {
     this.#client = client;
     this.#pullRequest = pullRequest;
-    this.#iterations = iterations;
+    this.#revisions = revisions;
+    this.#repository = repository;
   }
 
   async list(): Promise<Thread[]> {
@@ -34,7 +39,11 @@ export class Threads {
     return threads.sort((a, b) => a.id - b.id).flatMap(threadOf);
   }
 
-  async post(content: string, place: Place): Promise<CommentRef> {
+  async post(text: string, place: Place): Promise<CommentRef> {
+    const content =
+      place.kind === "inline"
+        ? await withoutHarmfulSuggestion(text, place.anchor, place.revision.head, this.#repository)
+        : text;
     const { id, number, project } = this.#pullRequest;
     if (place.kind === "reply") {
       const reply = { content, parentCommentId: FIRST_COMMENT, commentType: CommentType.Text };
@@ -45,7 +54,7 @@ export class Threads {
       );
       return { threadId: place.threadId, commentId: String(saved.id) };
     }
-    // Every comment is a thread here, and only a closed one leaves the merge alone.
+    // Every comment is a thread here, and an open one can block the merge, so a plain comment is closed.
     const placing = place.kind === "inline" ? await this.#inline(place.revision, place.anchor) : { status: Closed };
     const thread = { comments: [{ content, parentCommentId: 0, commentType: CommentType.Text }], ...placing };
     const saved = await this.#client.git(
@@ -56,7 +65,7 @@ export class Threads {
     return { threadId: String(saved.id), commentId: String(saved.comments?.[0]?.id ?? FIRST_COMMENT) };
   }
 
-  /** A deleted comment stays behind as a tombstone, whose edit may be refused or accepted to no effect. */
+  /** The host keeps a deleted comment. It may refuse an edit of one, or accept the edit and change nothing. */
   async edit(comment: CommentRef, content: string): Promise<void> {
     const { id, number, project } = this.#pullRequest;
     const [threadId, commentId] = [Number(comment.threadId), Number(comment.commentId)];
@@ -67,7 +76,7 @@ export class Threads {
       if (!saved.isDeleted) return;
     } catch (error) {
       if (!failedWith(error, "refused", "forbidden")) throw error;
-      const threads = await dispensable(this.list());
+      const threads = await this.list().catch(nullOnHostError);
       const thread = threads?.find(({ id }) => id === comment.threadId);
       if (!threads || thread?.comments.some(({ id }) => id === comment.commentId)) throw error;
     }
@@ -80,7 +89,7 @@ export class Threads {
     await this.#client.git(z.unknown(), (git) => git.updateThread(update, id, number, Number(threadId), project));
   }
 
-  async like(commentId: string, threadId: string | null): Promise<void> {
+  async acknowledge(commentId: string, threadId: string | null): Promise<void> {
     if (!threadId) throw new HostError("not-found", "Azure DevOps finds a comment only through its thread.");
     const { id, number, project } = this.#pullRequest;
     await this.#client.git(z.unknown(), (git) =>
@@ -90,8 +99,8 @@ export class Threads {
 
   /** The host would accept a wrong path or tracking id, and show the thread on another file or on none. */
   async #inline(revision: Revision, anchor: Anchor): Promise<GitPullRequestCommentThread> {
-    const iteration = await this.#iterations.find(revision);
-    const entries = iteration ? (await this.#iterations.entries(iteration)).entries : [];
+    const iteration = await this.#revisions.find(revision);
+    const entries = iteration ? (await this.#revisions.entries(iteration)).entries : [];
     const entry = entries.find(({ path }) => path === anchor.path);
     if (!iteration || !entry) {
       throw new HostError("refused", `The pull request has no change to ${anchor.path} at ${revision.head}.`);

@@ -1,5 +1,5 @@
 import { HostError, type Variables } from "../../src/ports/platform.ts";
-import { encodeSegment } from "../url-segment.ts";
+import { encodeSegment } from "../common/url-segment.ts";
 
 /** What a web address under the configured server names. */
 export interface WebLocation {

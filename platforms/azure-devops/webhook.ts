@@ -50,22 +50,7 @@ const commentSchema = z.object({
   lastContentUpdatedDate: z.string().catch(""),
   _links: lenient(z.object({ self: link, threads: link })),
 });
-type Comment = z.infer<typeof commentSchema>;
-
-/** The secret is the hook's Basic password; its user name is free. */
-export async function authenticate(headers: Headers, _body: Uint8Array, variables: Variables): Promise<boolean> {
-  const secret = variables.AZURE_DEVOPS_WEBHOOK_SECRET?.trim();
-  const password = basicPassword(headers.get("authorization") ?? "");
-  if (!secret || password === null) return false;
-  // Digests are compared, so that the time taken says nothing of the secret.
-  const [expected, given] = await Promise.all([digest(secret), digest(password.trim())]);
-  return expected === given;
-}
-
-export async function digest(text: string): Promise<string> {
-  const bytes = new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text)));
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-}
+type CommentPayload = z.infer<typeof commentSchema>;
 
 export function parseWebhook(payload: unknown, variables: Variables): HostEvent | Ignored {
   const envelope = envelopeSchema.safeParse(payload).data;
@@ -92,8 +77,8 @@ export function parseWebhook(payload: unknown, variables: Variables): HostEvent 
 }
 
 /**
- * Only the message says what an update was. It may be switched off or translated, so it never rules a review out.
- * It quotes the title, so a phrase counts only before the pull request is named, and not if the title holds it.
+ * Only the message says what an update was. It may be switched off or translated, so an unknown one is `changed`.
+ * The message also quotes the title, so only its opening words are searched, and a phrase in the title is ignored.
  */
 function kindOfUpdate(message: string, title: string): Trigger | "changed" {
   const [action = ""] = message.split(/(?<=pull request)|["\r\n]/, 1);
@@ -124,11 +109,11 @@ function commentEvent(resource: unknown, pullRequest?: z.infer<typeof pullReques
   };
 }
 
-function linksOf(comment: Comment | undefined): string {
+function linksOf(comment: CommentPayload | undefined): string {
   return `${comment?._links?.threads?.href} ${comment?._links?.self?.href}`;
 }
 
-function addressInLinks(comment: Comment | undefined): Address | null {
+function addressInLinks(comment: CommentPayload | undefined): Address | null {
   const [, repository, number] = THREAD_LINK.exec(linksOf(comment)) ?? [];
   return repository ? { repository: repository.toLowerCase(), number: Number(number) } : null;
 }
@@ -142,14 +127,4 @@ function subjectOf({
     address: { repository: repository.id, number: pullRequestId },
     project: repository.project && repository.name ? `${repository.project.name}/${repository.name}` : "",
   };
-}
-
-function basicPassword(header: string): string | null {
-  try {
-    const encoded = /^basic +(\S+)$/i.exec(header)?.[1] ?? "";
-    const pair = new TextDecoder().decode(Uint8Array.from(atob(encoded), (character) => character.charCodeAt(0)));
-    return pair.includes(":") ? pair.slice(pair.indexOf(":") + 1) : null;
-  } catch {
-    return null;
-  }
 }

@@ -1,21 +1,22 @@
 import type { Change, FileChange, Revision } from "../../src/domain/change.ts";
-import { type FileContent, MAX_CHANGE_BYTES } from "../../src/domain/content.ts";
+import type { FileContent } from "../../src/domain/content.ts";
 import { diffContents } from "../../src/domain/hunks.ts";
+import { DiffBudget } from "../common/diff-budget.ts";
 import { readContents } from "./contents.ts";
 import type { Git } from "./git.ts";
 import type { LocalRepository } from "./repository.ts";
-import { type Entry, INDEX, isSubmodule, NOTHING, type Tree, WORKING_TREE } from "./trees.ts";
+import { EMPTY_COMMIT, INDEX, isSubmodule, type Tree, type TreeEntry, WORKING_TREE } from "./trees.ts";
 
 /** Both versions of every changed file are held while they are compared. */
 const MAX_READ_BYTES = 256 * 1024 * 1024;
 
-interface Pair {
+interface FilePair {
   path: string;
-  before: Entry | undefined;
-  after: Entry | undefined;
+  before: TreeEntry | undefined;
+  after: TreeEntry | undefined;
 }
 
-/** Git only pairs the renames. The lines come from the files themselves, out of reach of diff settings and attributes. */
+/** Git only detects the renames. Diffs are computed from file contents, so git's diff settings cannot alter them. */
 export async function readChange(git: Git, repository: LocalRepository, revision: Revision): Promise<Change> {
   const [base, head, renames] = await Promise.all([
     repository.tree(revision.base),
@@ -25,14 +26,10 @@ export async function readChange(git: Git, repository: LocalRepository, revision
   const pairs = pairUp(base, head, renames);
   const entries = pairs.filter(hasText).flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
   const contents = (await readContents(git, entries, MAX_READ_BYTES)).files;
-  let room = MAX_CHANGE_BYTES;
+  const budget = new DiffBudget();
   const files = pairs.flatMap((pair): FileChange[] => {
     const file = compare(pair, contents);
-    if (!file) return [];
-    const size = file.hunks.flatMap(({ lines }) => lines).reduce((sum, { text }) => sum + text.length + 1, 0);
-    if (size > room) return [{ ...file, hunks: [], opaque: "too-large" }];
-    room -= size;
-    return [file];
+    return file ? [{ ...file, ...budget.admit(file) }] : [];
   });
   return { revision, files, partial: false };
 }
@@ -40,7 +37,7 @@ export async function readChange(git: Git, repository: LocalRepository, revision
 /** Old paths by new path. */
 async function readRenames(git: Git, { base, head }: Revision): Promise<Map<string, string>> {
   const renames = new Map<string, string>();
-  if (base === NOTHING) return renames;
+  if (base === EMPTY_COMMIT) return renames;
   const options = ["-z", "--name-status", "--find-renames", "-l5000", "--diff-filter=R", "--ignore-submodules=all"];
   const command =
     head === INDEX || head === WORKING_TREE
@@ -51,9 +48,9 @@ async function readRenames(git: Git, { base, head }: Revision): Promise<Map<stri
   return renames;
 }
 
-function pairUp(base: Tree, head: Tree, renames: Map<string, string>): Pair[] {
+function pairUp(base: Tree, head: Tree, renames: Map<string, string>): FilePair[] {
   const gone = new Map([...base].filter(([path]) => !head.has(path)));
-  const pairs: Pair[] = [];
+  const pairs: FilePair[] = [];
   for (const [path, after] of head) {
     const before = base.get(path) ?? gone.get(renames.get(path) ?? "");
     if (before) gone.delete(before.path);
@@ -64,12 +61,12 @@ function pairUp(base: Tree, head: Tree, renames: Map<string, string>): Pair[] {
   return pairs.sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
-function hasText({ before, after }: Pair): boolean {
+function hasText({ before, after }: FilePair): boolean {
   return !isSubmodule(before) && !isSubmodule(after) && before?.id !== after?.id;
 }
 
-/** Null when the file on disk turns out to be as it was. */
-function compare(pair: Pair, contents: Map<Entry, FileContent>): FileChange | null {
+/** Null when the file on disk is unchanged after all. */
+function compare(pair: FilePair, contents: Map<TreeEntry, FileContent>): FileChange | null {
   const { path, before, after } = pair;
   const oldPath = before?.path ?? path;
   const kept = oldPath === path ? "modified" : "renamed";

@@ -3,33 +3,33 @@ import { decodeContent, type FileContent, MAX_FILE_BYTES } from "../../src/domai
 import { HostError } from "../../src/ports/platform.ts";
 import { readFromDisk, sizeOnDisk } from "./disk.ts";
 import type { Git } from "./git.ts";
-import type { Entry } from "./trees.ts";
+import type { TreeEntry } from "./trees.ts";
 
 const OPEN_FILES = 16;
 
 export interface Contents {
   /** A file that has vanished from the disk is left out. */
-  files: Map<Entry, FileContent>;
+  files: Map<TreeEntry, FileContent>;
   /** True when some file is `too-large` only because `maxBytes` was used up. */
   partial: boolean;
 }
 
 /** Reads any number of files with at most three git processes. */
-export async function readContents(git: Git, entries: Entry[], maxBytes: number): Promise<Contents> {
+export async function readContents(git: Git, entries: TreeEntry[], maxBytes: number): Promise<Contents> {
   const limit = pLimit(OPEN_FILES);
   const [blobSizes, filtered] = await Promise.all([sizesOf(git, entries), filteredOnDisk(git, entries)]);
   const sizes = await limit.map(entries, ({ id, path }) => (id ? blobSizes.get(id) : sizeOnDisk(git.folder, path)));
   const contents: Contents = { files: new Map(), partial: false };
-  const wanted: Entry[] = [];
-  let room = maxBytes;
+  const wanted: TreeEntry[] = [];
+  let bytesLeft = maxBytes;
   for (const [index, entry] of entries.entries()) {
     const [size, kind] = [sizes[index], entry.id ? undefined : filtered.get(entry.path)];
     if (typeof size !== "number") continue;
-    if (kind || size > Math.min(room, MAX_FILE_BYTES)) {
+    if (kind || size > Math.min(bytesLeft, MAX_FILE_BYTES)) {
       contents.files.set(entry, { kind: kind ?? "too-large" });
       contents.partial ||= !kind && size <= MAX_FILE_BYTES;
     } else {
-      room -= size;
+      bytesLeft -= size;
       wanted.push(entry);
     }
   }
@@ -41,17 +41,17 @@ export async function readContents(git: Git, entries: Entry[], maxBytes: number)
   return contents;
 }
 
-async function catFile(git: Git, mode: string, entries: Entry[]): Promise<Buffer> {
+async function catFile(git: Git, mode: string, entries: TreeEntry[]): Promise<Buffer> {
   const ids = new Set(entries.flatMap(({ id }) => (id ? [`${id}\n`] : [])));
   return ids.size > 0 ? git.bytes(["cat-file", mode, "--buffer"], [...ids].join("")) : Buffer.of();
 }
 
-async function sizesOf(git: Git, entries: Entry[]): Promise<Map<string, number>> {
+async function sizesOf(git: Git, entries: TreeEntry[]): Promise<Map<string, number>> {
   const rows = (await catFile(git, "--batch-check", entries)).toString().split("\n").slice(0, -1);
   return new Map(rows.map(parseHeader));
 }
 
-async function readBlobs(git: Git, entries: Entry[]): Promise<Map<string, Buffer>> {
+async function readBlobs(git: Git, entries: TreeEntry[]): Promise<Map<string, Buffer>> {
   const output = await catFile(git, "--batch", entries);
   const blobs = new Map<string, Buffer>();
   for (let offset = 0; offset < output.length; ) {
@@ -69,8 +69,8 @@ function parseHeader(header: string): [string, number] {
   throw new HostError("misconfigured", `The git object ${id} is not in this clone. Clone without --filter.`);
 }
 
-/** Files that a commit would hold as a pointer or as ciphertext. What is on disk in their place is not to be read. */
-async function filteredOnDisk(git: Git, entries: Entry[]): Promise<Map<string, "lfs" | "binary">> {
+/** Files that git commits as an LFS pointer or encrypted. Their plain content on disk must not be read. */
+async function filteredOnDisk(git: Git, entries: TreeEntry[]): Promise<Map<string, "lfs" | "binary">> {
   const paths = entries.flatMap(({ id, path }) => (id ? [] : [`${path}\0`])).join("");
   const fields = paths ? await git.records(["check-attr", "-z", "--stdin", "filter"], paths) : [];
   const kinds = new Map<string, "lfs" | "binary">();

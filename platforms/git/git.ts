@@ -4,11 +4,11 @@ import { HostError } from "../../src/ports/platform.ts";
 /** Without these, git would refresh the index on disk and fetch what a partial clone lacks. */
 const READ_ONLY = { GIT_OPTIONAL_LOCKS: "0", GIT_NO_LAZY_FETCH: "1", GIT_TERMINAL_PROMPT: "0", LC_ALL: "C" };
 
-export interface Outcome {
+export interface GitResult {
   ok: boolean;
   output: Buffer;
   /** The line of git's error output that says what went wrong. */
-  complaint: string;
+  errorLine: string;
 }
 
 /** Runs git in one folder. Callers keep to plumbing and porcelain formats, which no user setting changes. */
@@ -21,7 +21,7 @@ export class Git {
     this.#settings = ["core.fsmonitor=false", ...settings].flatMap((setting) => ["-c", setting]);
   }
 
-  attempt(args: string[], input = ""): Promise<Outcome> {
+  attempt(args: string[], input = ""): Promise<GitResult> {
     return new Promise((resolve, reject) => {
       const env = { ...process.env, ...READ_ONLY };
       const child = spawn("git", [...this.#settings, ...args], { cwd: this.folder, env });
@@ -35,8 +35,8 @@ export class Git {
       child.stderr.on("data", (chunk) => errors.push(chunk));
       child.on("close", (code) => {
         const lines = Buffer.concat(errors).toString().trim().split("\n");
-        const complaint = lines.find((line) => line.startsWith("fatal:")) ?? lines[0] ?? "";
-        resolve({ ok: code === 0, output: Buffer.concat(output), complaint });
+        const errorLine = lines.find((line) => line.startsWith("fatal:")) ?? lines[0] ?? "";
+        resolve({ ok: code === 0, output: Buffer.concat(output), errorLine });
       });
       // A git that exits without reading its input is reported by its exit code.
       child.stdin.on("error", () => {});
@@ -45,13 +45,13 @@ export class Git {
   }
 
   async bytes(args: string[], input?: string): Promise<Buffer> {
-    const { ok, output, complaint } = await this.attempt(args, input);
+    const { ok, output, errorLine } = await this.attempt(args, input);
     if (ok) return output;
-    const isPartial = /promisor|lazy fetch/.test(complaint);
+    const isPartial = /promisor|lazy fetch/.test(errorLine);
     const fix = isPartial
       ? "Clone without --filter, so that all files are here."
       : "Check the repository with git fsck.";
-    throw new HostError("misconfigured", `git ${args[0]} failed (${complaint}). ${fix}`);
+    throw new HostError("misconfigured", `git ${args[0]} failed (${errorLine}). ${fix}`);
   }
 
   /** The output's NUL-terminated records. */
@@ -59,8 +59,8 @@ export class Git {
     return (await this.bytes(args, input)).toString().split("\0").slice(0, -1);
   }
 
-  /** The output without its last newline, or null when git says no. */
-  async answer(...args: string[]): Promise<string | null> {
+  /** The output without its last newline, or null when git fails. */
+  async outputOrNull(...args: string[]): Promise<string | null> {
     const { ok, output } = await this.attempt(args);
     return ok ? output.toString().replace(/\n$/, "") : null;
   }

@@ -5,7 +5,7 @@ import { readChange } from "./change.ts";
 import { Git } from "./git.ts";
 import { LocalRepository } from "./repository.ts";
 import { resolveScope, type Scope } from "./scope.ts";
-import { readEdits } from "./trees.ts";
+import { readStatus } from "./trees.ts";
 
 export type { Scope };
 
@@ -35,8 +35,8 @@ export async function openCheckout(cwd: string): Promise<Checkout> {
   const git = new Git(root, await withoutFilters(new Git(root)));
   return {
     root,
-    isClean: async () => isBare || (await readEdits(git)).length === 0,
-    head: async () => (isBare ? null : git.answer("rev-parse", "--verify", "--quiet", "HEAD")),
+    isClean: async () => isBare || (await readStatus(git)).length === 0,
+    head: async () => (isBare ? null : git.outputOrNull("rev-parse", "--verify", "--quiet", "HEAD")),
     async load(scope) {
       const { revision, source, target } = await resolveScope(git, scope, isBare);
       const repository = new LocalRepository(git);
@@ -56,11 +56,11 @@ async function locate(cwd: string): Promise<{ root: string; isBare: boolean }> {
   });
   const git = new Git(folder);
   const [top, gitFolder] = await Promise.all([
-    git.answer("rev-parse", "--show-toplevel"),
+    git.outputOrNull("rev-parse", "--show-toplevel"),
     git.attempt(["rev-parse", "--absolute-git-dir"]),
   ]);
   if (gitFolder.ok) return { root: await realpath(top || gitFolder.output.toString().trimEnd()), isBare: !top };
-  const message = gitFolder.complaint.includes("dubious ownership")
+  const message = gitFolder.errorLine.includes("dubious ownership")
     ? `${cwd} belongs to another user. If you trust it, add it to git's safe.directory setting.`
     : `${cwd} is not in a git repository. Run this inside one, or give a merge request's URL.`;
   throw new HostError("misconfigured", message);
@@ -68,7 +68,7 @@ async function locate(cwd: string): Promise<{ root: string; isBare: boolean }> {
 
 /** Git runs a clean filter to compare a file on disk, and some, such as that of LFS, write into the repository. */
 async function withoutFilters(git: Git): Promise<string[]> {
-  const keys = await git.answer("config", "--name-only", "--get-regexp", "^filter\\..*\\.(clean|process)$");
+  const keys = await git.outputOrNull("config", "--name-only", "--get-regexp", "^filter\\..*\\.(clean|process)$");
   return (keys?.split("\n") ?? []).flatMap((key) => [`${key}=`, `${key.replace(/\w+$/, "required")}=false`]);
 }
 

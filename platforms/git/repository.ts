@@ -1,8 +1,9 @@
 import type { FileContent } from "../../src/domain/content.ts";
 import type { Listing, Repository, Snapshot } from "../../src/ports/platform.ts";
+import { collectSnapshot, type SnapshotFile } from "../common/snapshot.ts";
 import { readContents } from "./contents.ts";
 import type { Git } from "./git.ts";
-import { type Entry, isSubmodule, readTree, type Tree } from "./trees.ts";
+import { isSubmodule, readTree, type Tree, type TreeEntry } from "./trees.ts";
 
 /** A file's size does not tell whether it is text, so a snapshot reads this many times what it may keep. */
 const SNAPSHOT_SLACK = 4;
@@ -38,19 +39,14 @@ export class LocalRepository implements Repository {
   async snapshot(commit: string, wanted: (path: string) => boolean, maxBytes: number): Promise<Snapshot> {
     const entries = await this.#files(commit, wanted);
     const contents = await readContents(this.#git, entries, maxBytes * SNAPSHOT_SLACK);
-    const snapshot: Snapshot = { files: new Map(), partial: contents.partial };
-    let room = maxBytes;
-    for (const entry of entries) {
+    const texts = entries.flatMap((entry): SnapshotFile[] => {
       const content = contents.files.get(entry);
-      if (content?.kind !== "text") continue;
-      room -= Buffer.byteLength(content.text);
-      if (room < 0) return { ...snapshot, partial: true };
-      snapshot.files.set(entry.path, content.text);
-    }
-    return snapshot;
+      return content?.kind === "text" ? [[entry.path, content, Buffer.byteLength(content.text)]] : [];
+    });
+    return collectSnapshot(texts, maxBytes, contents.partial);
   }
 
-  async #files(commit: string, wanted: (path: string) => boolean): Promise<Entry[]> {
+  async #files(commit: string, wanted: (path: string) => boolean): Promise<TreeEntry[]> {
     return [...(await this.tree(commit)).values()].filter((entry) => !isSubmodule(entry) && wanted(entry.path));
   }
 }

@@ -1,7 +1,7 @@
 import type { Revision } from "../../src/domain/change.ts";
 import { HostError } from "../../src/ports/platform.ts";
 import type { Git } from "./git.ts";
-import { INDEX, NOTHING, readEdits, WORKING_TREE } from "./trees.ts";
+import { EMPTY_COMMIT, INDEX, readStatus, WORKING_TREE } from "./trees.ts";
 
 export interface Scope {
   /**
@@ -23,14 +23,14 @@ export interface Ref {
   commit: string;
 }
 
-export interface Span {
+export interface ResolvedScope {
   revision: Revision;
-  /** Its commit is the last real one of the change. */
+  /** The change's last commit. Staged and uncommitted work comes after it. */
   source: Ref;
   target: Ref;
 }
 
-export async function resolveScope(git: Git, scope: Scope, isBare: boolean): Promise<Span> {
+export async function resolveScope(git: Git, scope: Scope, isBare: boolean): Promise<ResolvedScope> {
   const { kind } = scope;
   const includesDisk = kind === "default" && !scope.head;
   if (isBare && (includesDisk || kind === "staged")) {
@@ -44,14 +44,17 @@ export async function resolveScope(git: Git, scope: Scope, isBare: boolean): Pro
   }
   const upstream = kind === "unpushed" ? await upstreamOf(git, scope.head ?? "HEAD") : null;
   const target = upstream ?? (scope.base ? await named(git, scope.base, "--base") : await defaultBase(git));
-  const [base, edits] = await Promise.all([mergeBase(git, target, source), includesDisk ? readEdits(git) : []]);
-  return { revision: { base, head: edits.length > 0 ? WORKING_TREE : source.commit }, source, target };
+  const [base, statuses] = await Promise.all([mergeBase(git, target, source), includesDisk ? readStatus(git) : []]);
+  return { revision: { base, head: statuses.length > 0 ? WORKING_TREE : source.commit }, source, target };
 }
 
 async function sourceOf(git: Git, { kind, head }: Scope): Promise<Ref> {
   if (head && head !== "HEAD" && kind !== "staged") return named(git, head, "--head");
-  const [commit, branch] = await Promise.all([commitOf(git, "HEAD"), git.answer("symbolic-ref", "--short", "HEAD")]);
-  if (commit || kind === "staged") return { name: branch ?? "HEAD", commit: commit ?? NOTHING };
+  const [commit, branch] = await Promise.all([
+    commitOf(git, "HEAD"),
+    git.outputOrNull("symbolic-ref", "--short", "HEAD"),
+  ]);
+  if (commit || kind === "staged") return { name: branch ?? "HEAD", commit: commit ?? EMPTY_COMMIT };
   throw misconfigured("This branch has no commit yet. Commit first, or stage files and use --staged.");
 }
 
@@ -64,14 +67,14 @@ async function named(git: Git, name: string, flag: string): Promise<Ref> {
 
 async function upstreamOf(git: Git, branch: string): Promise<Ref | null> {
   const commit = await commitOf(git, `${branch}@{upstream}`);
-  const name = commit && (await git.answer("rev-parse", "--abbrev-ref", `${branch}@{upstream}`));
+  const name = commit && (await git.outputOrNull("rev-parse", "--abbrev-ref", `${branch}@{upstream}`));
   return commit && name ? { name, commit } : null;
 }
 
 async function defaultBase(git: Git): Promise<Ref> {
   const fallbacks = ["heads/main", "remotes/origin/main", "heads/master", "remotes/origin/master"];
   const patterns = ["remotes/*/HEAD", ...fallbacks].map((name) => `refs/${name}`);
-  const listing = await git.answer("for-each-ref", "--format=%(refname) %(objectname) %(symref)", ...patterns);
+  const listing = await git.outputOrNull("for-each-ref", "--format=%(refname) %(objectname) %(symref)", ...patterns);
   const refs = (listing ?? "").split("\n").map((row) => row.replace(/^refs\//, "").split(" "));
   const find = (wanted: string): string[] | undefined => refs.find(([name]) => name === wanted);
   const [name, commit, pointsTo] =
@@ -86,11 +89,11 @@ async function defaultBase(git: Git): Promise<Ref> {
 }
 
 async function mergeBase(git: Git, target: Ref, source: Ref): Promise<string> {
-  const base = await git.answer("merge-base", target.commit, source.commit);
+  const base = await git.outputOrNull("merge-base", target.commit, source.commit);
   if (base) return base;
   const both = `${target.name} and ${source.name}`;
   throw misconfigured(
-    (await git.answer("rev-parse", "--is-shallow-repository")) === "true"
+    (await git.outputOrNull("rev-parse", "--is-shallow-repository")) === "true"
       ? `This shallow clone lacks the merge base of ${both}. Run git fetch --unshallow, or set the CI fetch depth to 0.`
       : `${both} have no history in common. Name another base with --base.`,
   );
@@ -99,7 +102,7 @@ async function mergeBase(git: Git, target: Ref, source: Ref): Promise<string> {
 function commitOf(git: Git, name: string): Promise<string | null> {
   // With --verify, git answers "^id" to "^name".
   if (name.startsWith("^")) return Promise.resolve(null);
-  return git.answer("rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`);
+  return git.outputOrNull("rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`);
 }
 
 function misconfigured(message: string): HostError {

@@ -1,12 +1,11 @@
 import { MergeRequests } from "@gitbeaker/rest";
 import type { Revision } from "../../src/domain/change.ts";
 import type { Address, Background, Description } from "../../src/ports/platform.ts";
-import type { Client } from "./client.ts";
-import { unanswered, unsupported } from "./failure.ts";
-import { readPage } from "./paging.ts";
+import { nullOnHostError, nullUnlessBlocked } from "../common/failure.ts";
+import { type Client, readPage } from "./client.ts";
 import { branchTip } from "./repository.ts";
 import type { Revisions } from "./revisions.ts";
-import { Issue } from "./schema.ts";
+import { issueSchema } from "./schema.ts";
 
 const MAX_ISSUES = 10;
 const ISSUE_MENTION = /#\d|\/(issues|work_items)\/\d/;
@@ -19,7 +18,7 @@ export async function readBackground(
   revision: Revision,
 ): Promise<Background> {
   const tip = branchTip(client, address.repository, description.targetBranch)
-    .catch(unsupported)
+    .catch(nullUnlessBlocked)
     .then(async (commit) => commit ?? ((await revisions.startOf(revision)) || revision.base));
   const [targetCommit, content, { project_id }, linked] = await Promise.all([
     tip,
@@ -38,9 +37,9 @@ export async function readBackground(
 async function linkedIssues(client: Client, { repository, number }: Address, { title, body }: Description) {
   const api = new MergeRequests(client.options);
   const pages = await Promise.all([
-    readPage(Issue, (page) => api.allIssuesClosed(repository, number, page)).catch(unanswered),
+    readPage(issueSchema, (page) => api.allIssuesClosed(repository, number, page)).catch(nullOnHostError),
     ISSUE_MENTION.test(`${title}\n${body}`)
-      ? readPage(Issue, (page) => api.allIssuesRelated(repository, number, page)).catch(unanswered)
+      ? readPage(issueSchema, (page) => api.allIssuesRelated(repository, number, page)).catch(nullOnHostError)
       : null,
   ]);
   return pages.flatMap((page) => page?.items ?? []);

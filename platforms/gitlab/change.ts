@@ -1,7 +1,9 @@
 import { type FileChange, type Hunk, isOnSide, lineNumber, type Revision } from "../../src/domain/change.ts";
-import { contentOf, type FileContent, MAX_CHANGE_BYTES, MAX_FILE_BYTES } from "../../src/domain/content.ts";
+import { contentOf, type FileContent, MAX_FILE_BYTES } from "../../src/domain/content.ts";
 import { diffContents, parseHunks } from "../../src/domain/hunks.ts";
 import type { Repository } from "../../src/ports/platform.ts";
+import { chunks } from "../../src/text/chunks.ts";
+import { type DiffBody, DiffBudget } from "../common/diff-budget.ts";
 import { hasBinaryName } from "./blobs.ts";
 import type { DiffEntry } from "./schema.ts";
 
@@ -10,44 +12,45 @@ const BINARY_NOTICE = /^(?:--- .*\n\+\+\+ .*\n)?Binary files /;
 /** A NUL, or what becomes of a UTF-16 byte order mark when it is read as UTF-8. */
 const MISREAD = /\0|^[-+ ]\uFFFD{2}/m;
 /** Bounds the blobs that are held at one time. */
-const REBUILT_AT_ONCE = 100;
+const FILES_AT_ONCE = 100;
 
-type Body = Pick<FileChange, "hunks" | "opaque">;
-const tooLarge = (): Body => ({ hunks: [], opaque: "too-large" });
-
-/** A changed file. `withheld` when its body has yet to be made from the two blobs. */
+/** A changed file. `withheld` means that GitLab gave no usable diff, so it must be computed from the two blobs. */
 export interface ListedFile {
   file: FileChange;
   withheld: boolean;
-  /** What the diff's lines had before they were parsed. */
+  /** Parsing drops CRs and byte order marks, so they are noted here. */
   hasCrlf: boolean;
   hasBom: boolean;
 }
 
 export function listChangedFiles(entries: DiffEntry[]): ListedFile[] {
-  const admit = budget(0);
+  const budget = new DiffBudget();
   return entries.map((entry) => {
     const body = bodyOf(entry);
     const file = { path: entry.new_path, oldPath: entry.old_path, status: statusOf(entry) };
     const marks = { hasCrlf: entry.diff.includes("\r\n"), hasBom: /^[+ ]\uFEFF/m.test(entry.diff) };
-    return { file: { ...file, ...admit(body ?? { hunks: [] }) }, withheld: !body, ...marks };
+    return { file: { ...file, ...budget.admit(body ?? { hunks: [] }) }, withheld: !body, ...marks };
   });
 }
 
 /** Fills in the diffs that GitLab collapsed, cut, or took for binary. */
-export async function rebuild(listed: ListedFile[], revision: Revision, repository: Repository): Promise<FileChange[]> {
-  const admit = budget(listed.reduce((sum, { file }) => sum + sizeOf(file.hunks), 0));
+export async function fillInDiffs(
+  listed: ListedFile[],
+  revision: Revision,
+  repository: Repository,
+): Promise<FileChange[]> {
+  const budget = new DiffBudget();
+  for (const { file } of listed) budget.admit(file);
   const withheld = listed.filter((entry) => entry.withheld).map(({ file }) => file);
-  const bodies = new Map<FileChange, Body>();
-  for (let start = 0; start < withheld.length; start += REBUILT_AT_ONCE) {
-    const files = withheld.slice(start, start + REBUILT_AT_ONCE);
+  const bodies = new Map<FileChange, DiffBody>();
+  for (const files of chunks(withheld, FILES_AT_ONCE)) {
     const oldPaths = files.filter(({ status }) => status !== "added").map(({ oldPath }) => oldPath);
     const newPaths = files.filter(({ status }) => status !== "deleted").map(({ path }) => path);
     const [before, after] = await Promise.all([
       repository.readFiles(revision.base, oldPaths),
       repository.readFiles(revision.head, newPaths),
     ]);
-    for (const file of files) bodies.set(file, admit(bodyFromBlobs(file, before, after)));
+    for (const file of files) bodies.set(file, budget.admit(bodyFromBlobs(file, before, after)));
   }
   return listed.map(({ file }) => ({ ...file, ...bodies.get(file) }));
 }
@@ -59,7 +62,7 @@ function statusOf(entry: DiffEntry): FileChange["status"] {
 }
 
 /** Null when GitLab's text is not the whole diff. */
-function bodyOf(entry: DiffEntry): Body | null {
+function bodyOf(entry: DiffEntry): DiffBody | null {
   const { diff } = entry;
   if ((entry.deleted_file ? entry.a_mode : entry.b_mode) === SUBMODULE_MODE) return { hunks: [], opaque: "submodule" };
   if (BINARY_NOTICE.test(diff)) return hasBinaryName(entry.new_path) ? { hunks: [], opaque: "binary" } : null;
@@ -77,25 +80,10 @@ function isLfsPointer({ lines }: Hunk, side: "old" | "new"): boolean {
   return contentOf(shown.map(({ text }) => `${text}\n`).join("")).kind === "lfs";
 }
 
-function bodyFromBlobs(file: FileChange, olds: Map<string, FileContent>, news: Map<string, FileContent>): Body {
+function bodyFromBlobs(file: FileChange, olds: Map<string, FileContent>, news: Map<string, FileContent>): DiffBody {
   const before = file.status === "added" ? null : olds.get(file.oldPath);
   const after = file.status === "deleted" ? null : news.get(file.path);
   return before === undefined || after === undefined
     ? { hunks: [], opaque: "unavailable" }
     : diffContents(before, after);
-}
-
-/** Gives a function that lets bodies through for as long as the change stays within its size. */
-function budget(spent: number): (body: Body) => Body {
-  let left = MAX_CHANGE_BYTES - spent;
-  return (body) => {
-    const size = sizeOf(body.hunks);
-    if (size > left) return tooLarge();
-    left -= size;
-    return body;
-  };
-}
-
-function sizeOf(hunks: Hunk[]): number {
-  return hunks.reduce((sum, { lines }) => lines.reduce((size, { text }) => size + text.length + 2, sum), 0);
 }

@@ -1,7 +1,9 @@
 import * as z from "zod";
-import { failedWith, HostError } from "../../src/ports/platform.ts";
+import { HostError } from "../../src/ports/platform.ts";
+import { truncate } from "../../src/text/strings.ts";
+import { nullIf } from "../common/failure.ts";
 
-const ErrorBody = z.object({ message: z.unknown().optional(), error: z.unknown().optional() });
+const errorBodySchema = z.object({ message: z.unknown().optional(), error: z.unknown().optional() });
 
 /** Turns a 4xx reply into an error that names the cause and the fix. */
 export function explainFailure(request: string, status: number, text: string): HostError {
@@ -34,35 +36,18 @@ export function notTheApi(seen: string): HostError {
   );
 }
 
-/** For `catch`: a 404 means that the thing asked for is absent, unless what is absent is its project or commit. */
-export function absent(error: unknown): null {
-  if (failedWith(error, "not-found") && !/404 (Project|Commit) Not Found/i.test(error.message)) return null;
-  throw error;
-}
-
-/** For `catch`, where a server or its proxy may not offer the endpoint. An outage still surfaces. */
-export function lacking(error: unknown): null {
-  return failedWith(error, "refused", "misconfigured") ? null : absent(error);
-}
-
-/** For `catch`, where the caller can do without the answer. A cancellation still surfaces. */
-export function unanswered(error: unknown): null {
-  if (error instanceof HostError) return null;
-  throw error;
-}
-
-/** For `catch`, where there is another way to the answer. A dead token or a rate limit would bar that way too. */
-export function unsupported(error: unknown): null {
-  if (failedWith(error, "unauthorized", "throttled")) throw error;
-  return unanswered(error);
-}
-
 function reasonIn(text: string): string {
   try {
-    const { message, error } = ErrorBody.parse(JSON.parse(text));
+    const { message, error } = errorBodySchema.parse(JSON.parse(text));
     const reason = message ?? error ?? "";
-    return (typeof reason === "string" ? reason : JSON.stringify(reason)).slice(0, 200);
+    return truncate(typeof reason === "string" ? reason : JSON.stringify(reason), 200);
   } catch {
     return "";
   }
 }
+
+const REPOSITORY_GONE = /404 (Project|Commit) Not Found/i;
+
+export const nullIfNotFound = nullIf(["not-found"], REPOSITORY_GONE);
+/** For an endpoint that the server or its proxy may not offer. An outage is rethrown. */
+export const nullIfUnsupported = nullIf(["not-found", "refused", "misconfigured"], REPOSITORY_GONE);

@@ -1,29 +1,23 @@
-import { GroupHooks, ProjectHooks } from "@gitbeaker/rest";
+import { GroupHooks, Groups, ProjectHooks, Projects } from "@gitbeaker/rest";
 import * as z from "zod";
-import type { WebhookChange } from "../../src/ports/platform.ts";
-import type { Client } from "./client.ts";
-import { unanswered } from "./failure.ts";
-import { readAll } from "./paging.ts";
-import { Id, parsed } from "./schema.ts";
-import { isSigningToken } from "./signature.ts";
+import { failedWith, HostError, type WebhookChange } from "../../src/ports/platform.ts";
+import { nullOnHostError } from "../common/failure.ts";
+import { type Client, readAll } from "./client.ts";
+import { isSigningToken } from "./credentials.ts";
+import { createdSchema, idSchema, type Project, parseReply, projectSchema } from "./schema.ts";
 
-export const ROUTE = "/webhooks/gitlab";
+export const WEBHOOK_ROUTE = "/webhooks/gitlab";
 
-const Hook = z.object({
+const hookSchema = z.object({
   id: z.number(),
   url: z.string(),
   merge_requests_events: z.boolean().nullish(),
   note_events: z.boolean().nullish(),
   alert_status: z.string().nullish(),
 });
-export type Hook = z.infer<typeof Hook>;
+export type Hook = z.infer<typeof hookSchema>;
 
-const Deliveries = z.array(z.object({ response_status: Id }));
-
-export function webhookUrl(workerUrl: string): string {
-  const base = workerUrl.trim().replace(/\/+$/, "");
-  return base.endsWith(ROUTE) ? base : base + ROUTE;
-}
+const deliveriesSchema = z.array(z.object({ response_status: idSchema }));
 
 export function isDisabled({ alert_status }: Hook): boolean {
   return Boolean(alert_status?.includes("disabled"));
@@ -42,7 +36,7 @@ export class Hooks {
   }
 
   list(): Promise<Hook[]> {
-    return readAll(Hook, (page) => this.#api.all(this.#id, page));
+    return readAll(hookSchema, (page) => this.#api.all(this.#id, page));
   }
 
   async ensure(url: string, secret: string, dryRun: boolean): Promise<WebhookChange> {
@@ -69,13 +63,40 @@ export class Hooks {
   /** Has GitLab deliver a push event, which the Worker authenticates and then ignores. */
   async test(hook: Hook): Promise<boolean> {
     const endpoint = `${encodeURIComponent(this.#id)}/hooks/${hook.id}/test/push_events`;
-    return (await this.#api.requester.post(endpoint).catch(unanswered)) !== null;
+    return (await this.#api.requester.post(endpoint).catch(nullOnHostError)) !== null;
   }
 
   /** What the newest delivery was answered with: an HTTP status, or GitLab's words for none. */
   async lastAnswer(hook: Hook): Promise<string | null> {
     const request = this.#api.requester.get(`${encodeURIComponent(this.#id)}/hooks/${hook.id}/events`);
     const body = request.then((reply) => reply.body);
-    return (await parsed(Deliveries, body).catch(unanswered))?.[0]?.response_status ?? null;
+    return (await parseReply(deliveriesSchema, body).catch(nullOnHostError))?.[0]?.response_status ?? null;
   }
+}
+
+/** Null when the path may be a group's: a web address does not tell the two apart. */
+export function findProject(client: Client, path: string): Promise<Project | null> {
+  return parseReply(projectSchema, new Projects(client.options).show(path)).catch((error) => {
+    if (failedWith(error, "not-found")) return null;
+    throw error;
+  });
+}
+
+/** Call it after `findProject` has found no project at the path. */
+export async function groupId(client: Client, path: string): Promise<string> {
+  try {
+    return (await parseReply(createdSchema, new Groups(client.options).show(path))).id;
+  } catch (error) {
+    if (!failedWith(error, "not-found")) throw error;
+    throw new HostError(
+      "not-found",
+      `The token sees no project or group ${path}. Check the address, and give the token's account the Developer role there.`,
+    );
+  }
+}
+
+/** A group's own active projects, at any depth. */
+export function projectsOf(client: Client, group: string): Promise<Project[]> {
+  const filter = { includeSubgroups: true, archived: false, withShared: false };
+  return readAll(projectSchema, (page) => new Groups(client.options).allProjects(group, { ...filter, ...page }));
 }

@@ -1,10 +1,8 @@
 import type { Platform } from "../../src/ports/platform.ts";
-import { remember } from "../memo.ts";
-import { createClient } from "./client.ts";
-import { currentUser } from "./members.ts";
+import { Client } from "./client.ts";
+import { authenticate } from "./credentials.ts";
 import { createMergeRequest } from "./merge-request.ts";
 import { repositoryNamed } from "./repository.ts";
-import { authenticate } from "./signature.ts";
 import { parseWebhook } from "./webhook.ts";
 
 export const gitlab: Platform = {
@@ -14,10 +12,9 @@ export const gitlab: Platform = {
   authenticate,
   parseWebhook,
   connect(variables, network) {
-    const client = createClient(variables, network);
-    const self = remember(() => currentUser(client));
+    const client = new Client(variables, network);
     return {
-      mergeRequest: (address) => createMergeRequest(client, address, self),
+      mergeRequest: (address) => createMergeRequest(client, address),
       repositoryNamed: (name) => repositoryNamed(client, name),
     };
   },

@@ -1,22 +1,38 @@
-import type { Person } from "../../src/domain/finding.ts";
-import type { Address, Description, MergeRequest } from "../../src/ports/platform.ts";
-import { remember } from "../memo.ts";
+import { ProjectMembers } from "@gitbeaker/rest";
+import type { Address, Description, HostTraits, MergeRequest } from "../../src/ports/platform.ts";
+import { remember } from "../common/memo.ts";
+import { encodeSegment } from "../common/url-segment.ts";
 import { readBackground } from "./background.ts";
-import { rebuild } from "./change.ts";
+import { fillInDiffs } from "./change.ts";
 import type { Client } from "./client.ts";
-import { accessLevel, DEVELOPER } from "./members.ts";
-import { createRepository } from "./repository.ts";
+import { nullIfNotFound } from "./failure.ts";
+import { GitLabRepository } from "./repository.ts";
 import { Revisions } from "./revisions.ts";
-import type { MergeRequestReply } from "./schema.ts";
+import { type MergeRequestReply, memberSchema, parseReply } from "./schema.ts";
 import { Statuses } from "./status.ts";
 import { Threads } from "./threads.ts";
-import { traits } from "./traits.ts";
+import { pathUnder } from "./urls.ts";
 
-export function createMergeRequest(client: Client, address: Address, self: () => Promise<Person>): MergeRequest {
+/** GitLab silently shortens a suggestion that reaches further up than this. */
+const MAX_LINES_ABOVE = 100;
+
+export const traits: HostTraits = {
+  maxCommentLength: 1_000_000,
+  lengthUnit: "bytes",
+  statusByDefault: false,
+  suggestionFence: (path, lineCount) =>
+    /\.ipynb$/i.test(path) || lineCount - 1 > MAX_LINES_ABOVE ? null : `suggestion:-${lineCount - 1}+0`,
+  mentionsOf: ({ name }) => [`@${name}`],
+  fileUrl: (repositoryUrl, commit, path, line) =>
+    `${repositoryUrl}/-/blob/${commit}/${path.split("/").map(encodeSegment).join("/")}${line ? `#L${line}` : ""}`,
+  commentUrl: (mergeRequestUrl, { commentId }) => `${mergeRequestUrl}#note_${commentId}`,
+};
+
+export function createMergeRequest(client: Client, address: Address): MergeRequest {
   const revisions = new Revisions(client, address);
   const statuses = new Statuses(client, address, revisions);
   const fullPath = remember(async () => descriptionOf(await revisions.latest(), client.baseUrl).project);
-  const repository = createRepository(client, address.repository, fullPath);
+  const repository = new GitLabRepository(client, address.repository, fullPath);
   const threads = new Threads(client, address, revisions, repository);
   const levelOf = remember((personId: string) => accessLevel(client, address.repository, personId));
   return {
@@ -30,17 +46,17 @@ export function createMergeRequest(client: Client, address: Address, self: () =>
     async change(revision) {
       const content = await revisions.content(revision);
       return (
-        content && { revision, files: await rebuild(content.files, revision, repository), partial: content.partial }
+        content && { revision, files: await fillInDiffs(content.files, revision, repository), partial: content.partial }
       );
     },
     async conversation() {
-      const [account, listed] = await Promise.all([self(), threads.list()]);
-      return { self: account, threads: listed };
+      const [self, list] = await Promise.all([client.self(), threads.list()]);
+      return { self, threads: list };
     },
     background(description, revision) {
-      // The target branch is listed next. It has seldom moved since the diff was made, and a wrong guess costs one call.
+      // The caller lists the target branch next. Its tip is usually still the diff's start commit, so prefetch that.
       revisions.startOf(revision).then(
-        (commit) => commit && repository.expectListing(commit),
+        (commit) => commit && repository.prefetchListing(commit),
         () => undefined,
       );
       return readBackground(client, address, revisions, description, revision);
@@ -77,8 +93,10 @@ function descriptionOf(reply: MergeRequestReply, baseUrl: string): Description {
   };
 }
 
-function pathUnder(baseUrl: string, url: string): string {
-  const prefix = new URL(`${baseUrl}/`).pathname;
-  const { pathname } = new URL(url, baseUrl);
-  return decodeURIComponent(pathname.slice(pathname.startsWith(prefix) ? prefix.length : 1));
+export const DEVELOPER = 30;
+
+/** The highest of a person's direct and inherited roles; 0 for someone who is no member. */
+export async function accessLevel(client: Client, project: string, personId: string): Promise<number> {
+  const request = new ProjectMembers(client.options).show(project, Number(personId), { includeInherited: true });
+  return (await parseReply(memberSchema, request).catch(nullIfNotFound))?.access_level ?? 0;
 }

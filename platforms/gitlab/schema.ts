@@ -2,119 +2,131 @@ import * as z from "zod";
 import type { Person } from "../../src/domain/finding.ts";
 import { HostError } from "../../src/ports/platform.ts";
 
-export const Id = z.union([z.number(), z.string().min(1)]).transform(String);
-const Text = z
+export const idSchema = z.union([z.number(), z.string().min(1)]).transform(String);
+const text = z
   .string()
   .nullish()
-  .transform((text) => text ?? "");
+  .transform((value) => value ?? "");
 
-export const User = z
-  .object({ id: Id, username: Text })
+export const userSchema = z
+  .object({ id: idSchema, username: text })
   .transform(({ id, username }): Person => ({ id, name: username }));
-export const Created = z.object({ id: Id });
-export const Member = z.object({ access_level: z.number() });
-export const Branch = z.object({ commit: z.object({ id: z.string() }) });
-export const Project = z.object({ id: Id, path_with_namespace: z.string(), default_branch: z.string().nullish() });
-export type Project = z.infer<typeof Project>;
-export const TreeEntry = z.object({ path: z.string(), type: z.string() });
+export const createdSchema = z.object({ id: idSchema });
+export const memberSchema = z.object({ access_level: z.number() });
+export const branchSchema = z.object({ commit: z.object({ id: z.string() }) });
+export const projectSchema = z.object({
+  id: idSchema,
+  path_with_namespace: z.string(),
+  default_branch: z.string().nullish(),
+});
+export type Project = z.infer<typeof projectSchema>;
+export const treeEntrySchema = z.object({ path: z.string(), type: z.string() });
 
-export const MergeRequestReply = z.object({
-  project_id: Id.nullish(),
-  source_project_id: Id.nullish(),
+export const mergeRequestSchema = z.object({
+  project_id: idSchema.nullish(),
+  source_project_id: idSchema.nullish(),
   web_url: z.string(),
-  references: z.object({ full: Text }).nullish(),
-  title: Text,
-  description: Text,
-  author: User,
-  reviewers: z.array(User).nullish(),
+  references: z.object({ full: text }).nullish(),
+  title: text,
+  description: text,
+  author: userSchema,
+  reviewers: z.array(userSchema).nullish(),
   labels: z.array(z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)])).nullish(),
   state: z.string(),
   draft: z.boolean().nullish(),
   work_in_progress: z.boolean().nullish(),
   source_branch: z.string(),
   target_branch: z.string(),
-  sha: Text,
-  changes_count: Id.nullish().catch(null),
-  diff_refs: z.object({ base_sha: Text, start_sha: Text, head_sha: Text }).nullish(),
-  head_pipeline: z.object({ id: z.number(), sha: Text, project_id: Id.nullish() }).nullish(),
+  sha: text,
+  changes_count: idSchema.nullish().catch(null),
+  diff_refs: z.object({ base_sha: text, start_sha: text, head_sha: text }).nullish(),
+  head_pipeline: z.object({ id: z.number(), sha: text, project_id: idSchema.nullish() }).nullish(),
 });
-export type MergeRequestReply = z.infer<typeof MergeRequestReply>;
+export type MergeRequestReply = z.infer<typeof mergeRequestSchema>;
 
-export const Version = z.object({
+export const versionSchema = z.object({
   id: z.number(),
-  base_commit_sha: Text,
-  start_commit_sha: Text,
-  head_commit_sha: Text,
+  base_commit_sha: text,
+  start_commit_sha: text,
+  head_commit_sha: text,
 });
-export type Version = z.infer<typeof Version>;
+export type Version = z.infer<typeof versionSchema>;
 
-export const DiffEntry = z.object({
+export const diffEntrySchema = z.object({
   old_path: z.string(),
   new_path: z.string(),
-  a_mode: Text,
-  b_mode: Text,
+  a_mode: text,
+  b_mode: text,
   new_file: z.boolean().nullish(),
   renamed_file: z.boolean().nullish(),
   deleted_file: z.boolean().nullish(),
   collapsed: z.boolean().nullish(),
   too_large: z.boolean().nullish(),
-  diff: Text,
+  diff: text,
 });
-export type DiffEntry = z.infer<typeof DiffEntry>;
+export type DiffEntry = z.infer<typeof diffEntrySchema>;
 
-export const Commit = z.object({ message: Text, title: Text }).transform(({ message, title }) => message || title);
+export const commitSchema = z
+  .object({ message: text, title: text })
+  .transform(({ message, title }) => message || title);
 
-export const VersionWithDiffs = z.object({
-  state: Text,
-  real_size: Id.nullish().catch(null),
-  commits: z.array(Commit).nullish(),
-  diffs: z.array(DiffEntry),
+export const versionWithDiffsSchema = z.object({
+  state: text,
+  real_size: idSchema.nullish().catch(null),
+  commits: z.array(commitSchema).nullish(),
+  diffs: z.array(diffEntrySchema),
 });
 
-const Flag = z.boolean().catch(false);
-export const Changes = z.object({ changes: z.array(DiffEntry), overflow: Flag });
-export const Comparison = VersionWithDiffs.pick({ commits: true, diffs: true }).extend({ compare_timeout: Flag });
+const flag = z.boolean().catch(false);
+export const changesSchema = z.object({ changes: z.array(diffEntrySchema), overflow: flag });
+export const comparisonSchema = versionWithDiffsSchema
+  .pick({ commits: true, diffs: true })
+  .extend({ compare_timeout: flag });
 
-export const Discussion = z.object({
-  id: Id,
+export const discussionSchema = z.object({
+  id: idSchema,
   notes: z.array(
     z.object({
-      id: Id,
-      body: Text,
-      author: User,
+      id: idSchema,
+      body: text,
+      author: userSchema,
       system: z.boolean().nullish(),
       resolved: z.boolean().nullish(),
-      resolved_by: User.nullish(),
+      resolved_by: userSchema.nullish(),
     }),
   ),
 });
-export type Discussion = z.infer<typeof Discussion>;
+export type Discussion = z.infer<typeof discussionSchema>;
 
 /** An external tracker's issue has neither a project nor a number. */
-export const Issue = z.object({
-  iid: Id.nullish(),
-  project_id: Id.nullish(),
-  title: Text,
-  description: Text,
+export const issueSchema = z.object({
+  iid: idSchema.nullish(),
+  project_id: idSchema.nullish(),
+  title: text,
+  description: text,
   confidential: z.boolean().nullish(),
 });
 
-export const CommitStatus = z.object({
-  id: Id,
-  name: Text,
-  status: Text,
-  ref: Text,
+export const commitStatusSchema = z.object({
+  id: idSchema,
+  name: text,
+  status: text,
+  ref: text,
   pipeline_id: z.number().nullish(),
 });
 
-export const Blobs = z.object({
+export const blobsSchema = z.object({
   errors: z.array(z.unknown()).max(0).nullish(),
   data: z.object({
     project: z.object({
       repository: z.object({
         blobs: z.object({
           nodes: z.array(
-            z.object({ path: z.string(), size: Id.transform(Number).nullish(), rawTextBlob: z.string().nullish() }),
+            z.object({
+              path: z.string(),
+              size: idSchema.transform(Number).nullish(),
+              rawTextBlob: z.string().nullish(),
+            }),
           ),
         }),
       }),
@@ -122,7 +134,7 @@ export const Blobs = z.object({
   }),
 });
 
-export async function parsed<T>(schema: z.ZodType<T>, reply: Promise<unknown>): Promise<T> {
+export async function parseReply<T>(schema: z.ZodType<T>, reply: Promise<unknown>): Promise<T> {
   const result = schema.safeParse(await reply);
   if (result.success) return result.data;
   const field = result.error.issues[0]?.path.join(".") || "its top";

@@ -1,6 +1,6 @@
 import type { Anchor } from "../../src/domain/change.ts";
 import type { FileContent } from "../../src/domain/content.ts";
-import { suggestionBlock } from "../suggestion-block.ts";
+import { suggestionBlock } from "../common/suggestion-block.ts";
 import type { ListedFile } from "./change.ts";
 
 /**
@@ -34,5 +34,5 @@ export async function withoutHarmfulSuggestion(
     (lines.length > 0 && !lines.join("").trim()) ||
     (anchor.start.newLine === 1 && (await dropsBom())) ||
     (lines.length > 1 && (await mixesEndings()));
-  return isHarmful ? block.disarmed : body;
+  return isHarmful ? block.asPlainCode : body;
 }

@@ -1,6 +1,6 @@
 import { MergeRequestDiscussions, MergeRequestNoteAwardEmojis, MergeRequestNotes } from "@gitbeaker/rest";
 import * as z from "zod";
-import type { Anchor, Revision } from "../../src/domain/change.ts";
+import type { Anchor, DiffLine, FileChange, Revision } from "../../src/domain/change.ts";
 import {
   type Address,
   type CommentRef,
@@ -9,16 +9,14 @@ import {
   type Repository,
   type Thread,
 } from "../../src/ports/platform.ts";
-import type { Client } from "./client.ts";
-import { absent } from "./failure.ts";
-import { readAll } from "./paging.ts";
-import { positionOf } from "./position.ts";
+import { type Client, readAll } from "./client.ts";
+import { nullIfNotFound } from "./failure.ts";
 import type { Revisions } from "./revisions.ts";
-import { Created, Discussion, Id } from "./schema.ts";
+import { createdSchema, type Discussion, discussionSchema, idSchema } from "./schema.ts";
 import { withoutHarmfulSuggestion } from "./suggestion.ts";
 
-const NewNote = z.object({ id: Id, discussion_id: Id.nullish() });
-const NewDiscussion = z.object({ id: Id, notes: z.tuple([Created], Created) });
+const newNoteSchema = z.object({ id: idSchema, discussion_id: idSchema.nullish() });
+const newDiscussionSchema = z.object({ id: idSchema, notes: z.tuple([createdSchema], createdSchema) });
 
 export class Threads {
   readonly #client: Client;
@@ -38,7 +36,7 @@ export class Threads {
   }
 
   async list(): Promise<Thread[]> {
-    const discussions = await readAll(Discussion, (page) => this.#discussions.all(...this.#ids, page));
+    const discussions = await readAll(discussionSchema, (page) => this.#discussions.all(...this.#ids, page));
     return discussions.map(threadOf).filter(({ comments }) => comments.length > 0);
   }
 
@@ -46,9 +44,9 @@ export class Threads {
     if (place.kind === "inline") return this.#postInline(body, place.revision, place.anchor);
     if (place.kind === "reply") {
       const reply = await this.#discussions.addNote(...this.#ids, place.threadId, body);
-      return { threadId: place.threadId, commentId: saved(NewNote, reply).id };
+      return { threadId: place.threadId, commentId: saved(newNoteSchema, reply).id };
     }
-    const note = saved(NewNote, await this.#notes.create(...this.#ids, body));
+    const note = saved(newNoteSchema, await this.#notes.create(...this.#ids, body));
     return { threadId: note.discussion_id ?? "", commentId: note.id };
   }
 
@@ -65,7 +63,7 @@ export class Threads {
   /** GitLab answers 404 to an emoji that is already there. */
   async acknowledge(commentId: string): Promise<void> {
     const emojis = new MergeRequestNoteAwardEmojis(this.#client.options);
-    await emojis.award(...this.#ids, Number(commentId), "eyes").catch(absent);
+    await emojis.award(...this.#ids, Number(commentId), "eyes").catch(nullIfNotFound);
   }
 
   async #postInline(text: string, revision: Revision, anchor: Anchor): Promise<CommentRef> {
@@ -81,7 +79,7 @@ export class Threads {
     const [project, number] = this.#ids;
     const endpoint = `${encodeURIComponent(project)}/merge_requests/${number}/discussions`;
     const reply = await this.#discussions.requester.post(endpoint, { body: { body, position } });
-    const { id, notes } = saved(NewDiscussion, reply.body);
+    const { id, notes } = saved(newDiscussionSchema, reply.body);
     return { threadId: id, commentId: notes[0].id };
   }
 }
@@ -101,4 +99,39 @@ function threadOf({ id, notes }: Discussion): Thread {
     resolvedBy: (resolved && written[0]?.resolved_by) || null,
     comments: written.map(({ id, author, body }) => ({ id, author, body })),
   };
+}
+
+/** Where a thread goes. GitLab attaches it to the last line; the range only highlights the others. */
+async function positionOf(
+  anchor: Anchor,
+  revision: Revision,
+  startSha: string,
+  statusOf: () => Promise<FileChange["status"] | undefined>,
+) {
+  const { path, start, end } = anchor;
+  const position = {
+    position_type: "text",
+    base_sha: revision.base,
+    start_sha: startSha,
+    head_sha: revision.head,
+    old_path: anchor.oldPath,
+    new_path: path,
+    ...linePair(end),
+  };
+  if (start.oldLine === end.oldLine && start.newLine === end.newLine) return position;
+  const status = end.oldLine === 1 || end.newLine === 1 ? await statusOf() : undefined;
+  const digest = new Uint8Array(await crypto.subtle.digest("SHA-1", new TextEncoder().encode(path)));
+  const pathHash = Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  const edge = (line: DiffLine) => ({
+    // GitLab's counter stays at 0 on a side where the file does not exist.
+    line_code: `${pathHash}_${status === "added" ? 0 : line.oldLine}_${status === "deleted" ? 0 : line.newLine}`,
+    type: line.kind === "added" ? "new" : "old",
+    ...linePair(line),
+  });
+  return { ...position, line_range: { start: edge(start), end: edge(end) } };
+}
+
+/** An unchanged line needs both of its numbers, and a changed line only its own. */
+function linePair({ kind, oldLine, newLine }: DiffLine) {
+  return { ...(kind !== "added" && { old_line: oldLine }), ...(kind !== "removed" && { new_line: newLine }) };
 }

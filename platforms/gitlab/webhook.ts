@@ -1,22 +1,22 @@
 import * as z from "zod";
 import type { HostEvent, Ignored, Trigger } from "../../src/ports/platform.ts";
-import { Id } from "./schema.ts";
+import { idSchema } from "./schema.ts";
 
 const DRAFT_TITLE = /^\s*(draft:|\[draft\]|\(draft\))/i;
 /** Keys of `changes` that come with a retarget or a resolved thread, and do not say which. */
-const UNTELLING = new Set(["merge_status", "detailed_merge_status", "updated_at", "updated_by_id"]);
+const AMBIGUOUS_KEYS = new Set(["merge_status", "detailed_merge_status", "updated_at", "updated_by_id"]);
 
-const Iid = Id.transform(Number).pipe(z.int().positive());
-const Project = z.object({ id: Id.nullish(), path_with_namespace: z.string() });
-const Changed = z.object({ previous: z.unknown().optional(), current: z.unknown().optional() }).catch({});
-type Changes = Record<string, z.infer<typeof Changed>>;
+const iidSchema = idSchema.transform(Number).pipe(z.int().positive());
+const projectSchema = z.object({ id: idSchema.nullish(), path_with_namespace: z.string() });
+const changedSchema = z.object({ previous: z.unknown().optional(), current: z.unknown().optional() }).catch({});
+type ChangedFields = Record<string, z.infer<typeof changedSchema>>;
 
-const MergeRequestHook = z.object({
-  project: Project,
-  changes: z.record(z.string(), Changed).catch({}),
+const mergeRequestHookSchema = z.object({
+  project: projectSchema,
+  changes: z.record(z.string(), changedSchema).catch({}),
   object_attributes: z.object({
-    iid: Iid,
-    target_project_id: Id.nullish(),
+    iid: iidSchema,
+    target_project_id: idSchema.nullish(),
     action: z.string().nullish(),
     state: z.string().nullish(),
     oldrev: z.string().nullish(),
@@ -24,18 +24,18 @@ const MergeRequestHook = z.object({
   }),
 });
 
-const NoteHook = z.object({
-  project: Project,
-  project_id: Id.nullish(),
-  user: z.object({ id: Id.nullish(), username: z.string().nullish() }).nullish(),
-  merge_request: z.object({ iid: Iid }).nullish(),
+const noteHookSchema = z.object({
+  project: projectSchema,
+  project_id: idSchema.nullish(),
+  user: z.object({ id: idSchema.nullish(), username: z.string().nullish() }).nullish(),
+  merge_request: z.object({ iid: iidSchema }).nullish(),
   object_attributes: z.object({
-    id: Id,
+    id: idSchema,
     note: z.string(),
     noteable_type: z.string(),
-    author_id: Id.nullish(),
+    author_id: idSchema.nullish(),
     action: z.string().nullish(),
-    discussion_id: Id.nullish(),
+    discussion_id: idSchema.nullish(),
     type: z.string().nullish(),
     system: z.boolean().nullish(),
     internal: z.boolean().nullish(),
@@ -44,8 +44,8 @@ const NoteHook = z.object({
 
 export function parseWebhook(payload: unknown): HostEvent | Ignored {
   const kind = z.object({ object_kind: z.string() }).safeParse(payload).data?.object_kind;
-  if (kind === "merge_request") return interpret(MergeRequestHook, payload, mergeRequestEvent);
-  if (kind === "note") return interpret(NoteHook, payload, noteEvent);
+  if (kind === "merge_request") return interpret(mergeRequestHookSchema, payload, mergeRequestEvent);
+  if (kind === "note") return interpret(noteHookSchema, payload, noteEvent);
   return { ignored: "It is neither a merge request event nor a comment event." };
 }
 
@@ -56,7 +56,7 @@ function interpret<T>(schema: z.ZodType<T>, payload: unknown, read: (hook: T) =>
   return { ignored: `The payload lacks a valid ${field}. Remove the webhook's custom template.` };
 }
 
-function mergeRequestEvent(hook: z.infer<typeof MergeRequestHook>): HostEvent | Ignored {
+function mergeRequestEvent(hook: z.infer<typeof mergeRequestHookSchema>): HostEvent | Ignored {
   const { iid, target_project_id, action, state, oldrev, last_commit } = hook.object_attributes;
   const project = hook.project.path_with_namespace;
   const about = { address: { repository: target_project_id ?? hook.project.id ?? project, number: iid }, project };
@@ -70,22 +70,22 @@ function mergeRequestEvent(hook: z.infer<typeof MergeRequestHook>): HostEvent | 
   return { ignored: "Only details changed, such as the title, labels or reviewers." };
 }
 
-function updateKind(changes: Changes, isPush: boolean): Trigger | "changed" | null {
+function updateKind(changes: ChangedFields, isPush: boolean): Trigger | "changed" | null {
   if (becameReady(changes)) return "ready";
   if (changes.target_branch) return "retargeted";
   if (isPush) return "pushed";
   if (changes.blocking_discussions_resolved || changes.merge_status?.current === "unchecked") return "changed";
-  return Object.keys(changes).every((key) => UNTELLING.has(key)) ? "changed" : null;
+  return Object.keys(changes).every((key) => AMBIGUOUS_KEYS.has(key)) ? "changed" : null;
 }
 
 /** Older servers show it only in the title. */
-function becameReady({ draft, work_in_progress, title }: Changes): boolean {
+function becameReady({ draft, work_in_progress, title }: ChangedFields): boolean {
   const flag = draft ?? work_in_progress;
   if (flag) return flag.previous === true && flag.current === false;
   return DRAFT_TITLE.test(String(title?.previous)) && !DRAFT_TITLE.test(String(title?.current));
 }
 
-function noteEvent(hook: z.infer<typeof NoteHook>): HostEvent | Ignored {
+function noteEvent(hook: z.infer<typeof noteHookSchema>): HostEvent | Ignored {
   const note = hook.object_attributes;
   if (note.noteable_type !== "MergeRequest" || !hook.merge_request) {
     return { ignored: "The comment is not on a merge request." };
@@ -96,7 +96,7 @@ function noteEvent(hook: z.infer<typeof NoteHook>): HostEvent | Ignored {
   const authorId = note.author_id ?? hook.user?.id;
   if (!authorId) return { ignored: "The comment names no author." };
   const project = hook.project.path_with_namespace;
-  // A payload with no `type` does not say whether the note is a reply, so one that addresses someone is looked up.
+  // Without `type`, the payload does not say whether the note is a reply. One that starts with a mention may be.
   const mayBeReply = note.type === undefined && Boolean(note.discussion_id) && note.note.trimStart().startsWith("@");
   return {
     kind: "comment",

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { traits } from "../../../platforms/gitlab/traits.ts";
+import { traits } from "../../../platforms/gitlab/merge-request.ts";
 import { anchorAt } from "../../../src/domain/change.ts";
 import { repositoryWith } from "../harness.ts";
 import { connectGitLab, refusal } from "./harness.ts";

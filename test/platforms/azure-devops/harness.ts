@@ -1,7 +1,7 @@
-import type { AzureOptions } from "../sandbox/azure-devops/state.ts";
-import type { OpenOptions } from "../sandbox/fake-host.ts";
-import { HOSTS } from "../sandbox/hosts.ts";
-import { connect } from "./harness.ts";
+import type { AzureOptions } from "../../sandbox/azure-devops/state.ts";
+import type { OpenOptions } from "../../sandbox/fake-host.ts";
+import { HOSTS } from "../../sandbox/hosts.ts";
+import { connect } from "../harness.ts";
 
 const azure = HOSTS.find(({ name }) => name === "azure-devops");
 

@@ -1,9 +1,21 @@
-import type { Variables } from "../../src/ports/platform.ts";
+import { HostError, type Variables } from "../../src/ports/platform.ts";
 
 const TOLERANCE_SECONDS = 5 * 60;
 const SIGNING_TOKEN = /^whsec_(?:[A-Za-z0-9+/]{4})+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/;
 
 const utf8 = (text: string) => new TextEncoder().encode(text);
+
+export function accessToken(variables: Variables): string {
+  const token = variables.GITLAB_TOKEN?.trim();
+  if (!token) {
+    throw new HostError("misconfigured", "GITLAB_TOKEN is not set. Set it to an access token with the api scope.");
+  }
+  // `fetch` would refuse such a header with an error that quotes it.
+  if (/[^!-~]/.test(token)) {
+    throw new HostError("misconfigured", "GITLAB_TOKEN holds a space or a character that no token has. Copy it again.");
+  }
+  return token;
+}
 
 export function isSigningToken(secret: string): boolean {
   return SIGNING_TOKEN.test(secret);
@@ -21,7 +33,7 @@ export async function authenticate(headers: Headers, body: Uint8Array, variables
 }
 
 /** The headers with which GitLab would prove that it sent `body`. */
-export async function credentialsFor(secret: string, body: string): Promise<Record<string, string>> {
+export async function deliveryHeaders(secret: string, body: string): Promise<Record<string, string>> {
   if (!isSigningToken(secret)) return { "x-gitlab-token": secret };
   const [id, timestamp] = [crypto.randomUUID(), String(Math.floor(Date.now() / 1000))];
   const signature = await sign(secret, id, timestamp, utf8(body));

@@ -1,7 +1,7 @@
 import { VersionControlChangeType as Kind } from "azure-devops-node-api/interfaces/GitInterfaces.js";
 import * as z from "zod";
 import { type FileChange, type Revision, sameRevision } from "../../src/domain/change.ts";
-import { Memo } from "../memo.ts";
+import { Memo } from "../common/memo.ts";
 import type { Client, RepositoryRef } from "./client.ts";
 import { type changeEntrySchema, changesSchema, type Iteration, iterationSchema } from "./schema.ts";
 
@@ -12,23 +12,23 @@ export interface PullRequestRef extends RepositoryRef {
   number: number;
 }
 
-export interface Entry extends Pick<FileChange, "path" | "oldPath" | "status"> {
+export interface ChangedItem extends Pick<FileChange, "path" | "oldPath" | "status"> {
   trackingId: number | undefined;
   oldId: string | null;
   newId: string | null;
   isSubmodule: boolean;
 }
 
-interface Entries {
-  entries: Entry[];
+interface ChangedItems {
+  entries: ChangedItem[];
   partial: boolean;
 }
 
 /** A pull request's iterations, one for each push or retargeting, and the files that each changes. */
-export class Iterations {
+export class Revisions {
   readonly #client: Client;
   readonly #pullRequest: PullRequestRef;
-  readonly #entries = new Memo<Entries>();
+  readonly #entries = new Memo<ChangedItems>();
   #known: Iteration[] = [];
   #loading: Promise<Iteration[]> | null = null;
 
@@ -54,10 +54,10 @@ export class Iterations {
   }
 
   /** The files that differ between an iteration's merge base and its head, by path. */
-  entries(iteration: Iteration): Promise<Entries> {
+  entries(iteration: Iteration): Promise<ChangedItems> {
     return this.#entries.get(String(iteration.id), async () => {
       const { id, number, project } = this.#pullRequest;
-      const entries: Entry[] = [];
+      const entries: ChangedItem[] = [];
       let skip = 0;
       do {
         const page = await this.#client.git(changesSchema, (git) =>
@@ -85,7 +85,7 @@ function revisionOf({ commonRefCommit: base, sourceRefCommit: head }: Iteration)
   return base && head ? { base, head } : null;
 }
 
-function entryOf(entry: z.infer<typeof changeEntrySchema>): Entry[] {
+function entryOf(entry: z.infer<typeof changeEntrySchema>): ChangedItem[] {
   const { item, changeType } = entry;
   const isDeleted = Boolean(changeType & Kind.Delete);
   // A rename can be listed twice, the second time as the deletion of its source.

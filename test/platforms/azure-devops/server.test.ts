@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { administration, connectAzure, platform, readAll } from "./azure-devops.ts";
-import { repositoryWith } from "./harness.ts";
+import { repositoryWith } from "../harness.ts";
+import { administration, connectAzure, platform, readAll } from "./harness.ts";
 
 const { repository, base, head } = repositoryWith({ "app.ts": "old\n" }, { "app.ts": "new\n" });
 const open = (options = {}) => connectAzure({ repository, ...options });

@@ -1,12 +1,10 @@
 import pLimit from "p-limit";
-import { retryAfter } from "../src/ports/headers.ts";
-import { HostError, type Network } from "../src/ports/platform.ts";
+import { retryAfter } from "../../src/ports/headers.ts";
+import { failedWith, HostError, type Network } from "../../src/ports/platform.ts";
+import { RETRY, retryDelay } from "../../src/ports/retry.ts";
 import { createDeadline, withBodyDeadline } from "./deadline.ts";
 
-const ATTEMPTS = 3;
-/** A longer `Retry-After` goes back to the caller, which can wait without holding a Worker. */
-const LONGEST_PAUSE_MS = 5_000;
-/** Cloudflare queues a seventh request itself, but its timeout would run meanwhile. */
+/** Cloudflare runs six requests at once. More wait here, so that their timeout does not start while they queue. */
 const CONNECTIONS = 6;
 const MAX_REPLY_BYTES = 24 * 1024 * 1024;
 
@@ -29,7 +27,7 @@ export interface HostReply {
   bytes: Uint8Array | null;
 }
 
-/** Both methods throw for a redirect, a 429, an outage and a lost connection. Any other status is the adapter's to read. */
+/** Both methods throw for a redirect, a 429, an outage and a lost connection. Other statuses are returned. */
 export interface Transport {
   send(request: HostRequest): Promise<HostReply>;
   /** Leaves the body unread, for archives. */
@@ -54,7 +52,7 @@ export function createTransport(options: TransportOptions): Transport {
 
   async function attempt<T>(request: HostRequest, read: (response: Response) => Promise<T>): Promise<T> {
     const headers = { ...(await options.headers()), ...request.headers };
-    const trouble = (request.repeatable ?? request.method !== "POST") ? "unavailable" : "uncertain";
+    const outage = (request.repeatable ?? request.method !== "POST") ? "unavailable" : "uncertain";
     await pause;
     const deadline = createDeadline(network.signal);
     try {
@@ -64,20 +62,20 @@ export function createTransport(options: TransportOptions): Transport {
         return network.fetch(url, { method, headers, body, redirect: "manual", signal, ...(mode && { mode }) });
       });
       const retryAfterMs = retryAfter(response.headers);
-      const failure = failureOf(response, trouble, retryAfterMs);
+      const failure = failureOf(response, outage, retryAfterMs);
       if (failure) {
         response.body?.cancel().catch(() => undefined);
         throw failure;
       }
-      // Azure DevOps asks for a pause on a reply that succeeded.
-      if (retryAfterMs) pause = network.sleep(Math.min(retryAfterMs, LONGEST_PAUSE_MS));
+      // Azure DevOps also sends `Retry-After` with a success, to delay the next request.
+      if (retryAfterMs) pause = network.sleep(Math.min(retryAfterMs, RETRY.hostRequest.longestMs));
       return await read(response);
     } catch (error) {
       network.signal?.throwIfAborted();
       if (error instanceof HostError) throw error;
       const cause = error instanceof Error ? error.message : String(error);
       throw new HostError(
-        trouble,
+        outage,
         `${label} at ${origin} did not answer (${cause}). Check its URL and that it can be reached.`,
       );
     } finally {
@@ -87,7 +85,7 @@ export function createTransport(options: TransportOptions): Transport {
 
   function failureOf(
     response: Response,
-    trouble: "unavailable" | "uncertain",
+    outage: "unavailable" | "uncertain",
     retryAfterMs: number | null,
   ): HostError | null {
     const { status } = response;
@@ -95,7 +93,7 @@ export function createTransport(options: TransportOptions): Transport {
       return new HostError("throttled", `${label} is limiting requests (429).`, retryAfterMs ?? 60_000);
     // A 501 is a refusal: nothing was saved, and asking again will not help.
     if ((status >= 500 && status !== 501) || status === 408)
-      return new HostError(trouble, `${label} answered ${status}.`, retryAfterMs);
+      return new HostError(outage, `${label} answered ${status}.`, retryAfterMs);
     if (status >= 300 && status < 400) return options.explainRedirect(response.headers.get("location") ?? "");
     return null;
   }
@@ -107,14 +105,14 @@ export function createTransport(options: TransportOptions): Transport {
         `${label} pointed away from ${origin}, and the token goes nowhere else. Configure the server's own URL.`,
       );
     }
-    for (let tried = 1; ; tried++) {
+    for (let failures = 1; ; failures++) {
       try {
         return await attempt(request, read);
       } catch (error) {
-        if (!(error instanceof HostError) || !["throttled", "unavailable"].includes(error.failure)) throw error;
-        const wait = error.retryAfterMs ?? 250 * tried;
-        if (tried === ATTEMPTS || wait > LONGEST_PAUSE_MS) throw error;
-        await network.sleep(wait);
+        if (!failedWith(error, "throttled", "unavailable")) throw error;
+        const waitMs = retryDelay(RETRY.hostRequest, failures, error.retryAfterMs);
+        if (waitMs === null) throw error;
+        await network.sleep(waitMs);
       }
     }
   }

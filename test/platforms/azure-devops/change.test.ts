@@ -1,9 +1,9 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { anchorAt, changedLines } from "../../src/domain/change.ts";
-import { connectAzure, readAll } from "./azure-devops.ts";
-import { numbered, repositoryWith } from "./harness.ts";
+import { anchorAt, changedLines } from "../../../src/domain/change.ts";
+import { numbered, repositoryWith } from "../harness.ts";
+import { connectAzure, readAll } from "./harness.ts";
 
 const edits = (file) => changedLines(file).map(({ kind, text }) => `${kind} ${text}`);
 const summary = ({ files }) => Object.fromEntries(files.map((file) => [file.path, file.opaque ?? edits(file)]));

@@ -1,7 +1,7 @@
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { createTransport } from "../../platforms/transport.ts";
-import { extraHeaders } from "../../src/ports/headers.ts";
-import { HostError } from "../../src/ports/platform.ts";
+import { createTransport } from "../../../platforms/common/transport.ts";
+import { extraHeaders } from "../../../src/ports/headers.ts";
+import { HostError } from "../../../src/ports/platform.ts";
 
 const GET = { method: "GET", url: "https://host.test/api" };
 const POST = { ...GET, method: "POST", body: "{}" };

@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
-import { anchorAt } from "../../src/domain/change.ts";
-import { makeSafe } from "../../src/report/safe-text/exit.ts";
-import { fenced, prose } from "../../src/report/safe-text/text.ts";
-import { connectAzure } from "./azure-devops.ts";
-import { repositoryWith } from "./harness.ts";
+import { anchorAt } from "../../../src/domain/change.ts";
+import { makeSafe } from "../../../src/report/safe-text/exit.ts";
+import { fenced, prose } from "../../../src/report/safe-text/text.ts";
+import { repositoryWith } from "../harness.ts";
+import { connectAzure } from "./harness.ts";
 
 const FILES = { "lf.ts": "one\ntwo 😀\n", "crlf.cs": "\uFEFFone\r\ntwo 😀\r\n" };
 const { repository, ...revision } = repositoryWith({ "kept.txt": "" }, FILES);

@@ -11,7 +11,7 @@ export class Memo<T> {
     return started;
   }
 
-  /** The load that has begun or ended, if there is one. */
+  /** The running or finished load for a key. Starts none. */
   peek(key: string): Promise<T> | undefined {
     return this.#loads.get(key);
   }

@@ -13,9 +13,9 @@ import {
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
-import { openCheckout } from "../../platforms/git/index.ts";
-import { changedLines } from "../../src/domain/change.ts";
-import { GitRepository } from "../sandbox/git-repository.ts";
+import { openCheckout } from "../../../platforms/git/index.ts";
+import { changedLines } from "../../../src/domain/change.ts";
+import { GitRepository } from "../../sandbox/git-repository.ts";
 
 const LONG = Array.from({ length: 12 }, (_, i) => `line ${i}\n`).join("");
 
