@@ -1,8 +1,8 @@
 import { parseDocument } from "yaml";
 import { needsFix } from "../domain/lifecycle.ts";
 import type { Result } from "../domain/result.ts";
-import { Visit } from "../merge-request/context/context.ts";
-import { currentResult, isReportCurrent } from "../merge-request/publish/plan/report.ts";
+import { openContext } from "../merge-request/context/context.ts";
+import { currentResult, isReportCurrent } from "../merge-request/state/last-review.ts";
 import { readMarker } from "../merge-request/state/marker.ts";
 import { type MergeRequestRecord, nameOf, REPORT } from "../merge-request/state/record.ts";
 import { withRetries } from "../node/retry.ts";
@@ -24,21 +24,21 @@ export async function printFixList(context: CommandContext, url: string | undefi
   const { platform, address } = locateMergeRequest(url, context);
   const services = servicesFor(context, platform, false);
   const tell = (notice: string): void => err.say(notice);
-  const visit = await withRetries(shell.network, tell, () => Visit.open(services(), address));
-  const result = currentResult(visit);
+  const { view } = await withRetries(shell.network, tell, () => openContext(services(), address));
+  const result = currentResult(view);
   if (!result) {
-    tell(whyNoReview(visit.record));
+    tell(whyNoReview(view.record));
     return EXIT.incomplete;
   }
-  const list = postedList(visit.record, result) ?? { section: renderFixList(result), entries: fixList(result) };
+  const list = postedList(view.record, result) ?? { section: renderFixList(result), entries: fixList(result) };
   if (asJson) out.json(list.entries);
   else out.markdown(list.section);
-  if (!isReportCurrent(visit)) tell("The merge request has changed since this review. Comment /review for a new one.");
+  if (!isReportCurrent(view)) tell("The merge request has changed since this review. Comment /review for a new one.");
   else if (!result.complete) tell(`The review is not complete. ${result.gaps.join(" ")}`);
   return EXIT.ok;
 }
 
-/** The report's own list, unless it is out of date. It has the texts that a large review's marker had to give up. */
+/** The report's own list, unless it is out of date. It has the texts that were dropped from a large review's marker. */
 function postedList({ comments, threads }: MergeRequestRecord, result: Result): List | null {
   const reportId = comments.get(nameOf(REPORT));
   const thread = threads.find(({ id }) => id === reportId?.threadId);

@@ -5,12 +5,13 @@ import type { ReviewerRun } from "../domain/result.ts";
 import type { Dismissal, RepositoryHistory } from "../ports/history.ts";
 import type { HostEvent } from "../ports/platform.ts";
 import type { Allowance } from "../review/input/jury.ts";
-import { MemoryPool, READERS, ROOM_BYTES } from "../server/admission.ts";
+import { ResourcePool } from "../server/admission.ts";
 import { type LeaseRequest, Ledger } from "../server/ledger.ts";
-import { History } from "../server/repository-history.ts";
+import { StoredHistory } from "../server/repository-history.ts";
 import { Runner } from "../server/runner.ts";
 import { jsonLog } from "../server/runtime.ts";
 import { claimFormat } from "../server/store.ts";
+import { LIMITS, MEMORY_BYTES, READERS } from "./limits.ts";
 
 export interface Environment {
   MERGE_REQUESTS: DurableObjectNamespace<MergeRequestObject>;
@@ -21,8 +22,8 @@ export interface Environment {
 const FORGET_AFTER_MS = 30 * 24 * 3_600_000;
 
 // The only module state: the objects in an isolate share its 128 MB, so they must share the count.
-const room = new MemoryPool(ROOM_BYTES);
-const readers = new MemoryPool(READERS);
+const memory = new ResourcePool(MEMORY_BYTES);
+const readers = new ResourcePool(READERS);
 
 /** Serialises the work on one merge request, and drives it from its alarm. */
 export class MergeRequestObject extends DurableObject<Environment> {
@@ -39,7 +40,8 @@ export class MergeRequestObject extends DurableObject<Environment> {
       platforms: PLATFORMS,
       network: { fetch: (url, init) => fetch(url, init), sleep: (milliseconds) => scheduler.wait(milliseconds) },
       now: Date.now,
-      room,
+      limits: LIMITS,
+      memory,
       readers,
       ledger: { lease: (request) => ledger().lease(request), settle: (id, usd) => ledger().settle(id, usd) },
       history: (name) => environment.REPOSITORIES.getByName(name),
@@ -88,9 +90,9 @@ export class RepositoryObject extends DurableObject<Environment> {
     return this.#history().forget(id);
   }
 
-  #history(): History {
+  #history(): StoredHistory {
     claimFormat(this.ctx.storage.kv);
-    return new History(this.ctx.storage.kv);
+    return new StoredHistory(this.ctx.storage.kv);
   }
 }
 

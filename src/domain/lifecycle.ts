@@ -155,3 +155,8 @@ function afterNarrowedReview(finding: Finding, before: Finding): Finding {
   if (!wasUnverified || finding.verification.outcome === "confirmed") return finding;
   return { ...finding, severity: before.severity, verification: before.verification };
 }
+
+/** Whether a decision takes its finding out of the verdict. */
+export function closesFinding({ kind, awaitsMember }: Decision): boolean {
+  return kind !== "accepted" && !awaitsMember;
+}

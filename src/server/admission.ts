@@ -1,80 +1,81 @@
-import type { Host } from "../ports/platform.ts";
+import type { Host, Network } from "../ports/platform.ts";
 import { type Checkpoints, Postponed } from "../ports/store.ts";
-import type { Surroundings } from "./runtime.ts";
-import { SLICE } from "./slice.ts";
 
-/** Half of an isolate's 128 MB. The rest is for the code, for webhooks and for garbage. */
-export const ROOM_BYTES = 64 * 1024 * 1024;
-/** The size of a change is known only once it is in memory, so few are read at a time. */
-export const READERS = 4;
+/** The checkpoint for the bytes that an attempt was refused. The first release stored this key. */
+const REFUSED_BYTES = "room:need";
+const WAIT_MS = 2000;
+const TURN_POLL_MS = 50;
+const TURN_POLLS = 400;
+/** A turn to read expires, so that one slow host cannot keep all other jobs from reading. */
+const TURN_MS = 60_000;
 
-/** The memory that the jobs in one isolate share. A job that does not fit is postponed, and so holds nothing. */
-export class MemoryPool {
+/** An amount that the jobs of one process share, such as bytes of memory. */
+export class ResourcePool {
   readonly #capacity: number;
-  readonly #held = new Map<string, { bytes: number; until: number }>();
+  readonly #reserved = new Map<string, { amount: number; until: number }>();
 
   constructor(capacity: number) {
     this.#capacity = capacity;
   }
 
-  /** Sets what a job holds, if that fits. A job that is alone always fits. `until` frees the hold of a killed job. */
-  hold(job: string, bytes: number, now: number, until: number): boolean {
+  /** Sets a job's amount, if it fits. A job that is alone always fits. It expires at `until`, in case the job is killed. */
+  reserve(job: string, amount: number, now: number, until: number): boolean {
     let others = 0;
-    for (const [other, held] of this.#held) {
-      if (held.until < now) this.#held.delete(other);
-      else if (other !== job) others += held.bytes;
+    for (const [other, reserved] of this.#reserved) {
+      if (reserved.until < now) this.#reserved.delete(other);
+      else if (other !== job) others += reserved.amount;
     }
-    const grows = bytes > (this.#held.get(job)?.bytes ?? 0);
-    if (grows && others > 0 && others + bytes > this.#capacity) return false;
-    this.#held.set(job, { bytes, until });
+    const grows = amount > (this.#reserved.get(job)?.amount ?? 0);
+    if (grows && others > 0 && others + amount > this.#capacity) return false;
+    this.#reserved.set(job, { amount, until });
     return true;
   }
 
-  leave(job: string): void {
-    this.#held.delete(job);
+  release(job: string): void {
+    this.#reserved.delete(job);
   }
 }
 
-const NEED = "room:need";
-const WAIT_MS = 2000;
-const TURN_POLL_MS = 50;
-const TURN_POLLS = 400;
-/** A turn ends by then, so that one slow host cannot keep all others from reading. */
-const TURN_MS = 60_000;
+export interface AdmissionInput {
+  memory: ResourcePool;
+  readers: ResourcePool;
+  network: Network;
+  now(): number;
+}
 
-/** One attempt's share of the isolate's memory. */
-export class Hold {
+/** One attempt's share of the memory. An attempt that does not fit is postponed, and so holds nothing. */
+export class MemoryReservation {
   readonly #name: string;
   readonly #checkpoints: Checkpoints;
-  readonly #around: Surroundings;
+  readonly #input: AdmissionInput;
   readonly #until: number;
-  /** What an earlier attempt was refused. Asking for it first spares reading the change in vain. */
-  #need: number;
+  /** What an earlier attempt was refused. Asking for it at the start avoids reading the change only to drop it. */
+  #refusedBytes: number;
   #bytes = 0;
-  #isOver = false;
+  #isReleased = false;
 
-  constructor(name: string, checkpoints: Checkpoints, around: Surroundings) {
+  constructor(name: string, checkpoints: Checkpoints, input: AdmissionInput, lifetimeMs: number) {
     this.#name = name;
     this.#checkpoints = checkpoints;
-    this.#around = around;
-    this.#until = around.now() + SLICE.host.milliseconds;
-    this.#need = Number(checkpoints.get(NEED) ?? 0);
+    this.#input = input;
+    this.#until = input.now() + lifetimeMs;
+    this.#refusedBytes = Number(checkpoints.get(REFUSED_BYTES) ?? 0);
   }
 
-  /** Takes more or, if negative, gives some back. Throws `Postponed` when there is no room. */
+  /** Takes more or, if negative, gives some back. Throws `Postponed` when it does not fit. */
   admit(bytes: number): void {
-    if (this.#isOver) return;
-    const need = Math.max(this.#bytes + bytes, this.#need);
-    if (!this.#around.room.hold(this.#name, need, this.#around.now(), this.#until)) {
-      this.#checkpoints.set(NEED, need);
-      throw noRoom();
+    if (this.#isReleased) return;
+    const wanted = Math.max(this.#bytes + bytes, this.#refusedBytes);
+    if (!this.#input.memory.reserve(this.#name, wanted, this.#input.now(), this.#until)) {
+      this.#checkpoints.set(REFUSED_BYTES, wanted);
+      throw outOfMemory();
     }
     this.#bytes += bytes;
-    if (this.#bytes >= this.#need) this.#need = 0;
+    if (this.#bytes >= this.#refusedBytes) this.#refusedBytes = 0;
   }
 
-  /** The same host, whose changes are read when it is this job's turn. */
-  readingInTurn(host: Host): Host {
+  /** The same host, but it reads a change only when one of the readers' places is free. */
+  limitReads(host: Host): Host {
     return {
       ...host,
       mergeRequest: (address) => {
@@ -84,22 +85,22 @@ export class Hold {
     };
   }
 
-  end(): void {
-    this.#isOver = true;
-    this.#around.room.leave(this.#name);
+  release(): void {
+    this.#isReleased = true;
+    this.#input.memory.release(this.#name);
   }
 
-  // It polls, since a promise of one Durable Object must not be settled by another.
+  // It polls, because a runtime may forbid one merge request's job to settle a promise of another's.
   async #inTurn<Value>(read: () => Promise<Value>): Promise<Value> {
-    const { readers, network, now } = this.#around;
-    for (let poll = 0; !readers.hold(this.#name, 1, now(), now() + TURN_MS); poll++) {
-      if (poll === TURN_POLLS || this.#isOver) throw noRoom();
+    const { readers, network, now } = this.#input;
+    for (let poll = 0; !readers.reserve(this.#name, 1, now(), now() + TURN_MS); poll++) {
+      if (poll === TURN_POLLS || this.#isReleased) throw outOfMemory();
       await network.sleep(TURN_POLL_MS);
     }
-    return read().finally(() => readers.leave(this.#name));
+    return read().finally(() => readers.release(this.#name));
   }
 }
 
-function noRoom(): Postponed {
+function outOfMemory(): Postponed {
   return new Postponed("Other reviews are using the memory.", WAIT_MS * (1 + Math.random()));
 }

@@ -1,123 +1,135 @@
-import type { Revision } from "../domain/change.ts";
-import type { Services } from "../merge-request/context/services.ts";
-import type { HistoryStore } from "../ports/history.ts";
-import { HostError, type Network } from "../ports/platform.ts";
-import { Postponed } from "../ports/store.ts";
-import { Hold } from "./admission.ts";
-import { Lease } from "./lease.ts";
-import type { Job } from "./queue.ts";
-import type { Surroundings } from "./runtime.ts";
-import { Slice } from "./slice.ts";
-import { CheckpointStore } from "./store.ts";
+import type { Result } from "../domain/result.ts";
+import { handleComment } from "../merge-request/commands/handle.ts";
+import { parseCommand } from "../merge-request/commands/parse.ts";
+import { replyWithFailure } from "../merge-request/commands/replies.ts";
+import { type MergeRequestContext, mayCommand, withContext } from "../merge-request/context/context.ts";
+import { Superseded } from "../merge-request/context/services.ts";
+import { publishFailure } from "../merge-request/publish/publish.ts";
+import { inferredTriggers, sync } from "../merge-request/reviews/automatic.ts";
+import { totalSpent } from "../model/budget/budget.ts";
+import { nextPostponement, RETRY } from "../ports/retry.ts";
+import { freshStart, type Job, labelsOf, type Queue } from "./queue.ts";
+import { JobResources } from "./resources.ts";
+import { afterCrash, afterError, reasonOf } from "./retry.ts";
+import type { Runtime } from "./runtime.ts";
 
-/** Verification may take seven minutes, so after a slower panel it gets an alarm of its own. */
-const PANEL_MS = 6 * 60_000;
-const BASE_BYTES = 2 * 1024 * 1024;
-
-/** One slice of one job, inside one alarm. */
+/** One attempt at a job: it runs the job, then removes it from the queue or stores when to try again. */
 export class Attempt {
-  readonly checkpoints: CheckpointStore;
-  readonly lease: Lease;
-  /** What is being reviewed, once that is known. */
-  reviewing: { revision: Revision; targetBranch: string } | null = null;
-  readonly #job: Job;
-  readonly #around: Surroundings;
-  readonly #slice: Slice;
-  readonly #startedAt: number;
-  readonly #hold: Hold;
+  readonly resources: JobResources;
+  readonly #queue: Queue;
+  readonly #runtime: Runtime;
+  #job: Job;
 
-  constructor(job: Job, around: Surroundings) {
-    // A comment's id is unique only within its merge request.
-    const name = `${labelsOf(job).mergeRequest}:${job.id}`;
+  constructor(job: Job, queue: Queue, runtime: Runtime) {
+    this.resources = new JobResources(job, runtime);
     this.#job = job;
-    this.#around = around;
-    this.#startedAt = around.now();
-    this.#slice = new Slice(around.network);
-    this.checkpoints = new CheckpointStore(around.store, `work:${job.id}`);
-    this.lease = new Lease(name, this.checkpoints, around);
-    // Saying that a review failed needs none of the memory that the review needed.
-    this.#hold = new Hold(name, job.failure === null ? this.checkpoints : new Map(), around);
+    this.#queue = queue;
+    this.#runtime = runtime;
   }
 
-  /** Of this attempt and the earlier ones. */
-  get hostCalls(): number {
-    return this.#job.hostCalls + this.#slice.calls.host;
+  async run(): Promise<void> {
+    const { resources } = this;
+    const { checkpoints } = resources;
+    const { now } = this.#runtime;
+    // After a crash this attempt only schedules the next. A runtime may stop waking a job that crashes each time.
+    if (this.#job.runningFrom !== null) {
+      return this.#retryLater(afterCrash(this.#job, checkpoints.size, now()), "The Worker was stopped.");
+    }
+    this.#save({ startedAt: this.#job.startedAt ?? now(), runningFrom: checkpoints.size });
+    let result: Result | null;
+    try {
+      const services = resources.services(() => this.#save({ isReview: this.#job.isReview || !!resources.reviewing }));
+      result = await withContext(services, this.#job.address, (context) => handleJob(context, this.#job));
+    } catch (error) {
+      if (error instanceof Superseded) return this.#finish("superseded", {});
+      return this.#retryLater(afterError(this.#job, error, checkpoints.size, now()), reasonOf(error));
+    }
+    if (this.#job.failure !== null) return this.#finish("failed", { reason: this.#job.failure });
+    return this.#finish("done", result ? { verdict: result.verdict, gate: result.gate, gaps: result.gaps } : {});
   }
 
-  /**
-   * Throws when there is no room for the job, or its host is not configured. `onProgress` is called when a review
-   * begins and before each model call, where a row is written anyway.
-   */
-  services(onProgress: () => void): Services {
-    const { deployment, store, now, history } = this.#around;
-    const { id, platform } = this.#job;
-    const network = this.#slice.networkFor("model");
-    this.#hold.admit(BASE_BYTES);
-    return {
-      jobId: id,
-      deployment,
-      host: this.#hold.readingInTurn(connect(this.#job, this.#around, this.#slice.networkFor("host"))),
-      network: {
-        ...network,
-        fetch(url, init) {
-          onProgress();
-          return network.fetch(url, init);
-        },
-      },
-      checkpoints: this.checkpoints,
-      notes: new CheckpointStore(store, "notes"),
-      memory: (project) => reachable(() => history(`${platform}:${project}`)),
-      lease: (project, wanted) => this.lease.take(`${platform}:${project}`, wanted, network.signal),
-      log: (message, fields) => this.#around.log(message, { ...labelsOf(this.#job), ...fields }),
-      admit: (bytes) => this.#hold.admit(bytes),
-      onReviewing: (revision, targetBranch) => {
-        this.reviewing = { revision, targetBranch };
-        onProgress();
-      },
-      onPanelDone: () => {
-        if (now() - this.#startedAt > PANEL_MS) throw new Postponed("Verification gets an alarm of its own.", 0);
-      },
-    };
+  #save(changes: Partial<Job>): void {
+    this.#job = this.#queue.save({ ...this.#job, ...changes, hostCalls: this.resources.hostCalls });
   }
 
-  /** Stops the model calls. They end by throwing `reason`. */
-  abort(reason: Error): void {
-    this.#slice.abort("model", reason);
+  /** `next` is null when no retry is left, not even to report the failure. */
+  async #retryLater(next: Job | null, reason: string): Promise<void> {
+    this.#log("attempt ended early", { reason });
+    if (!next) return this.#finish("failed", { reason: this.#job.failure ?? reason });
+    this.resources.release();
+    this.#save(next);
+    // A job that has spent nothing gives its lease back while it waits.
+    if (totalSpent(this.resources.checkpoints).usd === 0) await this.resources.lease.settle(0);
   }
 
-  /** Stops whatever was begun and is no longer awaited. Harmless to repeat. */
-  end(): void {
-    this.#slice.end();
-    this.checkpoints.seal();
-    this.#hold.end();
+  async #finish(outcome: "done" | "superseded" | "failed", fields: Record<string, unknown>): Promise<void> {
+    const { resources } = this;
+    const { now } = this.#runtime;
+    resources.release();
+    const { calls, usd, ...tokens } = totalSpent(resources.checkpoints);
+    if (!(await resources.lease.settle(usd))) this.#log("lease not settled", { usd });
+    resources.checkpoints.clear();
+    this.#queue.remove(this.#job);
+    if (outcome === "superseded") this.#requeue();
+    this.#log("job ended", {
+      outcome,
+      ...fields,
+      milliseconds: now() - (this.#job.startedAt ?? now()),
+      hostCalls: resources.hostCalls,
+      modelCalls: calls,
+      ...tokens,
+      usd,
+      waiting: this.#queue.jobs.length,
+    });
   }
-}
 
-export function connect({ platform: name }: Job, around: Surroundings, network: Network): Services["host"] {
-  const platform = around.platforms.find((one) => one.name === name);
-  if (!platform) throw new HostError("misconfigured", `This release has no adapter named ${name}.`);
-  return platform.connect(around.deployment.variables, network);
-}
+  /** Starts a superseded job again at the new head. A command keeps its place in the queue. */
+  #requeue(): void {
+    const [job, now] = [this.#job, this.#runtime.now()];
+    if (job.task.kind === "comment") this.#queue.save({ ...job, ...freshStart(), dueAt: now, startedAt: now });
+    else this.#queue.addSync(job, { ...job.task, head: null }, null, now);
+  }
 
-export function labelsOf({ logId, platform, address }: Job): { review: string; mergeRequest: string } {
-  return { review: logId, mergeRequest: `${platform}:${address.repository}:${address.number}` };
-}
-
-/** A deploy or a move resets an object in the middle of a call. That passes, as a host's outage does. */
-export async function reach<Value>(call: () => Promise<Value>): Promise<Value> {
-  try {
-    return await call();
-  } catch (error) {
-    throw new HostError("unavailable", `One of the Worker's Durable Objects did not answer (${error}).`);
+  #log(message: string, fields: Record<string, unknown>): void {
+    this.#runtime.log(message, { ...labelsOf(this.#job), ...fields });
   }
 }
 
-/** A stub stays broken after an error, so each call opens a new one. */
-export function reachable(open: () => HistoryStore): HistoryStore {
-  return {
-    recall: () => reach(() => open().recall()),
-    record: (reviewId, runs) => reach(() => open().record(reviewId, runs)),
-    remember: (dismissal) => reach(() => open().remember(dismissal)),
-    forget: (id) => reach(() => open().forget(id)),
-  };
+/** Does the job's work, or reports that it failed. Returns the result if it was a review. */
+async function handleJob(context: MergeRequestContext, job: Job): Promise<Result | null> {
+  const { services, view } = context;
+  const { task, failure } = job;
+  if (!services.deployment.allows(view.description.project)) {
+    services.log("not reviewed", { reason: "The project is not in ALLOWED_PROJECTS." });
+    return null;
+  }
+  if (failure !== null) return reportFailure(context, job, failure).then(() => null);
+  if (task.kind === "comment") return handleComment(context, task.comment, task.head);
+  postponeUntilHeadIsVisible(context, task.head);
+  return sync(context, task.triggers);
+}
+
+/** A push's webhook can arrive before the host's API shows the new head. */
+function postponeUntilHeadIsVisible({ view, services }: MergeRequestContext, announced: string | null): void {
+  const head = view.description.revision?.head;
+  if (!announced || announced === head || view.record.state.last?.review.revision.head !== head) return;
+  const reason = "The host does not show the pushed head yet.";
+  const postponed = nextPostponement(services.checkpoints, "lag:waits", RETRY.headNotVisible, reason);
+  if (postponed) throw postponed;
+}
+
+/** Tells whoever is waiting: the writer of a command, or the readers of a review that was due. */
+async function reportFailure(context: MergeRequestContext, { task, isReview }: Job, reason: string): Promise<void> {
+  const { description, record, traits } = context.view;
+  if (!isReview && task.kind === "comment") {
+    const isCommand = parseCommand(task.comment.body, traits.mentionsOf(record.self)) !== null;
+    // The role look-up may be what keeps failing. A member must get an answer even then.
+    const isAllowed = isCommand && (await mayCommand(context, task.comment.author).catch(() => true));
+    if (isAllowed) await replyWithFailure(context, task.comment, reason);
+    return;
+  }
+  const isTriggered = task.kind === "sync" && task.triggers.length + inferredTriggers(context).length > 0;
+  const isUnreviewed = !record.state.last || record.state.last.review.revision.head !== description.revision?.head;
+  const wasDue = isTriggered && isUnreviewed && description.open && !description.draft && !record.state.paused;
+  if (isReview || wasDue) await publishFailure(context, reason, totalSpent(context.services.checkpoints));
 }

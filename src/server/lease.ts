@@ -1,23 +1,22 @@
+import { RETRY } from "../ports/retry.ts";
 import { type Checkpoints, Postponed } from "../ports/store.ts";
 import type { Allowance } from "../review/input/jury.ts";
-import { reach } from "./attempt.ts";
-import type { Surroundings } from "./runtime.ts";
+import { callShared, type Runtime } from "./runtime.ts";
 
 const POLL_MS = 500;
 const POLLS = 60;
-const SETTLE_WAITS_MS = [0, 1000, 4000];
 
-/** One job's share of the day's money. */
-export class Lease {
+/** Takes and settles one job's lease on the day's budget. */
+export class LeaseClient {
   readonly #id: string;
   readonly #checkpoints: Checkpoints;
-  readonly #around: Surroundings;
+  readonly #runtime: Runtime;
   #asking: Promise<unknown> = Promise.resolve();
 
-  constructor(id: string, checkpoints: Checkpoints, around: Surroundings) {
+  constructor(id: string, checkpoints: Checkpoints, runtime: Runtime) {
     this.#id = id;
     this.#checkpoints = checkpoints;
-    this.#around = around;
+    this.#runtime = runtime;
   }
 
   /** Waits while other reviews hold the money, and throws `Postponed` if that takes long. */
@@ -27,13 +26,13 @@ export class Lease {
     return allowance;
   }
 
-  /** Gives the unspent part back. False if the ledger is out of reach, which then charges all when the lease expires. */
+  /** Gives the unspent part back. False if the ledger does not answer; it then charges the whole lease when that expires. */
   async settle(usd: number): Promise<boolean> {
-    const { ledger, network } = this.#around;
+    const { ledger, network } = this.#runtime;
     // An answer that is still on its way would open the lease again.
     await this.#asking;
     if (!this.#checkpoints.get("leased")) return true;
-    for (const waitMs of SETTLE_WAITS_MS) {
+    for (const waitMs of [0, ...RETRY.ledger.waitsMs]) {
       if (waitMs > 0) await network.sleep(waitMs);
       const [{ status }] = await Promise.allSettled([ledger.settle(this.#id, usd)]);
       if (status === "fulfilled") return true;
@@ -42,11 +41,13 @@ export class Lease {
   }
 
   async #poll(project: string, wanted: Allowance, signal: AbortSignal): Promise<Allowance> {
-    const { ledger, deployment, network } = this.#around;
+    const { ledger, deployment, network } = this.#runtime;
     for (let poll = 0; poll < POLLS; poll++) {
       signal.throwIfAborted();
       if (poll === 0) this.#checkpoints.set("leased", true);
-      const allowance = await reach(() => ledger.lease({ id: this.#id, project, wanted, caps: deployment.maxUsd }));
+      const allowance = await callShared(() =>
+        ledger.lease({ id: this.#id, project, wanted, caps: deployment.maxUsd }),
+      );
       if (allowance) return allowance;
       await network.sleep(POLL_MS);
     }

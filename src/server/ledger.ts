@@ -32,7 +32,7 @@ export class Ledger {
   lease({ id, project, wanted, caps }: LeaseRequest): Allowance | null {
     const now = this.#now();
     const day = new Date(now).toISOString().slice(0, 10);
-    const leases = this.#tidy(day, now);
+    const leases = this.#expire(day, now);
     const own = this.#store.get<Lease>(`lease:${id}`);
     if (own) return this.#grant(id, { ...own, expiresAt: now + LEASE_MS });
     const held = (some: Lease[]): number => some.reduce((sum, { allowance }) => sum + allowance.usd, 0);
@@ -68,7 +68,7 @@ export class Ledger {
   }
 
   /** Charges expired leases and forgets past days. Returns the leases that count against today. */
-  #tidy(day: string, now: number): Lease[] {
+  #expire(day: string, now: number): Lease[] {
     const leases = [...this.#store.list<Lease>({ prefix: "lease:" })];
     for (const [key, { expiresAt, allowance }] of leases) {
       if (expiresAt <= now) this.settle(key.slice("lease:".length), allowance.usd);

@@ -1,4 +1,4 @@
-import { keyOf } from "../merge-request/commands/replies.ts";
+import { commentKey } from "../merge-request/commands/replies.ts";
 import type { Address, CommentEvent, HostEvent, Trigger } from "../ports/platform.ts";
 import type { Store } from "../ports/store.ts";
 
@@ -23,19 +23,19 @@ export interface Job {
   address: Address;
   task: JobTask;
   dueAt: number;
-  /** A job that has started is not overtaken. */
+  /** A job that has started runs before all others. */
   startedAt: number | null;
-  /** Set while an attempt runs, to the checkpoints that it began with. Finding it set means a crash. */
+  /** While an attempt runs, the number of checkpoints that it began with. If a new attempt finds it set, there was a crash. */
   runningFrom: number | null;
   crashes: number;
   errors: number;
-  /** Failed attempts to say that it failed. */
+  /** Failed attempts to report its failure. */
   reportErrors: number;
   /** Those of its earlier attempts. */
   hostCalls: number;
   /** It had begun to review, so its failure belongs in the report. */
   isReview: boolean;
-  /** Why it was given up. All that is left is to say so. */
+  /** Why it failed for good. Its next attempt only reports this. */
   failure: string | null;
 }
 
@@ -68,7 +68,7 @@ export class Queue {
   addComment(platform: string, event: HostEvent & CommentEvent, now: number): Job | string {
     const { address, project, ...comment } = event;
     const handled = this.#store.get<Handled[]>("handled") ?? [];
-    const entry = { key: keyOf(comment), author: comment.author.id, at: now };
+    const entry = { key: commentKey(comment), author: comment.author.id, at: now };
     if (handled.some(({ key }) => key === entry.key)) return "This comment was delivered before.";
     const recent = handled.filter(({ author, at }) => author === entry.author && at > now - 60_000);
     if (recent.length >= COMMANDS_PER_MINUTE)
@@ -118,4 +118,9 @@ export class Queue {
 export function freshStart(): Omit<Job, "key" | "id" | "platform" | "address" | "task" | "dueAt" | "startedAt"> {
   const counts = { crashes: 0, errors: 0, reportErrors: 0, hostCalls: 0 };
   return { ...counts, logId: crypto.randomUUID(), runningFrom: null, isReview: false, failure: null };
+}
+
+/** The fields that name a job in the log. */
+export function labelsOf({ logId, platform, address }: Job): { review: string; mergeRequest: string } {
+  return { review: logId, mergeRequest: `${platform}:${address.repository}:${address.number}` };
 }

@@ -5,8 +5,8 @@ import type { Store } from "../ports/store.ts";
 const MAX_DISMISSALS = 100;
 const REMEMBERED_REVIEWS = 100;
 
-/** What one repository has taught: which specialists find nothing there, and what its members dismissed. */
-export class History implements HistoryStore {
+/** One repository's history: which specialists find nothing there, and what its members dismissed. */
+export class StoredHistory implements HistoryStore {
   readonly #store: Store;
 
   constructor(store: Store) {

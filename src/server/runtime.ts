@@ -1,23 +1,26 @@
 import type { Deployment } from "../config/deployment.ts";
 import type { Log } from "../merge-request/context/services.ts";
 import type { HistoryStore } from "../ports/history.ts";
-import type { Network, Platform } from "../ports/platform.ts";
+import { HostError, type Network, type Platform } from "../ports/platform.ts";
 import type { Store } from "../ports/store.ts";
 import type { Allowance } from "../review/input/jury.ts";
 import { redact } from "../secrets/redact.ts";
-import type { MemoryPool } from "./admission.ts";
+import type { ResourcePool } from "./admission.ts";
 import type { LeaseRequest } from "./ledger.ts";
 
-/** All that a merge request's runner needs of Cloudflare, so that it can be run without. */
-export interface Surroundings {
+/** All that the jobs of one merge request need from where they run. */
+export interface Runtime {
+  /** This merge request's rows. */
   store: Store;
   deployment: Deployment;
   platforms: readonly Platform[];
   network: Network;
   now(): number;
-  room: MemoryPool;
-  /** Counts the jobs that are reading a change. */
-  readers: MemoryPool;
+  limits: RuntimeLimits;
+  /** Bytes, shared by all jobs in the process. */
+  memory: ResourcePool;
+  /** One unit for each job that is reading a change, shared likewise. */
+  readers: ResourcePool;
   ledger: {
     lease(request: LeaseRequest): Promise<Allowance | null>;
     settle(id: string, usd: number): Promise<void>;
@@ -27,8 +30,27 @@ export interface Surroundings {
   log: Log;
 }
 
+/** What the runtime allows one attempt at a job. Any of these may be `Infinity`. */
+export interface RuntimeLimits {
+  /** When an attempt stops calling the model, and when it stops calling the host. It then goes on in a new attempt. */
+  slice: Record<"model" | "host", { milliseconds: number; subrequests: number }>;
+  /** After a panel that took longer, verification starts in a new attempt. */
+  panelMs: number;
+  /** The most characters of JSON in one stored row. */
+  rowLength: number;
+}
+
 /** One JSON object on each line, without secrets. */
 export function jsonLog(secrets: readonly string[], write: (line: string) => void): Log {
   const hide = (_: string, value: unknown): unknown => (typeof value === "string" ? redact(value, secrets) : value);
   return (message, fields) => write(JSON.stringify({ message, ...fields }, hide));
+}
+
+/** Calls the ledger or a repository's history. A deploy can interrupt such a call, so its failure is retried. */
+export async function callShared<Value>(call: () => Promise<Value>): Promise<Value> {
+  try {
+    return await call();
+  } catch (error) {
+    throw new HostError("unavailable", `The deployment's shared storage did not answer (${error}).`);
+  }
 }

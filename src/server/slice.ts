@@ -1,29 +1,26 @@
 import type { Network } from "../ports/platform.ts";
 import { Postponed } from "../ports/store.ts";
+import type { RuntimeLimits } from "./runtime.ts";
 
-/** An alarm has 15 minutes and 10,000 subrequests. The models stop first, which leaves something for publishing. */
-export const SLICE = {
-  model: { milliseconds: 14 * 60_000, subrequests: 9000 },
-  host: { milliseconds: 14.75 * 60_000, subrequests: 9800 },
-};
-
-type Kind = keyof typeof SLICE;
+type Kind = keyof RuntimeLimits["slice"];
 const KINDS: Kind[] = ["model", "host"];
 
-/** The job goes on in the next alarm, unless it got nowhere in this one. */
+/** The job goes on in a new attempt. Without progress in this one, it counts as a crash. */
 export class SliceEnded extends Postponed {}
 
-/** The time and the requests of one alarm. */
+/** The time and the requests that one attempt may use. */
 export class Slice {
   readonly calls = { model: 0, host: 0 };
   readonly #network: Network;
+  readonly #limits: RuntimeLimits["slice"];
   readonly #controllers = { model: new AbortController(), host: new AbortController() };
   readonly #timers: ReturnType<typeof setTimeout>[];
 
-  constructor(network: Network) {
+  constructor(network: Network, limits: RuntimeLimits["slice"]) {
+    this.#limits = limits;
     this.#network = network;
-    this.#timers = KINDS.map((kind) =>
-      setTimeout(() => this.abort(kind, new SliceEnded("The alarm's time is up.", 0)), SLICE[kind].milliseconds),
+    this.#timers = KINDS.filter((kind) => limits[kind].milliseconds < Infinity).map((kind) =>
+      setTimeout(() => this.abort(kind, new SliceEnded("The alarm's time is up.", 0)), limits[kind].milliseconds),
     );
   }
 
@@ -34,7 +31,7 @@ export class Slice {
       sleep: this.#network.sleep,
       fetch: async (url, init) => {
         for (const limited of KINDS) {
-          if (this.calls.host + this.calls.model < SLICE[limited].subrequests) continue;
+          if (this.calls.host + this.calls.model < this.#limits[limited].subrequests) continue;
           if (!this.#controllers[limited].signal.aborted)
             this.abort(limited, new SliceEnded("The alarm's requests are used up.", 0));
         }

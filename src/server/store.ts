@@ -1,8 +1,7 @@
 import type { Checkpoints, Store } from "../ports/store.ts";
+import { chunks } from "../text/chunks.ts";
 
 const FORMAT = 1;
-/** At most 1.5 MB, however the characters are encoded. */
-const PIECE_LENGTH = 500_000;
 
 /** Records the version of an object's rows. Refuses rows of a later release, which a rollback could misread. */
 export function claimFormat(store: Store): void {
@@ -15,14 +14,16 @@ export function claimFormat(store: Store): void {
 export class CheckpointStore implements Checkpoints {
   readonly #store: Store;
   readonly #prefix: string;
+  readonly #rowLength: number;
   #isSealed = false;
 
-  constructor(store: Store, name: string) {
+  constructor(store: Store, name: string, rowLength: number) {
+    this.#rowLength = rowLength;
     this.#store = store;
     this.#prefix = `${name}/`;
   }
 
-  /** How many keys were ever set. It shows whether an attempt got anywhere. */
+  /** How many keys were ever set. It shows whether an attempt made progress. */
   get size(): number {
     return this.#store.get<number>(`${this.#prefix}size`) ?? 0;
   }
@@ -39,11 +40,10 @@ export class CheckpointStore implements Checkpoints {
   set(key: string, value: unknown): void {
     if (this.#isSealed) return;
     const json = JSON.stringify(value);
-    const pieces = Math.ceil(json.length / PIECE_LENGTH);
+    const pieces = chunks(json, Math.min(json.length, this.#rowLength));
     if (!this.#store.get(this.#rowOf(key, 0))) this.#store.put(`${this.#prefix}size`, this.size + 1);
-    for (let index = 0; index < pieces; index++) {
-      const text = json.slice(index * PIECE_LENGTH, (index + 1) * PIECE_LENGTH);
-      this.#store.put(this.#rowOf(key, index), { pieces, text } satisfies Row);
+    for (const [index, text] of pieces.entries()) {
+      this.#store.put(this.#rowOf(key, index), { pieces: pieces.length, text } satisfies Row);
     }
   }
 

@@ -41,7 +41,7 @@ export function startInProcess({ variables, handlers, sleep = () => tick() }: In
   const boot = () => new Isolate(worker, { deployment, platforms: PLATFORMS, now, log, handlers, sleep });
   const objectNamed = (name: string) => {
     const used = { subrequests: 0 };
-    if (!runners.has(name)) runners.set(name, { runner: new Runner(isolate.surroundings(name, used)), used });
+    if (!runners.has(name)) runners.set(name, { runner: new Runner(isolate.runtime(name, used)), used });
     return runners.get(name);
   };
   const alarm = async ({ runner, used }) => {

@@ -1,14 +1,15 @@
 import type { RequestHandler } from "msw";
+import { LIMITS, MEMORY_BYTES, READERS } from "../../src/cloudflare/limits.ts";
 import type { Store } from "../../src/ports/store.ts";
-import { MemoryPool, READERS, ROOM_BYTES } from "../../src/server/admission.ts";
+import { ResourcePool } from "../../src/server/admission.ts";
 import { Ledger } from "../../src/server/ledger.ts";
-import { History } from "../../src/server/repository-history.ts";
-import type { Surroundings } from "../../src/server/runtime.ts";
+import { StoredHistory } from "../../src/server/repository-history.ts";
+import type { Runtime } from "../../src/server/runtime.ts";
 import type { InProcess } from "./in-process.ts";
 import { MemoryStore } from "./memory-store.ts";
 import { answerWith } from "./worker.ts";
 
-interface Setting extends Pick<Surroundings, "deployment" | "platforms" | "now" | "log"> {
+interface Setting extends Pick<Runtime, "deployment" | "platforms" | "now" | "log"> {
   handlers: RequestHandler[];
   sleep(milliseconds: number): Promise<void>;
 }
@@ -20,7 +21,7 @@ export class Isolate {
   freeze: () => void;
   readonly #worker: InProcess;
   readonly #setting: Setting;
-  readonly #shared = { room: new MemoryPool(ROOM_BYTES), readers: new MemoryPool(READERS) };
+  readonly #shared = { limits: LIMITS, memory: new ResourcePool(MEMORY_BYTES), readers: new ResourcePool(READERS) };
   #isFrozen = false;
 
   constructor(worker: InProcess, setting: Setting) {
@@ -40,7 +41,7 @@ export class Isolate {
   }
 
   /** For the merge request's object of this name. Its requests and its calls to other objects count in `used`. */
-  surroundings(name: string, used: { subrequests: number }): Surroundings {
+  runtime(name: string, used: { subrequests: number }): Runtime {
     const { now, log, sleep } = this.#setting;
     const subrequest = (work) => {
       used.subrequests++;
@@ -59,7 +60,8 @@ export class Isolate {
       store: this.#guarded(this.#storeOf(name)),
       log: (message, fields) => this.#isFrozen || log(message, fields),
       ledger: stub(new Ledger(this.#storeOf("ledger"), now), ["lease", "settle"]),
-      history: (key) => stub(new History(this.#storeOf(`history:${key}`)), ["recall", "record", "remember", "forget"]),
+      history: (key) =>
+        stub(new StoredHistory(this.#storeOf(`history:${key}`)), ["recall", "record", "remember", "forget"]),
       network: {
         sleep: (milliseconds) => this.#whileAlive(() => sleep(milliseconds)),
         fetch: (url, init) => subrequest(() => this.#fetch(new Request(url, init))),

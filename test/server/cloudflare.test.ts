@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { MemoryPool } from "../../src/server/admission.ts";
-import { SLICE } from "../../src/server/slice.ts";
+import { LIMITS, SLICE } from "../../src/cloudflare/limits.ts";
+import { ResourcePool } from "../../src/server/admission.ts";
 import { CheckpointStore } from "../../src/server/store.ts";
 import { workerBundle } from "../sandbox/bundle.ts";
 import { HOSTS } from "../sandbox/hosts.ts";
@@ -101,10 +101,10 @@ test("a review of 400 long findings keeps every row under 2 MB", async () => {
 });
 
 test.each(["語", "😀"])("a checkpoint of two million %j is kept in rows that fit", (unit) => {
-  const shelf = new CheckpointStore(new MemoryStore(), "work");
+  const checkpoints = new CheckpointStore(new MemoryStore(), "work", LIMITS.rowLength);
   const value = { text: `a${unit.repeat(2_000_000)}` };
-  shelf.set("key", value);
-  expect((shelf.get("key") as typeof value).text === value.text).toBe(true);
+  checkpoints.set("key", value);
+  expect((checkpoints.get("key") as typeof value).text === value.text).toBe(true);
 });
 
 test("the bundle runs no SQL, so it binds no parameters: its storage takes one key at a time", () => {
@@ -113,14 +113,14 @@ test("the bundle runs no SQL, so it binds no parameters: its storage takes one k
 });
 
 test("jobs share the memory: one alone always fits, and a killed one's hold expires", () => {
-  const room = new MemoryPool(100);
-  expect([room.hold("a", 150, 0, 10), room.hold("b", 1, 0, 10)]).toEqual([true, false]);
-  expect([room.hold("a", 60, 0, 10), room.hold("b", 40, 0, 20), room.hold("a", 61, 0, 10)]).toEqual([
+  const memory = new ResourcePool(100);
+  expect([memory.reserve("a", 150, 0, 10), memory.reserve("b", 1, 0, 10)]).toEqual([true, false]);
+  expect([memory.reserve("a", 60, 0, 10), memory.reserve("b", 40, 0, 20), memory.reserve("a", 61, 0, 10)]).toEqual([
     true,
     true,
     false,
   ]);
-  expect([room.hold("c", 60, 10, 30), room.hold("c", 60, 11, 30)]).toEqual([false, true]);
+  expect([memory.reserve("c", 60, 10, 30), memory.reserve("c", 60, 11, 30)]).toEqual([false, true]);
 });
 
 /** The same reply, whose body comes after a wait. A model's stream pings meanwhile. */

@@ -5,7 +5,7 @@ import type { Platform } from "../../ports/platform.ts";
 import type { CommandContext } from "./context.ts";
 
 /** Track records and remembered dismissals live in the Worker. */
-const NO_MEMORY: HistoryStore = {
+const NO_HISTORY_STORE: HistoryStore = {
   recall: async () => NO_HISTORY,
   record: async () => undefined,
   remember: async () => undefined,
@@ -28,7 +28,7 @@ export function servicesFor(
     // A job that writes must still be able to end its report and its status after Ctrl-C.
     host: platform.connect(deployment.variables, writes ? { fetch, sleep } : shell.network),
     network: shell.network,
-    memory: () => NO_MEMORY,
+    history: () => NO_HISTORY_STORE,
     // There is no ledger of the day here, so only the cap on one review holds.
     lease: async (_, wanted) => wanted,
     log: () => undefined,

@@ -11,11 +11,11 @@ import { repositoryTools } from "../../review/tools/tools.ts";
 import { claimText } from "../../review/triage/verifier.ts";
 import { redact } from "../../secrets/redact.ts";
 import { truncate } from "../../text/strings.ts";
-import type { Visit } from "../context/context.ts";
+import { leaseJury, type MergeRequestContext } from "../context/context.ts";
 import { knownFindings } from "../state/findings.ts";
 import { readMarker } from "../state/marker.ts";
 import { nameOf } from "../state/record.ts";
-import { findingIdAt, keyOf, reply, threadOf } from "./replies.ts";
+import { commentKey, findingIdAt, reply, threadOf } from "./replies.ts";
 
 const MAX_DIFF = 120_000;
 const MAX_COMMENTS = 10;
@@ -23,21 +23,29 @@ const MAX_ANSWER = 6000;
 
 const answerSchema = z.object({ answer: z.string() });
 
-export async function answerQuestion(visit: Visit, comment: CommentEvent, question: string): Promise<void> {
-  if (visit.record.comments.has(nameOf({ kind: "note", key: keyOf(comment) }))) return;
-  if (!question) return reply(visit, comment, "Put the question after the command: `/review ask QUESTION`.");
+export async function answerQuestion(
+  context: MergeRequestContext,
+  comment: CommentEvent,
+  question: string,
+): Promise<void> {
+  if (context.view.record.comments.has(nameOf({ kind: "note", key: commentKey(comment) }))) return;
+  if (!question) return reply(context, comment, "Put the question after the command: `/review ask QUESTION`.");
   await reply(
-    visit,
+    context,
     comment,
-    await step(visit.services.checkpoints, "ask:answer", () => ask(visit, comment, question)),
+    await step(context.services.checkpoints, "ask:answer", () => ask(context, comment, question)),
   );
 }
 
-async function ask(visit: Visit, comment: CommentEvent, question: string): Promise<string> {
-  const [workspace, change, jury] = await Promise.all([visit.workspace(), visit.change(), visit.jury()]);
+async function ask(context: MergeRequestContext, comment: CommentEvent, question: string): Promise<string> {
+  const [workspace, change, jury] = await Promise.all([
+    context.pinned.workspace(),
+    context.pinned.change(),
+    leaseJury(context),
+  ]);
   const { settings } = workspace.loaded;
-  const id = findingIdAt(visit, comment) ?? /^`?([0-9a-f]{8})\b/.exec(question)?.[1];
-  const finding = knownFindings(visit).find((known) => known.id === id);
+  const id = findingIdAt(context.view, comment) ?? /^`?([0-9a-f]{8})\b/.exec(question)?.[1];
+  const finding = knownFindings(context.view).find((known) => known.id === id);
   const { files } = await selectFiles({ files: change.files, settings, target: workspace.target });
   const shown = files
     .toSorted((a, b) => Number(b.file.path === finding?.path) - Number(a.file.path === finding?.path))
@@ -50,7 +58,7 @@ async function ask(visit: Visit, comment: CommentEvent, question: string): Promi
     shared: [untrusted("diff", truncate(diffText(shown), MAX_DIFF))],
     task: paragraphs(
       finding && claimText(finding),
-      untrusted("thread", earlierTalk(visit, comment)),
+      untrusted("thread", earlierComments(context, comment)),
       untrusted("question", redact(question)),
     ),
     schema: answerSchema,
@@ -64,8 +72,8 @@ async function ask(visit: Visit, comment: CommentEvent, question: string): Promi
   return prose(answer.reply.answer, MAX_ANSWER) || "The model gave an empty answer. Ask again in other words.";
 }
 
-function earlierTalk(visit: Visit, comment: CommentEvent): string {
-  const comments = threadOf(visit, comment)?.comments ?? [];
+function earlierComments(context: MergeRequestContext, comment: CommentEvent): string {
+  const comments = threadOf(context.view, comment)?.comments ?? [];
   const before = comments.slice(
     0,
     Math.max(

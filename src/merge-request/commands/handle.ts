@@ -7,97 +7,106 @@ import { blocks } from "../../report/markdown/layout.ts";
 import { code } from "../../report/safe-text/text.ts";
 import type { Options } from "../../review/input/request.ts";
 import { shortId } from "../../text/hash.ts";
-import type { Visit } from "../context/context.ts";
-import { currentResult, isReportCurrent } from "../publish/plan/report.ts";
-import { refresh } from "../publish/plan/review.ts";
+import { type MergeRequestContext, mayCommand } from "../context/context.ts";
+import { refresh } from "../publish/publish.ts";
 import { sync } from "../reviews/automatic.ts";
 import { reviewAndPublish } from "../reviews/review.ts";
+import { currentResult, isReportCurrent } from "../state/last-review.ts";
 import { answerQuestion } from "./ask.ts";
 import { decideFinding, forgetDismissal, listDismissals } from "./decisions.ts";
 import help from "./help.md";
 import { type Command, isMentioned, parseCommand, parseCommands } from "./parse.ts";
-import { findingIdAt, keyOf, reply } from "./replies.ts";
+import { commentKey, findingIdAt, reply } from "./replies.ts";
 
+const MAX_REASON = 500;
 const NOT_ALLOWED =
   "Only the project's members can give `/review` commands: on GitLab a Developer or above, and on Azure DevOps the author, a listed reviewer or someone in `allow_commands`.";
 const ONLY_THE_FIRST = "Only the first command of a comment is carried out. Give each of the others its own comment.";
 
 /** The comment's command, acknowledged. Null if it has none, or its writer may not give one. */
-export async function acceptCommand(visit: Visit, comment: CommentEvent): Promise<Command | null> {
-  const mentions = visit.traits.mentionsOf(visit.record.self);
+export async function acceptCommand(context: MergeRequestContext, comment: CommentEvent): Promise<Command | null> {
+  const mentions = context.view.traits.mentionsOf(context.view.record.self);
   const written = parseCommand(comment.body, mentions);
-  const isQuestion = findingIdAt(visit, comment) !== undefined && isMentioned(comment.body, mentions);
+  const isQuestion = findingIdAt(context.view, comment) !== undefined && isMentioned(comment.body, mentions);
   const command = written ?? (isQuestion ? { verb: "ask" as const, text: comment.body.slice(0, 4000) } : null);
-  if (!command || !(await visit.mayCommand(comment.author))) return null;
-  await visit.mergeRequest.acknowledge(comment.commentId, comment.threadId).catch((error) => {
+  if (!command || !(await mayCommand(context, comment.author))) return null;
+  await context.mergeRequest.acknowledge(comment.commentId, comment.threadId).catch((error) => {
     if (!failedWith(error, "refused", "forbidden", "not-found", "uncertain", "unavailable")) throw error;
-    visit.services.log("command not acknowledged", { reason: error.message });
+    context.services.log("command not acknowledged", { reason: error.message });
   });
   return command;
 }
 
-/** `headThen` is the head when the comment arrived, if it had to wait. Returns the result if there was a review. */
-export async function obey(visit: Visit, comment: CommentEvent, headThen: string | null): Promise<Result | null> {
-  const command = await acceptCommand(visit, comment);
-  const written = parseCommands(comment.body, visit.traits.mentionsOf(visit.record.self));
+/** Runs a comment's command. `headWhenWritten` is set if it had to wait. Returns the result if there was a review. */
+export async function handleComment(
+  context: MergeRequestContext,
+  comment: CommentEvent,
+  headWhenWritten: string | null,
+): Promise<Result | null> {
+  const command = await acceptCommand(context, comment);
+  const written = parseCommands(comment.body, context.view.traits.mentionsOf(context.view.record.self));
   if (!command) {
-    // Once for each person, so that an outsider cannot make the bot talk.
-    if (written.length > 0) await reply(visit, comment, NOT_ALLOWED, `refused-${shortId(comment.author.id)}`);
-    // A reply may come with the thread's resolving, of which no host sends word.
-    if (findingIdAt(visit, comment)) await refresh(visit);
+    // Once for each person, so that an outsider cannot make the bot flood the merge request.
+    if (written.length > 0) await reply(context, comment, NOT_ALLOWED, `refused-${shortId(comment.author.id)}`);
+    // The thread may have been resolved with this reply, and no host sends a webhook for that.
+    if (findingIdAt(context.view, comment)) await refresh(context);
     return null;
   }
-  visit.services.log("command", { verb: command.verb });
+  context.services.log("command", { verb: command.verb });
   if (written.some((other) => JSON.stringify(other) !== JSON.stringify(command)))
-    await reply(visit, comment, ONLY_THE_FIRST, `${keyOf(comment)}-rest`);
-  if (command.verb === "review") return reviewOnRequest(visit, comment, command.options);
+    await reply(context, comment, ONLY_THE_FIRST, `${commentKey(comment)}-rest`);
+  if (command.verb === "review") return reviewOnRequest(context, comment, command.options);
   if (command.verb === "resume") {
-    await refresh(visit, { paused: false });
-    return sync(visit, ["pushed", "opened"]);
+    await refresh(context, { paused: false });
+    return sync(context, ["pushed", "opened"]);
   }
-  await carryOut(visit, comment, command, headThen);
+  await runCommand(context, comment, command, headWhenWritten);
   return null;
 }
 
-async function carryOut(
-  visit: Visit,
+async function runCommand(
+  context: MergeRequestContext,
   comment: CommentEvent,
   command: Command,
-  headThen: string | null,
+  headWhenWritten: string | null,
 ): Promise<unknown> {
   switch (command.verb) {
     case "help":
-      return reply(visit, comment, blocks(command.complaint, help));
+      return reply(context, comment, blocks(command.complaint, help));
     case "pause":
-      return refresh(visit, { paused: true });
+      return refresh(context, { paused: true });
     case "override":
-      return override(visit, comment, command.text, headThen);
+      return override(context, comment, command.text, headWhenWritten);
     case "ask":
-      await refresh(visit);
-      return answerQuestion(visit, comment, command.text);
+      await refresh(context);
+      return answerQuestion(context, comment, command.text);
     case "dismissals":
-      return listDismissals(visit, comment);
+      return listDismissals(context, comment);
     case "forget":
-      return forgetDismissal(visit, comment, command.text);
+      return forgetDismissal(context, comment, command.text);
     case "dismiss":
     case "defer":
     case "accept":
-      return decideFinding(visit, comment, command);
+      return decideFinding(context, comment, command);
   }
 }
 
 /** Reviews on request, unless the request cannot be met as it is written. */
-export async function reviewOnRequest(visit: Visit, comment: CommentEvent, options: Options): Promise<Result | null> {
-  const complaint = visit.description.open
-    ? await complaintAbout(visit, options)
+export async function reviewOnRequest(
+  context: MergeRequestContext,
+  comment: CommentEvent,
+  options: Options,
+): Promise<Result | null> {
+  const complaint = context.view.description.open
+    ? await problemWith(context, options)
     : "This merge request is closed. Reopen it to have it reviewed.";
-  if (!complaint) return reviewAndPublish(visit, options);
-  await reply(visit, comment, complaint);
+  if (!complaint) return reviewAndPublish(context, options);
+  await reply(context, comment, complaint);
   return null;
 }
 
-async function complaintAbout(visit: Visit, { paths, plan }: Options): Promise<string | null> {
-  const [{ head }, change] = await Promise.all([visit.workspace(), visit.change()]);
+async function problemWith(context: MergeRequestContext, { paths, plan }: Options): Promise<string | null> {
+  const [{ head }, change] = await Promise.all([context.pinned.workspace(), context.pinned.change()]);
   const exists = async (path: string): Promise<boolean> => {
     if (insideRepository(path) === null) return false;
     if (change.files.some((file) => isWithin([path], file.path))) return true;
@@ -112,24 +121,22 @@ async function complaintAbout(visit: Visit, { paths, plan }: Options): Promise<s
   return `The plan ${code(plan, 200)} is not a text file at the head. Commit it, and give its path from the repository's root.`;
 }
 
-const MAX_REASON = 500;
-
-/** Lifts the gate, but only one that the member could have seen. `headThen` is the head when they wrote. */
+/** Lifts the gate, but only if the report that the member read is of the present head. */
 export async function override(
-  visit: Visit,
+  context: MergeRequestContext,
   comment: CommentEvent,
   text: string,
-  headThen: string | null,
+  headWhenWritten: string | null,
 ): Promise<unknown> {
-  const { head } = visit.revision;
-  const refuse = (why: string): Promise<void> => reply(visit, comment, `The gate was not lifted. ${why}`);
-  if (isSamePerson(comment.author, visit.description.author))
+  const { head } = context.pinned.requireRevision();
+  const refuse = (why: string): Promise<void> => reply(context, comment, `The gate was not lifted. ${why}`);
+  if (isSamePerson(comment.author, context.view.description.author))
     return refuse("That takes a member other than the author.");
   if (!text) return refuse("Give a reason: `/review override REASON`.");
-  if (!isReportCurrent(visit) || (headThen ?? head) !== head) {
+  if (!isReportCurrent(context.view) || (headWhenWritten ?? head) !== head) {
     return refuse("The report was not of the present head. Read it once it is, or comment `/review`, then override.");
   }
-  const result = currentResult(visit);
-  if (result?.gate === "CLEAR" && !result.override) return refuse("It is clear already.").then(() => refresh(visit));
-  return refresh(visit, { override: { head, by: comment.author.name, reason: cleanText(text, MAX_REASON) } });
+  const result = currentResult(context.view);
+  if (result?.gate === "CLEAR" && !result.override) return refuse("It is clear already.").then(() => refresh(context));
+  return refresh(context, { override: { head, by: comment.author.name, reason: cleanText(text, MAX_REASON) } });
 }

@@ -5,6 +5,21 @@ const SLASH = /^\/review(?:[.!,:]+)?(?: +|$)/i;
 const AFTER_MENTION = /^[,:]? +\/?review(?:[.!,:]+)?(?: +|$)/i;
 const ANY_MENTION = /^@(?:<[^>]{1,100}>|\S+?)(?=[,:]? )/;
 const FINDING_ID = /^`?([0-9a-f]{8})\b`?[ :,]*/i;
+const FENCE = /^ {0,3}(`{3,}(?!.*`)|~{3,}|>{3,}(?=\s*$))/;
+const HTML_BLOCK = /^ {0,3}<(pre|code|blockquote|!--)/i;
+const INVISIBLE = /[\u200B\u2060\uFEFF]/g;
+const MAX_WORDS = 50;
+const SWITCHES: Record<string, Partial<Options>> = {
+  quick: { depth: "quick" },
+  shallow: { depth: "quick" },
+  fast: { depth: "quick" },
+  deep: { depth: "deep" },
+  all: { depth: "all" },
+  summary: { summary: true },
+  "no-second-opinion": { secondOpinion: false },
+  scan: { scan: true },
+  full: { scan: true },
+};
 
 export type Command =
   /** `options.paths` are the words that are no option. They have yet to be looked up. */
@@ -40,12 +55,12 @@ export function mayHoldCommand(body: string): boolean {
 }
 
 export function isMentioned(body: string, mentions: readonly string[]): boolean {
-  const spoken = unquotedLines(body)
+  const unquoted = unquotedLines(body)
     .join("\n")
     .replace(/`[^`\n]*`/g, "")
     .toLowerCase();
   return mentions.some((mention) =>
-    spoken
+    unquoted
       .split(mention.toLowerCase())
       .some((after, index, parts) => index > 0 && !/\w$/.test(parts[index - 1] ?? "") && !/^[.-]?\w/.test(after)),
   );
@@ -64,12 +79,8 @@ function commandOf(argumentText: string, following: string[]): Command {
   return typeof options === "string" ? { verb: "help", complaint: options } : { verb: "review", options };
 }
 
-const FENCE = /^ {0,3}(`{3,}(?!.*`)|~{3,}|>{3,}(?=\s*$))/;
-const HTML_BLOCK = /^ {0,3}<(pre|code|blockquote|!--)/i;
-const INVISIBLE = /[\u200B\u2060\uFEFF]/g;
-
 /** A comment's lines as a reader sees them, with those in quotes and code made empty. */
-export function unquotedLines(body: string): string[] {
+function unquotedLines(body: string): string[] {
   let isEnd: ((line: string) => boolean) | null = null;
   return body.split(/\r\n|[\r\n]/).map((raw) => {
     if (isEnd) {
@@ -88,21 +99,8 @@ export function unquotedLines(body: string): string[] {
   });
 }
 
-const MAX_WORDS = 50;
-const SWITCHES: Record<string, Partial<Options>> = {
-  quick: { depth: "quick" },
-  shallow: { depth: "quick" },
-  fast: { depth: "quick" },
-  deep: { depth: "deep" },
-  all: { depth: "all" },
-  summary: { summary: true },
-  "no-second-opinion": { secondOpinion: false },
-  scan: { scan: true },
-  full: { scan: true },
-};
-
 /** The words after `/review`, as a review's options. A string says what is wrong with them. */
-export function parseOptions(argumentText: string): Options | string {
+function parseOptions(argumentText: string): Options | string {
   const options: Options = { ...DEFAULT_OPTIONS, depth: "deep", paths: [] };
   const spaced = argumentText.replace(/(^| |-)(threshold|plan)[=:]/gi, "$1$2 ");
   const words: string[] = spaced.match(/"[^"]*"|`[^`]*`|“[^”]*”|'[^']*'|\S+/g) ?? [];
@@ -123,7 +121,7 @@ export function parseOptions(argumentText: string): Options | string {
 }
 
 /** Phones and word processors turn two hyphens into a dash. */
-export function wordOf(given: string): string {
+function wordOf(given: string): string {
   return given.toLowerCase().replace(/^(--|[–—])|[.!,:]{1,3}$/g, "");
 }
 

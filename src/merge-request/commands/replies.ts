@@ -1,32 +1,51 @@
 import type { CommentEvent, Place, Thread } from "../../ports/platform.ts";
+import { line } from "../../report/safe-text/text.ts";
 import { shortId } from "../../text/hash.ts";
-import type { Visit } from "../context/context.ts";
-import { ensurePosted } from "../publish/apply.ts";
+import type { MergeRequestContext } from "../context/context.ts";
+import { applyWrites } from "../publish/apply.ts";
+import { publishScan } from "../publish/publish.ts";
+import { type MergeRequestView, nameOf } from "../state/record.ts";
 
-/** Azure DevOps numbers comments anew in each thread. */
-export function keyOf({ threadId, commentId }: CommentEvent): string {
+/** Names a comment within its merge request. The thread is part of it, as Azure DevOps numbers comments per thread. */
+export function commentKey({ threadId, commentId }: CommentEvent): string {
   return `${shortId(`${threadId}/${commentId}`)}-${commentId.replace(/\W/g, "").slice(-20)}`;
 }
 
-export function threadOf({ record }: Visit, { threadId, commentId, body }: CommentEvent): Thread | undefined {
+export function threadOf(
+  { record }: MergeRequestView,
+  { threadId, commentId, body }: CommentEvent,
+): Thread | undefined {
   const holds = ({ comments }: Thread): boolean => comments.some((one) => one.id === commentId && one.body === body);
   return record.threads.find(({ id }) => id === threadId) ?? record.threads.find(holds);
 }
 
-/** The id of the finding in whose thread the comment stands. */
-export function findingIdAt(visit: Visit, comment: CommentEvent): string | undefined {
-  const thread = threadOf(visit, comment);
-  return [...visit.record.findingThreads].find(([, home]) => home.thread === thread)?.[0];
+/** The id of the finding whose thread the comment is in. */
+export function findingIdAt(view: MergeRequestView, comment: CommentEvent): string | undefined {
+  const thread = threadOf(view, comment);
+  return [...view.record.findingThreads].find(([, posted]) => posted.thread === thread)?.[0];
 }
 
 /** Replying to a plain comment would make it a thread, which can hold up the merge. */
-export function placeToAnswer(visit: Visit, comment: CommentEvent): Place {
-  const thread = threadOf(visit, comment);
+export function placeToAnswer(view: MergeRequestView, comment: CommentEvent): Place {
+  const thread = threadOf(view, comment);
   const isThread = thread && (comment.inThread || thread.comments.length > 1);
   return isThread ? { kind: "reply", threadId: thread.id } : { kind: "comment" };
 }
 
 /** Answers a comment once. `text` is trusted Markdown. */
-export async function reply(visit: Visit, comment: CommentEvent, text: string, key = keyOf(comment)): Promise<void> {
-  await ensurePosted(visit, { marker: { kind: "note", key }, text }, placeToAnswer(visit, comment));
+export async function reply(
+  context: MergeRequestContext,
+  comment: CommentEvent,
+  text: string,
+  key = commentKey(comment),
+): Promise<void> {
+  const draft = { marker: { kind: "note" as const, key }, text };
+  await applyWrites(context, [{ kind: "comment", draft, place: placeToAnswer(context.view, comment) }]);
+}
+
+/** For a command that does not affect the gate. A scan's failure replaces its progress comment. */
+export function replyWithFailure(context: MergeRequestContext, comment: CommentEvent, reason: string): Promise<void> {
+  const text = `That command failed. ${line(reason, 2000)}`;
+  const isScan = context.view.record.comments.has(nameOf({ kind: "scan", key: context.services.jobId }));
+  return isScan ? publishScan(context, { notice: text }) : reply(context, comment, text);
 }

@@ -1,125 +1,72 @@
-import type { Change, Revision } from "../../domain/change.ts";
 import type { Person } from "../../domain/finding.ts";
-import {
-  type Address,
-  type Background,
-  type Description,
-  HostError,
-  type HostTraits,
-  type MergeRequest,
-} from "../../ports/platform.ts";
-import { Postponed, step } from "../../ports/store.ts";
+import { type Address, HostError, type MergeRequest } from "../../ports/platform.ts";
+import { nextPostponement, RETRY } from "../../ports/retry.ts";
 import { createJury, type Jury, reviewAllowance } from "../../review/input/jury.ts";
-import { openWorkspace, type Workspace } from "../../review/input/workspace.ts";
-import type { MergeRequestView } from "../state/findings.ts";
-import { type MergeRequestRecord, readRecord } from "../state/record.ts";
+import { type MergeRequestView, readRecord } from "../state/record.ts";
 import { withoutWrites } from "./dry-run.ts";
-import { admitting, estimateMemory } from "./memory.ts";
+import { DiffNotReady, PinnedRevision } from "./pinned-revision.ts";
 import type { Services } from "./services.ts";
 
-const PREPARING_WAITS_MS = [500, 1000, 2000, 4000, 8000, 15_000, 30_000, 60_000];
-
-/** One look at a merge request, pinned to the revision that it had then. The rest is read on first use. */
-export class Visit implements MergeRequestView {
+/** What the handler of one event works with. */
+export interface MergeRequestContext {
   readonly services: Services;
+  /** The host's adapter. Under DRY_RUN its writes are only logged. */
   readonly mergeRequest: MergeRequest;
-  readonly traits: HostTraits;
-  description: Description;
-  record: MergeRequestRecord;
-  readonly #pinned: Description;
-  #change: Promise<Change> | undefined;
-  #background: Promise<Background> | undefined;
-  #workspace: Promise<Workspace> | undefined;
+  /** What was last read. Publishing adds its own writes to it. */
+  view: MergeRequestView;
+  /** The code, at the revision that the merge request had when the context was opened. */
+  readonly pinned: PinnedRevision;
+}
 
-  private constructor(services: Services, mergeRequest: MergeRequest, [description, record]: Look) {
-    this.services = services;
-    this.mergeRequest = mergeRequest;
-    this.traits = mergeRequest.traits;
-    this.description = description;
-    this.#pinned = description;
-    this.record = record;
-  }
+export async function openContext(services: Services, address: Address): Promise<MergeRequestContext> {
+  const real = services.host.mergeRequest(address);
+  const mergeRequest = services.deployment.dryRun ? withoutWrites(real, services.log) : real;
+  const view = await readView(services, mergeRequest);
+  return { services, mergeRequest, view, pinned: new PinnedRevision(services, mergeRequest, view.description) };
+}
 
-  static async open(services: Services, address: Address): Promise<Visit> {
-    const real = services.host.mergeRequest(address);
-    const mergeRequest = services.deployment.dryRun ? withoutWrites(real, services.log) : real;
-    return new Visit(services, mergeRequest, await look(services, mergeRequest));
-  }
-
-  /** Throws `Postponed` while the host is still preparing the diff. */
-  get revision(): Revision {
-    if (this.#pinned.revision) return this.#pinned.revision;
-    const waits = Number(this.services.checkpoints.get("visit:waits") ?? 0);
-    const waitMs = PREPARING_WAITS_MS[waits];
-    if (waitMs === undefined)
-      throw new HostError(
-        "refused",
-        "The host has no diff for this merge request. Check that both of its branches exist, then comment `/review`.",
-      );
-    this.services.checkpoints.set("visit:waits", waits + 1);
-    throw new Postponed("The host is still preparing the diff.", waitMs);
-  }
-
-  /** Reads the description and the comments afresh. False if the head or the target has moved, or it was closed. */
-  async lookAgain(): Promise<boolean> {
-    [this.description, this.record] = await look(this.services, this.mergeRequest);
-    const [now, then] = [this.description, this.#pinned];
-    return (
-      now.open === then.open && now.revision?.head === then.revision?.head && now.targetBranch === then.targetBranch
-    );
-  }
-
-  change(): Promise<Change> {
-    this.#change ??= this.mergeRequest.change(this.revision).then((change) => {
-      if (!change) throw new HostError("unavailable", "The host has no diff for the head yet.");
-      this.services.admit?.(estimateMemory(change));
-      return change;
-    });
-    return this.#change;
-  }
-
-  /** Checkpointed, so that a later attempt asks the same questions though the target branch has moved. */
-  background(): Promise<Background> {
-    const { revision } = this;
-    const key = `visit:background:${revision.head}:${this.#pinned.targetBranch}`;
-    this.#background ??= step(this.services.checkpoints, key, () =>
-      this.mergeRequest.background(this.#pinned, revision),
-    );
-    return this.#background;
-  }
-
-  workspace(): Promise<Workspace> {
-    const { host, deployment } = this.services;
-    this.#workspace ??= this.background().then(({ targetCommit }) =>
-      openWorkspace({
-        repository: admitting(this.mergeRequest.repository, this.services),
-        revision: this.revision,
-        targetCommit,
-        reviewConfig: deployment.reviewConfig,
-        repositoryNamed: (name) => host.repositoryNamed(name),
-        expected: this.#change,
-      }),
-    );
-    return this.#workspace;
-  }
-
-  async mayCommand(person: Person): Promise<boolean> {
-    if (await this.mergeRequest.mayCommand(person.id, this.description)) return true;
-    const names = [person.id, person.name].filter(Boolean).map((name) => name.toLowerCase());
-    const { allow_commands } = (await this.workspace()).loaded.settings;
-    return allow_commands.some((entry) => names.includes(entry.replace(/^@/, "").toLowerCase()));
-  }
-
-  async jury(): Promise<Jury> {
-    const { deployment, checkpoints, network } = this.services;
-    const wanted = reviewAllowance(deployment, (await this.workspace()).loaded.settings.max_usd_per_review);
-    return createJury(deployment, await this.services.lease(this.description.project, wanted), checkpoints, network);
+/** Runs `work` on a merge request. If it needs a diff that the host has not computed yet, the job is postponed. */
+export async function withContext<Value>(
+  services: Services,
+  address: Address,
+  work: (context: MergeRequestContext) => Promise<Value>,
+): Promise<Value> {
+  try {
+    return await work(await openContext(services, address));
+  } catch (error) {
+    if (!(error instanceof DiffNotReady)) throw error;
+    const noDiff =
+      "The host has no diff for this merge request. Check that both of its branches exist, then comment `/review`.";
+    const postponed = nextPostponement(services.checkpoints, "diff:waits", RETRY.diffNotReady, error.message);
+    throw postponed ?? new HostError("refused", noDiff);
   }
 }
 
-type Look = [Description, MergeRequestRecord];
+/** Reads the description and the comments again. False if the head or the target has moved, or it was closed. */
+export async function rereadView(context: MergeRequestContext): Promise<boolean> {
+  context.view = await readView(context.services, context.mergeRequest);
+  const [now, then] = [context.view.description, context.pinned.description];
+  return now.open === then.open && now.revision?.head === then.revision?.head && now.targetBranch === then.targetBranch;
+}
 
-async function look({ deployment }: Services, mergeRequest: MergeRequest): Promise<Look> {
+export async function mayCommand(
+  { mergeRequest, view, pinned }: MergeRequestContext,
+  person: Person,
+): Promise<boolean> {
+  if (await mergeRequest.mayCommand(person.id, view.description)) return true;
+  const names = [person.id, person.name].filter(Boolean).map((name) => name.toLowerCase());
+  const { allow_commands } = await pinned.settings();
+  return allow_commands.some((entry) => names.includes(entry.replace(/^@/, "").toLowerCase()));
+}
+
+/** The models, under this job's share of the day's budget. */
+export async function leaseJury({ services, view, pinned }: MergeRequestContext): Promise<Jury> {
+  const { deployment, checkpoints, network } = services;
+  const wanted = reviewAllowance(deployment, (await pinned.settings()).max_usd_per_review);
+  return createJury(deployment, await services.lease(view.description.project, wanted), checkpoints, network);
+}
+
+async function readView({ deployment }: Services, mergeRequest: MergeRequest): Promise<MergeRequestView> {
   const [description, conversation] = await Promise.all([mergeRequest.describe(), mergeRequest.conversation()]);
-  return [description, readRecord(conversation, deployment.formerBotIds)];
+  return { description, record: readRecord(conversation, deployment.formerBotIds), traits: mergeRequest.traits };
 }

@@ -9,7 +9,7 @@ import type { ReviewRequest } from "../../review/input/request.ts";
 /** The message is constant, so that lines can be grouped; what varies goes in the fields. */
 export type Log = (message: string, fields?: Record<string, unknown>) => void;
 
-/** What one job on one merge request works with. The Worker's outlive a crash; the command line's are in memory. */
+/** What one job on one merge request works with. A server stores the checkpoints; the command line keeps them in memory. */
 export interface Services extends Pick<ReviewRequest, "onProgress" | "onPanelDone" | "ruleFile" | "userRuleFile"> {
   /** The same in every attempt at the job. Letters, digits and dashes. */
   jobId: string;
@@ -18,19 +18,19 @@ export interface Services extends Pick<ReviewRequest, "onProgress" | "onPanelDon
   /** For the models. Its signal cancels a review, and leaves the host's requests to finish. */
   network: Network;
   checkpoints: Checkpoints;
-  /** Kept from one job on this merge request to the next. Losing them repeats nothing. */
+  /** Kept from one job on this merge request to the next. If they are lost, no comment is repeated. */
   notes: Checkpoints;
-  memory(project: string): HistoryStore;
+  history(project: string): HistoryStore;
   /** Sets aside money from the day's budget, which may allow less than is asked. */
   lease(project: string, wanted: Allowance): Promise<Allowance>;
   log: Log;
-  /** Told of the revision that a newer push would make pointless to review. */
+  /** Called when a review of this revision begins, so that a newer push can cancel it. */
   onReviewing?(revision: Revision, targetBranch: string): void;
-  /** Told of memory that the job takes or, if negative, gives back. It throws `Postponed` when there is no room. */
+  /** Reserves memory or, if negative, releases it. It throws `Postponed` when there is not enough. */
   admit?(bytes: number): void;
 }
 
-/** The head moved on, so the result in the making is of no use. */
+/** The head has moved, so the review under way must not be published. */
 export class Superseded extends Error {
   constructor() {
     super("A newer push took the place of this review.");

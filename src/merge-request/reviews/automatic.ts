@@ -1,77 +1,81 @@
 import { sameRevision } from "../../domain/change.ts";
 import type { Result } from "../../domain/result.ts";
 import type { Trigger } from "../../ports/platform.ts";
+import type { Checkpoints } from "../../ports/store.ts";
 import { DEFAULT_OPTIONS } from "../../review/input/request.ts";
-import type { Visit } from "../context/context.ts";
-import { isReportCurrent, refreshReport, showsProgress } from "../publish/plan/report.ts";
-import { refresh } from "../publish/plan/review.ts";
-import { abandonStatus, showStatus } from "../publish/plan/status.ts";
-import { isFullyReviewed } from "../publish/publish.ts";
+import { type MergeRequestContext, mayCommand } from "../context/context.ts";
+import { endPendingStatus, publishStatus, refresh, refreshReport } from "../publish/publish.ts";
+import { isFullyReviewed, isReportCurrent, showsProgress } from "../state/last-review.ts";
 import { reviewAndPublish } from "./review.ts";
 import { isDependencyBot, type LastSeen, lastSeenOf, reasonNotToReview, triggersSince } from "./triggers.ts";
 
-export const SEEN = "seen";
+const LAST_SEEN = "seen";
 const UNFINISHED = "The review did not finish. Comment /review";
 
-/** Does whatever the merge request's present state calls for. Returns the result if that was a review. */
-export async function sync(visit: Visit, told: Trigger[]): Promise<Result | null> {
-  const { description, services } = visit;
-  const now = lastSeenOf(description);
+/** Handles every event but a comment: reviews if one is due, else updates the report. Returns a review's result. */
+export async function sync(context: MergeRequestContext, announced: Trigger[]): Promise<Result | null> {
+  const { description } = context.view;
   let result: Result | null = null;
-  if (description.open) result = await syncOpen(visit, [...told, ...untoldTriggers(visit)]);
+  if (description.open) result = await syncOpen(context, [...announced, ...inferredTriggers(context)]);
   else {
-    await refreshReport(visit);
-    await abandonStatus(visit, "Closed before the review ended");
+    await refreshReport(context);
+    await endPendingStatus(context, "Closed before the review ended");
   }
-  services.notes.set(SEEN, now);
+  context.services.notes.set(LAST_SEEN, lastSeenOf(description));
   return result;
 }
 
-export function untoldTriggers({ services, record, description }: Visit): Trigger[] {
-  const { last } = record.state;
+/** What has happened since the last event was handled. Some webhooks do not say, and some are lost. */
+export function inferredTriggers({ services, view }: MergeRequestContext): Trigger[] {
+  const { last } = view.record.state;
   const reported = last && {
     head: last.review.revision.head,
     target: last.target,
     draft: last.review.draft,
     open: true,
   };
-  const before = (services.notes.get(SEEN) as LastSeen | undefined) ?? reported;
-  return before ? triggersSince(before, lastSeenOf(description)) : [];
+  const before = readLastSeen(services.notes) ?? reported;
+  return before ? triggersSince(before, lastSeenOf(view.description)) : [];
 }
 
-async function syncOpen(visit: Visit, triggers: Trigger[]): Promise<Result | null> {
-  const { description, record, services } = visit;
-  if (triggers.length === 0 || !isDue(visit, triggers)) return tidyUp(visit).then(() => null);
-  const { paused } = record.state;
-  // Begun early, since a review is the likely outcome. A failure comes up again where the change is awaited.
-  if (!paused && !description.draft) visit.change().catch(() => undefined);
-  const [{ loaded }, authorMayCommand] = await Promise.all([visit.workspace(), visit.mayCommand(description.author)]);
-  const reason = reasonNotToReview(loaded.settings, { description, triggers, paused, authorMayCommand });
+export function readLastSeen(notes: Checkpoints): LastSeen | undefined {
+  return notes.get(LAST_SEEN) as LastSeen | undefined;
+}
+
+async function syncOpen(context: MergeRequestContext, triggers: Trigger[]): Promise<Result | null> {
+  const { view, pinned, services } = context;
+  const { description } = view;
+  if (triggers.length === 0 || !isDue(context, triggers)) return refreshWithoutReview(context).then(() => null);
+  const { paused } = view.record.state;
+  // Started early, since a review is likely. A failure is thrown again where the change is awaited.
+  if (!paused && !description.draft) pinned.change().catch(() => undefined);
+  const [settings, authorMayCommand] = await Promise.all([pinned.settings(), mayCommand(context, description.author)]);
+  const reason = reasonNotToReview(settings, { description, triggers, paused, authorMayCommand });
   if (!reason) {
     const checksOnly = isDependencyBot(description) ? "a dependency bot's change" : null;
-    return reviewAndPublish(visit, { ...DEFAULT_OPTIONS, checksOnly });
+    return reviewAndPublish(context, { ...DEFAULT_OPTIONS, checksOnly });
   }
   services.log("not reviewed", { reason: reason.description });
-  await refresh(visit);
-  if (!isReportCurrent(visit)) await showStatus(visit, reason, loaded.settings);
+  await refresh(context);
+  if (!isReportCurrent(view)) await publishStatus(context, reason, settings);
   return null;
 }
 
-/** With no review to do, takes up people's decisions, and ends what a review that was cut off left pending. */
-async function tidyUp(visit: Visit): Promise<void> {
-  // The note of a pending status is lost with the storage, but the report still tells of it.
-  if (showsProgress(visit) && !isReportCurrent(visit) && visit.description.revision) {
-    const { settings } = (await visit.workspace()).loaded;
-    await showStatus(visit, { state: "error", description: UNFINISHED }, settings);
+/** Applies people's decisions, and ends any status that an interrupted review left pending. */
+async function refreshWithoutReview(context: MergeRequestContext): Promise<void> {
+  const { view, pinned } = context;
+  // If the storage was lost, only the report shows that a status was left pending.
+  if (showsProgress(view) && !isReportCurrent(view) && view.description.revision) {
+    await publishStatus(context, { state: "error", description: UNFINISHED }, await pinned.settings());
   }
-  await refresh(visit);
-  await abandonStatus(visit, UNFINISHED);
+  await refresh(context);
+  await endPendingStatus(context, UNFINISHED);
 }
 
-/** A repeated event finds its review done. Marking ready or reopening gives an incomplete one another try. */
-function isDue(visit: Visit, triggers: Trigger[]): boolean {
-  const { last } = visit.record.state;
-  if (!last || !sameRevision(last.review.revision, visit.revision) || !isReportCurrent(visit)) return true;
-  if (isFullyReviewed(visit) || last.job === visit.services.jobId) return false;
+/** A revision is reviewed once. Marking ready or reopening tries again if that review was incomplete. */
+function isDue({ view, pinned, services }: MergeRequestContext, triggers: Trigger[]): boolean {
+  const { last } = view.record.state;
+  if (!last || !sameRevision(last.review.revision, pinned.requireRevision()) || !isReportCurrent(view)) return true;
+  if (isFullyReviewed(view, last.review.revision) || last.job === services.jobId) return false;
   return last.review.narrowed !== null || triggers.includes("ready") || triggers.includes("reopened");
 }

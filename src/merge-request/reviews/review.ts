@@ -1,79 +1,75 @@
-import { sameRevision } from "../../domain/change.ts";
+import { type Change, type Revision, sameRevision } from "../../domain/change.ts";
 import type { Result } from "../../domain/result.ts";
 import { decide } from "../../domain/verdict.ts";
 import { failedWith } from "../../ports/platform.ts";
 import { step } from "../../ports/store.ts";
 import type { Progress } from "../../report/markdown/header.ts";
-import { renderReport } from "../../report/markdown/report.ts";
 import { untilIdle } from "../../review/input/jury.ts";
 import type { Earlier, Options, ReviewRequest } from "../../review/input/request.ts";
 import { type Reviewed, runReview } from "../../review/pipeline.ts";
-import type { Visit } from "../context/context.ts";
-import { allWrites, ensureText } from "../publish/apply.ts";
-import { isReportCurrent, writeProgress } from "../publish/plan/report.ts";
-import { refresh } from "../publish/plan/review.ts";
-import { showStatus } from "../publish/plan/status.ts";
+import { leaseJury, type MergeRequestContext, rereadView } from "../context/context.ts";
 import { ProgressWriter } from "../publish/progress.ts";
-import { publish } from "../publish/publish.ts";
-import { knownFindings } from "../state/findings.ts";
+import { publishProgress, publishReview, publishScan, refresh } from "../publish/publish.ts";
+import { applyDecisions, knownFindings } from "../state/findings.ts";
+import { activeOverride, isReportCurrent } from "../state/last-review.ts";
 
-/** Reviews the merge request and publishes the result. Taken up again after a crash, it repeats nothing. */
-export async function reviewAndPublish(visit: Visit, given: Options): Promise<Result> {
-  if (given.scan) return scan(visit, given);
-  const { services, revision, record, description } = visit;
-  const options = { ...given, plan: given.plan ?? record.state.plan };
-  const { last } = record.state;
-  const isPublished =
-    last?.job === services.jobId && sameRevision(last.review.revision, revision) && isReportCurrent(visit);
-  const published = isPublished && (await refresh(visit));
+/** Reviews the merge request and publishes the result. A retry after a crash repeats no model call and no comment. */
+export async function reviewAndPublish(context: MergeRequestContext, given: Options): Promise<Result> {
+  if (given.scan) return scan(context, given);
+  const { services, view } = context;
+  const { project, url, targetBranch } = view.description;
+  const { last, plan } = view.record.state;
+  const revision = context.pinned.requireRevision();
+  const options = { ...given, plan: given.plan ?? plan };
+
+  const wasPublished =
+    last?.job === services.jobId && sameRevision(last.review.revision, revision) && isReportCurrent(view);
+  const published = wasPublished && (await refresh(context));
   if (published) return published;
-  services.onReviewing?.(revision, description.targetBranch);
-  const key = `review:result:${revision.base}:${revision.head}:${description.targetBranch}`;
+
+  services.onReviewing?.(revision, targetBranch);
+  const key = `review:result:${revision.base}:${revision.head}:${targetBranch}`;
   const reviewed = await step(services.checkpoints, key, () =>
-    runShowingProgress(visit, options, async (progress) => {
-      const { settings } = (await visit.workspace()).loaded;
-      const pending = showStatus(visit, { state: "pending", description: "Reviewing" }, settings);
-      await allWrites([writeProgress(visit, progress), pending]);
-    }),
+    runWithProgress(context, options, (progress) => publishProgress(context, progress)),
   );
-  if (reviewed.review.narrowed === null) {
-    await services
-      .memory(description.project)
-      .record(`${description.url} ${services.jobId}`, reviewed.review.reviewers);
-  }
-  return publish(visit, reviewed, options);
+  const { narrowed, reviewers } = reviewed.review;
+  if (narrowed === null) await services.history(project).record(`${url} ${services.jobId}`, reviewers);
+  return publishReview(context, reviewed, options);
 }
 
-const MARKER_ROOM = 200;
+/** Reviews all of the merge request, whatever was reviewed before, and posts nothing. People's decisions apply. */
+export async function reviewUnposted(context: MergeRequestContext, given: Options): Promise<Result> {
+  const { view } = context;
+  const options = given.scan ? given : { ...given, plan: given.plan ?? view.record.state.plan };
+  const request = await requestFor(context, options);
+  const earlier = request.earlier && { ...request.earlier, startOver: true };
+  const { review } = await untilIdle(request.jury, (jury) => runReview({ ...request, earlier, jury }));
+  if (given.scan) return decide(review);
+  const findings = review.findings.map((finding) => applyDecisions(finding, view));
+  return decide({ ...review, findings }, activeOverride(view));
+}
 
 /** Reviews the whole repository in a comment of its own, which leaves the merge request's gate alone. */
-export async function scan(visit: Visit, options: Options): Promise<Result> {
-  const { services, traits, description } = visit;
-  const show = (result: Result | null, progress: Progress | null): Promise<unknown> => {
-    const page = { traits, repositoryUrl: description.repositoryUrl };
-    const text = renderReport({ result, progress, notice: null }, page, traits.maxCommentLength - MARKER_ROOM);
-    return ensureText(visit, { marker: { kind: "scan", key: services.jobId }, text });
-  };
-  const scanned = await step(services.checkpoints, "scan:result", () =>
-    runShowingProgress(visit, options, (progress) => show(null, progress)),
+async function scan(context: MergeRequestContext, options: Options): Promise<Result> {
+  const scanned = await step(context.services.checkpoints, "scan:result", () =>
+    runWithProgress(context, options, (progress) => publishScan(context, { progress })),
   );
   const result = decide(scanned.review);
-  await visit.lookAgain();
-  await show(result, null);
+  await rereadView(context);
+  await publishScan(context, { result });
   return result;
 }
 
-/** Runs the engine, and shows its progress meanwhile. */
-export async function runShowingProgress(
-  visit: Visit,
+async function runWithProgress(
+  context: MergeRequestContext,
   options: Options,
   show: (progress: Progress) => Promise<unknown>,
 ): Promise<Reviewed> {
-  const request = await requestFor(visit, options);
+  const request = await requestFor(context, options);
   const writer = new ProgressWriter(show);
   const onProgress: typeof request.onProgress = (route, reviewers) => {
     request.onProgress?.(route, reviewers);
-    writer.show({ route, reviewers, head: visit.revision.head });
+    writer.show({ route, reviewers, head: request.subject.change.revision.head });
   };
   try {
     return await untilIdle(request.jury, (jury) => runReview({ ...request, jury, onProgress }));
@@ -82,39 +78,40 @@ export async function runShowingProgress(
   }
 }
 
-/** Everything that the engine needs to review a merge request, read side by side. */
-export async function requestFor(visit: Visit, options: Options): Promise<ReviewRequest> {
-  const { checkpoints, ruleFile, userRuleFile, onPanelDone, onProgress } = visit.services;
-  const { title, body, sourceBranch, targetBranch, draft, project } = visit.description;
-  // A later attempt must ask the same questions to get its checkpointed answers, whatever was edited meanwhile.
+/** Everything that `runReview` needs, read side by side. */
+async function requestFor(context: MergeRequestContext, options: Options): Promise<ReviewRequest> {
+  const { services, pinned } = context;
+  const { checkpoints, ruleFile, userRuleFile, onPanelDone, onProgress } = services;
+  const { title, body, sourceBranch, targetBranch, draft, project } = context.view.description;
+  // A retry finds its checkpointed answers only if its requests are the same, so what people can edit is checkpointed.
   const [words, recollection, change, background, workspace, earlier, jury] = await Promise.all([
     step(checkpoints, "review:words", async () => ({ title, body })),
-    step(checkpoints, "review:recollection", () => visit.services.memory(project).recall()),
-    visit.change(),
-    visit.background(),
-    visit.workspace(),
-    earlierOf(visit, options),
-    visit.jury(),
+    step(checkpoints, "review:recollection", () => services.history(project).recall()),
+    pinned.change(),
+    pinned.background(),
+    pinned.workspace(),
+    readEarlier(context, options),
+    leaseJury(context),
   ]);
   const subject = { ...words, sourceBranch, targetBranch, draft, background, change };
   const hooks = { onPanelDone, onProgress };
   return { workspace, subject, options, jury, checkpoints, earlier, recollection, ruleFile, userRuleFile, ...hooks };
 }
 
-async function earlierOf(visit: Visit, options: Options): Promise<Earlier> {
-  const { reviewed, last, plan } = visit.record.state;
-  const isComparable = reviewed !== null && reviewed.target === visit.description.targetBranch && !options.scan;
-  const read = async (revision: NonNullable<typeof reviewed>): Promise<Earlier["reviewed"]> =>
-    sameRevision(revision, visit.revision)
-      ? visit.change()
-      : visit.mergeRequest.change({ base: revision.base, head: revision.head }).catch((error) => {
+async function readEarlier({ view, pinned, mergeRequest }: MergeRequestContext, options: Options): Promise<Earlier> {
+  const { reviewed, last, plan } = view.record.state;
+  const isComparable = reviewed !== null && reviewed.target === view.description.targetBranch && !options.scan;
+  const read = async ({ base, head }: Revision): Promise<Change | null> =>
+    sameRevision({ base, head }, pinned.requireRevision())
+      ? pinned.change()
+      : mergeRequest.change({ base, head }).catch((error) => {
           if (failedWith(error, "not-found", "refused")) return null;
           throw error;
         });
   const change = isComparable ? await read(reviewed) : null;
   return {
-    // A refuted finding is kept only for its thread's sake.
-    findings: knownFindings(visit).filter(({ verification, thread }) => thread || verification.outcome !== "refuted"),
+    // A refuted finding is carried on only if it has a thread to keep up to date.
+    findings: knownFindings(view).filter(({ verification, thread }) => thread || verification.outcome !== "refuted"),
     reviewed: change?.partial ? null : change,
     startOver: options.plan !== plan,
     overview: last && { summary: last.review.summary, scopeCheck: last.review.scopeCheck },

@@ -28,10 +28,10 @@ export function triggersSince(before: LastSeen, now: LastSeen): Trigger[] {
     ["retargeted", before.target !== now.target],
     ["pushed", before.head !== now.head],
   ];
-  return happened.flatMap(([trigger, isSo]) => (isSo ? [trigger] : []));
+  return happened.flatMap(([trigger, hasHappened]) => (hasHappened ? [trigger] : []));
 }
 
-export interface Circumstances {
+export interface TriggerInput {
   description: Description;
   triggers: Trigger[];
   paused: boolean;
@@ -39,14 +39,14 @@ export interface Circumstances {
 }
 
 /** Why there is to be no automatic review, as the status that says so. Null when there is to be one. */
-export function reasonNotToReview({ auto }: Settings, circumstances: Circumstances): StatusUpdate | null {
-  const { description, triggers, paused, authorMayCommand } = circumstances;
+export function reasonNotToReview({ auto }: Settings, input: TriggerInput): StatusUpdate | null {
+  const { description, triggers, paused, authorMayCommand } = input;
   const { author, labels, targetBranch, draft } = description;
   const excluded = (description: string): StatusUpdate => ({ state: "not-applicable", description });
   const waiting = (description: string): StatusUpdate => ({ state: "error", description });
-  if (!admits(auto.branches, [targetBranch])) return excluded("Settings exclude this target branch");
-  if (!admits(auto.labels, labels)) return excluded("Settings exclude these labels");
-  if (!admits(auto.authors, [author.name])) return excluded("Settings exclude this author");
+  if (!passesFilter(auto.branches, [targetBranch])) return excluded("Settings exclude this target branch");
+  if (!passesFilter(auto.labels, labels)) return excluded("Settings exclude these labels");
+  if (!passesFilter(auto.authors, [author.name])) return excluded("Settings exclude this author");
   if (draft && !auto.drafts) return excluded("Drafts are not reviewed");
   if (paused) return waiting("Reviews are paused. Comment /review or /review resume");
   if (!authorMayCommand) return waiting("Waiting for a member to comment /review");
@@ -54,12 +54,12 @@ export function reasonNotToReview({ auto }: Settings, circumstances: Circumstanc
   return isWanted ? null : waiting("Not reviewed yet. Comment /review");
 }
 
-/** A branch's name alone would let anyone choose to go unreviewed. */
+/** The author must match too, or anyone could skip the review by naming a branch. */
 export function isDependencyBot({ author, sourceBranch }: Description): boolean {
   return BOT_NAME.test(author.name) || (BOT_ACCOUNT.test(author.name) && BOT_BRANCH.test(sourceBranch));
 }
 
-function admits(globs: string[], values: string[]): boolean {
+function passesFilter(globs: string[], values: string[]): boolean {
   const matches = (list: string[]): boolean => values.some(globMatcher(list, { nocase: true, anchored: true }));
   const wanted = globs.filter((glob) => !glob.startsWith("!"));
   const unwanted = globs.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1));

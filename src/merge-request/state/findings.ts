@@ -1,19 +1,13 @@
-import { type Finding, mostSeriousFirst } from "../../domain/finding.ts";
-import { decisionBy } from "../../domain/lifecycle.ts";
-import type { Description, HostTraits } from "../../ports/platform.ts";
-import type { MergeRequestRecord } from "./record.ts";
+import { type Decision, type Finding, mostSeriousFirst } from "../../domain/finding.ts";
+import { closesFinding, decisionBy, type FindingEvent, transition } from "../../domain/lifecycle.ts";
+import type { MergeRequestRecord, MergeRequestView } from "./record.ts";
 import type { FindingUpdate } from "./schemas.ts";
 
-export interface MergeRequestView {
-  record: MergeRequestRecord;
-  description: Description;
-  traits: HostTraits;
-}
-
-/** Every finding that the merge request knows of, as it stands now. A thread brings back what the state has lost. */
+/** Every finding that the merge request knows of, in its present state. One that the report lacks is read from its thread. */
 export function knownFindings(view: MergeRequestView): Finding[] {
   const { record } = view;
   const stored = (record.state.last?.review.findings ?? []).map((finding) => {
+    // The report's marker leaves out text that the thread's marker has.
     const { problem, impact, suggestion, rule } =
       (!finding.problem && record.findingThreads.get(finding.id)?.finding) || finding;
     return { ...finding, problem, impact, suggestion, rule };
@@ -22,43 +16,56 @@ export function knownFindings(view: MergeRequestView): Finding[] {
   const recovered = [...record.findingThreads].flatMap(([id, { finding }]) =>
     finding && !ids.has(id) ? [finding] : [],
   );
-  return [...stored, ...recovered].map((finding) => standing(asRuled(finding, record), view)).sort(mostSeriousFirst);
+  return [...stored, ...recovered]
+    .map((finding) => applyDecisions(applyUpdate(finding, record), view))
+    .sort(mostSeriousFirst);
 }
 
-function asRuled(finding: Finding, record: MergeRequestRecord): Finding {
-  const { fixed, refuted } = rulingOn(finding.id, record) ?? {};
-  return { ...finding, ...(fixed && { fixed }), ...(refuted && { verification: { outcome: "refuted", ...refuted } }) };
+/** The finding with its thread's address, after what people have done: decided, resolved or reopened. */
+export function applyDecisions(finding: Finding, view: MergeRequestView): Finding {
+  const { record, description, traits } = view;
+  const posted = record.findingThreads.get(finding.id);
+  const events: FindingEvent[] = [
+    ...reopenings(finding, record),
+    { kind: "decided", decision: decisionOn(finding, view) },
+  ];
+  const thread = posted ? traits.commentUrl(description.url, posted.ref) : null;
+  return events.reduce(transition, { ...finding, thread });
 }
 
-/** The finding with its thread, and with what people have decided about it by now. */
-export function standing(finding: Finding, { record, description, traits }: MergeRequestView): Finding {
-  const home = record.findingThreads.get(finding.id);
-  const [latest, update] = [record.updates.get(finding.id), rulingOn(finding.id, record)];
-  const wasReopened = !update && finding.fixed !== null && latest?.fixed?.head === finding.fixed.head;
-  const isContested = !update && Boolean(latest?.refuted) && finding.verification.outcome === "refuted";
-  // Deleting a thread decides nothing, so what was last known of it holds.
-  let decision = home || latest ? (update?.decision ?? null) : finding.decision;
-  const isClosed = decision !== null && decision.kind !== "accepted" && !decision.awaitsMember;
-  if (home?.thread.resolved && !home.quiet && !update?.closed && !isClosed) {
-    decision = decisionBy("resolved", home.thread.resolvedBy, decision?.reason ?? "", finding, description.author);
-  }
-  return {
-    ...finding,
-    ...(wasReopened && { fixed: null, code: finding.lines ? finding.code : [] }),
-    ...(isContested && { verification: { ...finding.verification, outcome: "disputed" } }),
-    decision,
-    thread: home ? traits.commentUrl(description.url, home.ref) : null,
-  };
-}
-
-/** The latest ruling, unless a person undid it. */
-export function rulingOn(id: string, record: MergeRequestRecord): FindingUpdate | undefined {
+/** The bot's latest update on a finding, unless a person undid it by reopening the thread. */
+export function activeUpdate(id: string, record: MergeRequestRecord): FindingUpdate | undefined {
   const update = record.updates.get(id);
   const isReopened = update?.closed && record.findingThreads.get(id)?.thread.resolved === false;
   return update && !isReopened && !record.state.voided.includes(update.key) ? update : undefined;
 }
 
-/** These are kept in the state, or resolving the thread again would bring the old ruling back. */
-export function voidedRulings(record: MergeRequestRecord): string[] {
-  return [...record.updates].flatMap(([id, { key }]) => (rulingOn(id, record) ? [] : [key]));
+/** The keys of the updates that people undid. They are stored, or resolving the thread again would restore the update. */
+export function undoneUpdates(record: MergeRequestRecord): string[] {
+  return [...record.updates].flatMap(([id, { key }]) => (activeUpdate(id, record) ? [] : [key]));
+}
+
+/** The thread may say "fixed" or "withdrawn" before the report does, if a job stopped between the two writes. */
+function applyUpdate(finding: Finding, record: MergeRequestRecord): Finding {
+  const { fixed, refuted } = activeUpdate(finding.id, record) ?? {};
+  const next = fixed ? transition(finding, { kind: "fixed", ...fixed }) : finding;
+  return refuted ? transition(next, { kind: "withdrawn", ...refuted }) : next;
+}
+
+function reopenings({ id, fixed, verification }: Finding, record: MergeRequestRecord): FindingEvent[] {
+  const undone = activeUpdate(id, record) ? undefined : record.updates.get(id);
+  const events: FindingEvent[] = [];
+  if (fixed && undone?.fixed?.head === fixed.head) events.push({ kind: "reopened", closedAs: "fixed" });
+  if (undone?.refuted && verification.outcome === "refuted") events.push({ kind: "reopened", closedAs: "withdrawn" });
+  return events;
+}
+
+function decisionOn(finding: Finding, { record, description }: MergeRequestView): Decision | null {
+  const posted = record.findingThreads.get(finding.id);
+  const update = activeUpdate(finding.id, record);
+  // Deleting a thread decides nothing, so the stored decision is kept.
+  const decision = posted || record.updates.has(finding.id) ? (update?.decision ?? null) : finding.decision;
+  const isResolvedByPerson = posted?.thread.resolved && !posted.quiet && !update?.closed;
+  if (!isResolvedByPerson || (decision && closesFinding(decision))) return decision;
+  return decisionBy("resolved", posted.thread.resolvedBy, decision?.reason ?? "", finding, description.author);
 }

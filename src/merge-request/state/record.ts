@@ -1,5 +1,5 @@
 import type { Finding, Person } from "../../domain/finding.ts";
-import type { Comment, CommentRef, Conversation, Thread } from "../../ports/platform.ts";
+import type { Comment, CommentRef, Conversation, Description, HostTraits, Thread } from "../../ports/platform.ts";
 import { type Marker, readMarker } from "./marker.ts";
 import {
   type FindingUpdate,
@@ -9,6 +9,13 @@ import {
   stateSchema,
   threadSchema,
 } from "./schemas.ts";
+
+/** A merge request as it was last read. It is plain data, from which publishing computes its writes. */
+export interface MergeRequestView {
+  description: Description;
+  record: MergeRequestRecord;
+  traits: HostTraits;
+}
 
 /** What the merge request itself says about earlier reviews. Only the bot's own comments count. */
 export interface MergeRequestRecord {
@@ -54,12 +61,12 @@ export function readRecord({ self, threads }: Conversation, formerBotIds: readon
   };
   for (const thread of threads) {
     for (const comment of thread.comments)
-      if (ownIds.has(comment.author.id.toLowerCase())) take(record, thread, comment);
+      if (ownIds.has(comment.author.id.toLowerCase())) addComment(record, thread, comment);
   }
   return record;
 }
 
-function take(record: MergeRequestRecord, thread: Thread, comment: Comment): void {
+function addComment(record: MergeRequestRecord, thread: Thread, comment: Comment): void {
   const marker = readMarker(comment.body);
   if (!marker) return;
   const ref = { threadId: thread.id, commentId: comment.id };

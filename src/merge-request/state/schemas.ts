@@ -137,19 +137,19 @@ export const stateSchema = z.object({
   last: z.object({ job: text, target: text, review }).nullable(),
   /** The findings that were ever given a thread, so that a deleted one is not posted again. */
   posted: texts,
-  /** The rulings that a person undid by reopening their thread. */
+  /** The keys of the finding updates that a person undid by reopening the thread. */
   voided: texts,
-  /** A hash of what the visible report was drawn from; empty while it shows progress. */
+  /** A hash of the data behind the visible report; empty while it shows progress. */
   gist: text,
 });
 
 /** At the top of a finding's thread. `quiet`: the bot posted it resolved, so that state is nobody's decision. */
 export const threadSchema = z.object({ finding, quiet: z.boolean() });
 
-/** At the top of a note that settles a finding. With no `decision`, `fixed` or `refuted`, it is open again. */
+/** At the top of a reply that changes a finding's status. With no `decision`, `fixed` or `refuted`, it is open again. */
 export const findingUpdateSchema = z.object({
   finding: text,
-  /** The highest stands. */
+  /** The update with the highest number counts. */
   serial: z.int(),
   decision: decision.nullable(),
   fixed: fixed.nullable(),

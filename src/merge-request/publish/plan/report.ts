@@ -1,84 +1,71 @@
-import type { Result } from "../../../domain/result.ts";
-import { decide } from "../../../domain/verdict.ts";
+import type { Result, Review } from "../../../domain/result.ts";
 import type { Progress } from "../../../report/markdown/header.ts";
 import { blocks } from "../../../report/markdown/layout.ts";
-import { shortCommit } from "../../../report/markdown/links.ts";
+import { type Page, shortCommit } from "../../../report/markdown/links.ts";
 import { type ReportView, renderReport } from "../../../report/markdown/report.ts";
 import { shortId } from "../../../text/hash.ts";
-import type { Visit } from "../../context/context.ts";
 import { stateMarker } from "../../state/compact.ts";
-import { knownFindings, voidedRulings } from "../../state/findings.ts";
-import { nameOf, REPORT } from "../../state/record.ts";
-import { NEW_STATE, type ReportState } from "../../state/schemas.ts";
-import { ensureText } from "../apply.ts";
+import { undoneUpdates } from "../../state/findings.ts";
+import { currentResult } from "../../state/last-review.ts";
+import { type MergeRequestView, nameOf, REPORT } from "../../state/record.ts";
+import type { ReportState } from "../../state/schemas.ts";
+import type { Write } from "./writes.ts";
 
 const PAUSED = "⏸️ Automatic reviews are paused. `/review resume` turns them on, and `/review` reviews now.";
 const RETARGETED = "⚠️ The target branch is another now, and the change against it is **not reviewed**.";
 const STOPPED = "No review has finished yet. Comment `/review` to start one.";
+/** Room that is left for the marker of a scan's comment. */
+const SCAN_MARKER_LENGTH = 200;
 
-/** The last review as it stands now, with people's decisions. Null if there is none. */
-export function currentResult(visit: Visit): Result | null {
-  const { last, override } = visit.record.state;
-  return last && decide({ ...last.review, draft: visit.description.draft, findings: knownFindings(visit) }, override);
+type Secrets = readonly string[];
+
+/** The report for `result`, with `state` in its marker. */
+export function planReport(view: MergeRequestView, state: ReportState, result: Result | null, secrets: Secrets): Write {
+  const content = { result, notice: noticeFor(view, state, result), progress: null };
+  const last = state.last && result && { ...state.last, review: withoutVerdict(result) };
+  return reportWrite(view, { ...state, last, gist: contentHash(view, state, result) }, content, secrets);
 }
 
-/** Whether the last review is of the present head, against the present target. Only then does its gate count. */
-export function isReportCurrent({ record: { state }, description }: Visit): boolean {
-  const { last } = state;
-  return last?.target === description.targetBranch && last.review.revision.head === description.revision?.head;
+/** The report without a new review, if anything that it shows or holds has changed. */
+export function planReportRefresh(view: MergeRequestView, result: Result | null, secrets: Secrets): Write[] {
+  const { comments, state } = view.record;
+  const isWanted = comments.has(nameOf(REPORT)) || state.paused;
+  return isWanted && contentHash(view, state, result) !== state.gist ? [planReport(view, state, result, secrets)] : [];
 }
 
-/** Whether the report was left showing a review in progress. */
-export function showsProgress({ record }: Visit): boolean {
-  return record.comments.has(nameOf(REPORT)) && record.state !== NEW_STATE && record.state.gist === "";
+export function planProgress(view: MergeRequestView, progress: Progress, secrets: Secrets): Write {
+  const content = { result: currentResult(view), notice: null, progress };
+  return reportWrite(view, { ...view.record.state, gist: "" }, content, secrets);
 }
 
-/** An override is for the change that its giver saw, and another target makes another change. */
-export function standingOverride({ record: { state }, description }: Visit): ReportState["override"] {
-  return state.last?.target === description.targetBranch ? state.override : null;
+/** A scan has a comment of its own. `content` is its result, its progress, or why it failed. */
+export function planScanComment(view: MergeRequestView, jobId: string, content: Partial<ReportView>): Write {
+  const room = view.traits.maxCommentLength - SCAN_MARKER_LENGTH;
+  const text = renderReport({ result: null, notice: null, progress: null, ...content }, pageOf(view), room);
+  return { kind: "edited-comment", draft: { marker: { kind: "scan", key: jobId }, text } };
 }
 
-/** Writes the report for `result`, and `state` into its marker. */
-export async function writeReport(visit: Visit, state: ReportState, result: Result | null): Promise<void> {
-  const notice = noticeFor(visit, state, result);
-  const last = state.last && result && { ...state.last, review: result };
-  await write(visit, { ...state, last, gist: gistOf(visit, state, result) }, { result, notice, progress: null });
+export function pageOf({ traits, description }: MergeRequestView): NonNullable<Page> {
+  return { traits, repositoryUrl: description.repositoryUrl };
 }
 
-/** Brings the report up to date without a review, if anything that it shows or holds has changed. */
-export async function refreshReport(visit: Visit, changes: Partial<ReportState> = {}): Promise<Result | null> {
-  const { record } = visit;
-  record.state = { ...record.state, ...changes };
-  const result = currentResult(visit);
-  const isWanted = record.comments.has(nameOf(REPORT)) || record.state.paused;
-  if (isWanted && gistOf(visit, record.state, result) !== record.state.gist)
-    await writeReport(visit, record.state, result);
-  return result;
+function reportWrite(view: MergeRequestView, given: ReportState, content: ReportView, secrets: Secrets): Write {
+  const state = { ...given, voided: undoneUpdates(view.record) };
+  const firstLine = stateMarker(state, secrets);
+  const text = renderReport(content, pageOf(view), view.traits.maxCommentLength - firstLine.length - 2);
+  return { kind: "report", draft: { marker: REPORT, firstLine, text }, state };
 }
 
-export async function writeProgress(visit: Visit, progress: Progress): Promise<void> {
-  const view = { result: currentResult(visit), notice: null, progress };
-  await write(visit, { ...visit.record.state, gist: "" }, view);
+/** The verdict is computed from the findings each time, so it is not stored. */
+function withoutVerdict({ verdict, verdictReason, complete, gate, gateCauses, override, ...review }: Result): Review {
+  return review;
 }
 
-async function write(visit: Visit, given: ReportState, view: ReportView): Promise<void> {
-  const { record, traits, description, services } = visit;
-  const state = { ...given, voided: voidedRulings(record) };
-  const firstLine = stateMarker(withoutVerdict(state), services.deployment.secrets);
-  const page = { traits, repositoryUrl: description.repositoryUrl };
-  const text = renderReport(view, page, traits.maxCommentLength - firstLine.length - 2);
-  await ensureText(visit, { marker: REPORT, firstLine, text });
-  record.state = state;
-}
-
-/** The verdict is worked out from the findings each time, and never read back. */
-function withoutVerdict(state: ReportState): ReportState {
-  if (!state.last) return state;
-  const { verdict, verdictReason, complete, gate, gateCauses, override, ...review } = state.last.review as Result;
-  return { ...state, last: { ...state.last, review } };
-}
-
-function noticeFor({ description }: Visit, { paused, last }: ReportState, result: Result | null): string | null {
+function noticeFor(
+  { description }: MergeRequestView,
+  { paused, last }: ReportState,
+  result: Result | null,
+): string | null {
   const head = description.revision?.head;
   const moved =
     result && head && head !== result.revision.head
@@ -87,13 +74,12 @@ function noticeFor({ description }: Visit, { paused, last }: ReportState, result
   return blocks(paused ? PAUSED : !result && STOPPED, moved) || null;
 }
 
-function gistOf(visit: Visit, state: ReportState, result: Result | null): string {
-  const touched = (result?.findings ?? []).filter(({ decision, thread }) => thread || decision);
-  const standings = touched
+/** A hash of everything that can change the report between two reviews. */
+function contentHash(view: MergeRequestView, state: ReportState, result: Result | null): string {
+  const findings = (result?.findings ?? [])
+    .filter(({ decision, thread }) => thread || decision)
     .map(({ id, decision, fixed, thread }) => [id, decision?.kind, decision?.awaitsMember, !fixed, !thread].join())
     .sort();
-  const notice = noticeFor(visit, state, result);
-  return shortId(
-    JSON.stringify([standings, notice, result?.draft, state.override, voidedRulings(visit.record).sort()]),
-  );
+  const notice = noticeFor(view, state, result);
+  return shortId(JSON.stringify([findings, notice, result?.draft, state.override, undoneUpdates(view.record).sort()]));
 }

@@ -1,40 +1,93 @@
 import { type Finding, mostSeriousFirst } from "../../../domain/finding.ts";
 import { transition } from "../../../domain/lifecycle.ts";
-import type { Result, Review } from "../../../domain/result.ts";
-import type { Visit } from "../../context/context.ts";
-import { knownFindings, type MergeRequestView } from "../../state/findings.ts";
+import type { Review, Usage, Warning } from "../../../domain/result.ts";
+import type { Options } from "../../../review/input/request.ts";
+import { applyDecisions, knownFindings } from "../../state/findings.ts";
+import { activeOverride, isFullyReviewed } from "../../state/last-review.ts";
+import type { MergeRequestView } from "../../state/record.ts";
 import type { ReportState } from "../../state/schemas.ts";
-import { isReportCurrent, refreshReport } from "./report.ts";
-import { showStatus, signalOf } from "./status.ts";
 
-/** A review's findings, squared with those that the merge request already knows. */
+const ONLY_NARROWED = "A narrowed review does not make up for a full one. Comment `/review`.";
+
+/** A review's findings, merged with those that the merge request already knows, and with people's decisions. */
 export function findingsToPublish(view: MergeRequestView, review: Review): Finding[] {
   const known = new Map(knownFindings(view).map((finding) => [finding.id, finding]));
-  const findings = review.findings.map((one) => (review.narrowed === null ? one : noMilder(one, known.get(one.id))));
+  const findings = review.findings.map((finding) => {
+    const before = known.get(finding.id);
+    return review.narrowed !== null && before ? transition(finding, { kind: "narrowed", before }) : finding;
+  });
   for (const { id } of findings) known.delete(id);
-  // A thread brings back a finding that the state lacks, so none may be left out: neither one that another run
-  // posted meanwhile, nor one that had become minor and was dropped with its code.
+  // A finding with a thread would be read back from it as open, so it must stay in the state. The review lacks one
+  // if another run posted it meanwhile, or if it had become MINOR and was dropped when its code went.
+  const gone = { kind: "code-gone", head: review.revision.head } as const;
   const missing = [...known.values()]
     .filter(({ thread }) => thread !== null)
-    .map((finding) =>
-      finding.severity === "MINOR" ? transition(finding, { kind: "code-gone", head: review.revision.head }) : finding,
-    );
-  return [...findings, ...missing].sort(mostSeriousFirst);
+    .map((finding) => (finding.severity === "MINOR" ? transition(finding, gone) : finding));
+  return [...findings, ...missing].sort(mostSeriousFirst).map((finding) => applyDecisions(finding, view));
 }
 
-/** A narrowed review may confirm a finding that no verifier had answered for, and only a full one may clear it. */
-function noMilder(finding: Finding, before: Finding | undefined): Finding {
-  const wasPending = before?.verification.outcome === "unverified" && !before.fixed;
-  if (!wasPending || finding.verification.outcome === "confirmed") return finding;
-  return { ...finding, severity: before.severity, verification: before.verification };
+/** The review as the report shows it, once its threads exist. `warnings` name the threads that the host refused. */
+export function reviewToReport(view: MergeRequestView, review: Review, warnings: Warning[]): Review {
+  const wasComplete = isFullyReviewed(view, review.revision) && view.record.state.last?.review.gaps.length === 0;
+  return {
+    ...review,
+    findings: review.findings.map((finding) => applyDecisions(finding, view)),
+    gaps: review.narrowed !== null && !wasComplete ? [...review.gaps, ONLY_NARROWED] : review.gaps,
+    draft: view.description.draft,
+    warnings: [...review.warnings, ...warnings],
+  };
 }
 
-/** Brings the report and the status in line with people's decisions, with no model call. */
-export async function refresh(visit: Visit, changes: Partial<ReportState> = {}): Promise<Result | null> {
-  const result = await refreshReport(visit, changes);
-  if (result && visit.description.open && isReportCurrent(visit)) {
-    const { settings } = (await visit.workspace()).loaded;
-    await showStatus(visit, signalOf(result, settings), settings);
-  }
-  return result;
+/** What the report's marker holds after this review. */
+export function stateAfter(view: MergeRequestView, review: Review, options: Options, jobId: string): ReportState {
+  const { state, findingThreads } = view.record;
+  const target = view.description.targetBranch;
+  const isCounted = review.gaps.length === 0 && review.reviewers.some((run) => run.state === "reported");
+  return {
+    ...state,
+    plan: options.plan,
+    override: activeOverride(view),
+    reviews: state.reviews + Number(isCounted),
+    reviewed: baselineAfter(state, review, options, target),
+    last: { job: jobId, target, review },
+    posted: [...new Set([...state.posted, ...findingThreads.keys()])],
+  };
+}
+
+/** A review that only says why it failed. Earlier findings and checks are kept, and the gate is not clear. */
+export function failedReview(view: MergeRequestView, reason: string, usage: Usage): Review {
+  const earlier = view.record.state.last?.review;
+  const revision = view.description.revision ?? earlier?.revision ?? { base: "", head: "" };
+  return {
+    revision,
+    targetCommit: earlier?.targetCommit ?? revision.base,
+    draft: view.description.draft,
+    route: { depth: "CHECKS", reason: "the review failed" },
+    since: null,
+    narrowed: null,
+    size: earlier?.size ?? { files: 0, added: 0, removed: 0, testFiles: 0 },
+    criticalPaths: [],
+    summary: "",
+    scopeCheck: null,
+    mentoring: null,
+    strengths: [],
+    projectSummary: null,
+    reviewers: [],
+    checks: earlier?.checks ?? [],
+    coverage: { reviewed: [], shortened: [], skipped: [] },
+    gaps: [`The review failed. ${reason} Comment \`/review\` to try again.`],
+    findings: knownFindings(view),
+    warnings: [],
+    statistics: { filtered: 0, merged: 0, threshold: 0, ruleSources: [], milliseconds: 0, usage },
+  };
+}
+
+/** The revision that the next push is compared with. Null makes the next review read the whole change. */
+function baselineAfter(state: ReportState, review: Review, options: Options, target: string): ReportState["reviewed"] {
+  const isPartial = review.narrowed !== null || options.checksOnly !== null;
+  // A new plan must still be checked against the whole change.
+  if (isPartial) return options.plan === state.plan ? state.reviewed : null;
+  if (review.gaps.length === 0) return { ...review.revision, target };
+  // An incomplete review of the whole change must be repeated whole.
+  return review.since === null ? null : state.reviewed;
 }
