@@ -1,4 +1,4 @@
-/** The engine, for use from code. docs/cli.md has an example. */
+/** The package's exports. `review` is the short way in; docs/cli.md has examples. */
 
 export { azureDevOps } from "../platforms/azure-devops/index.ts";
 export { type Checkout, type LocalChange, openCheckout, type Scope } from "../platforms/git/index.ts";
@@ -12,8 +12,39 @@ export type { Category, Finding, Person, Severity } from "./domain/finding.ts";
 export { diffContents, parseHunks } from "./domain/hunks.ts";
 export type { Gate, Result, Review, Usage, Verdict } from "./domain/result.ts";
 export { decide } from "./domain/verdict.ts";
+export { type ReviewInput, review } from "./node/review.ts";
+export { UsageError } from "./node/usage-error.ts";
 export type { Answer, Model, Question } from "./ports/model.ts";
-export * from "./ports/platform.ts";
+export {
+  type Address,
+  type Administration,
+  type Background,
+  type Comment,
+  type CommentEvent,
+  type CommentRef,
+  type Conversation,
+  type Description,
+  type Diagnosis,
+  failedWith,
+  type Host,
+  HostError,
+  type HostEvent,
+  type HostFailure,
+  type HostTraits,
+  type Ignored,
+  type Listing,
+  type MergeRequest,
+  type Network,
+  type Place,
+  type Platform,
+  type Repository,
+  type Snapshot,
+  type Status,
+  type Thread,
+  type Trigger,
+  type Variables,
+  type WebhookChange,
+} from "./ports/platform.ts";
 export { type Checkpoints, Postponed } from "./ports/store.ts";
 export { type FixEntry, fixList, fixListSchema } from "./report/formats/fix-entries.ts";
 export { toJson } from "./report/formats/json.ts";

@@ -7,7 +7,7 @@ const { stdin, stdout, stderr, env } = process;
 const interruption = new AbortController();
 // Only the first signal is caught, so a second one ends the process at once.
 for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interruption.abort(new Error("Interrupted.")));
-// A reader such as `head` may leave early. The exit code still tells the gate.
+// A reader such as `head` may close the pipe early. Ignore that, so that the exit code still reflects the gate.
 for (const stream of [stdout, stderr]) {
   stream.on("error", (error: NodeJS.ErrnoException) => {
     if (error.code !== "EPIPE") throw error;
@@ -17,6 +17,6 @@ for (const stream of [stdout, stderr]) {
 const network = { fetch, sleep, signal: interruption.signal };
 const shell = { cwd: process.cwd(), home: homedir(), variables: env, stdin, stdout, stderr, network };
 const code = await run(process.argv.slice(2), shell);
-// Exiting cuts short what a pipe has not taken yet.
+// Flush first: `process.exit` drops output that a pipe has not read yet.
 await Promise.all([stdout, stderr].map((stream) => new Promise((resolve) => stream.write("", resolve))));
 process.exit(code);

@@ -1,11 +1,12 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
+import { UsageError } from "../node/usage-error.ts";
+import { readSecretsFile } from "../node/user-files.ts";
 import { doctor } from "./admin/doctor.ts";
 import { setup } from "./admin/setup.ts";
 import { parseWorkerUrl } from "./admin/worker.ts";
 import { type CommandContext, createContext, type Shell } from "./context/context.ts";
-import { EXIT, explain, isUsageError, UsageError } from "./context/exit.ts";
-import { readSecretsFile } from "./context/user-files.ts";
+import { EXIT, explain, isUsageError } from "./context/exit.ts";
 import { printFixList } from "./fix-list.ts";
 import { HELP } from "./help.ts";
 import { takeBareWords, withReviewOptions } from "./review/arguments.ts";
@@ -33,14 +34,14 @@ export async function run(args: string[], shell: Shell): Promise<number> {
 }
 
 /** Runs a command once its arguments are read. `work` returns the exit code. */
-export type Perform = (
+export type RunCommand = (
   secretsFile: string | undefined,
   work: (context: CommandContext) => Promise<number>,
 ) => Promise<void>;
 
 const WORKER = ["--worker <url>", "the deployed Worker's address", parseWorkerUrl] as const;
 
-export function createProgram(shell: Shell, perform: Perform): Command {
+export function createProgram(shell: Shell, runCommand: RunCommand): Command {
   const program = new Command("mergejury")
     .description("Code review for GitLab and Azure DevOps by a panel of independent Claude reviewers.")
     .version(version)
@@ -55,25 +56,27 @@ export function createProgram(shell: Shell, perform: Perform): Command {
     .action((words: string[], _, command: Command) => {
       if (words[0] === "help") command.help();
       const operands = takeBareWords(command, words);
-      return perform(command.opts().secretsFile, (context) => review(context, command.opts(), operands));
+      return runCommand(command.opts().secretsFile, (context) => review(context, command.opts(), operands));
     });
   add("fix-list", "print a merge request's FIX_LIST, with no model call", HELP.fixList)
     .argument("[url]", "the merge request (default: that of this CI job)")
     .option("--json", "print only the entries, as a JSON array")
     .action((url, { secretsFile, json = false }) =>
-      perform(secretsFile, (context) => printFixList(context, url, json)),
+      runCommand(secretsFile, (context) => printFixList(context, url, json)),
     );
   add("setup", "create or update the webhooks; safe to repeat", HELP.setup)
     .argument("<url>", "a project, a GitLab group or an Azure DevOps repository")
     .requiredOption(...WORKER)
     .option("--dry-run", "say what would be done, and change nothing")
     .action((url, { secretsFile, worker, dryRun = false }) =>
-      perform(secretsFile, (context) => setup(context, url, worker, dryRun)),
+      runCommand(secretsFile, (context) => setup(context, url, worker, dryRun)),
     );
   add("doctor", "prove token, role, webhook, Worker and model", HELP.doctor)
     .argument("[url]", "the address that was given to setup")
     .option(...WORKER)
-    .action((url, { secretsFile, worker = null }) => perform(secretsFile, (context) => doctor(context, url, worker)));
+    .action((url, { secretsFile, worker = null }) =>
+      runCommand(secretsFile, (context) => doctor(context, url, worker)),
+    );
 
   for (const command of program.commands) command.option("--secrets-file <file>", "read variables from this file too");
   return withOneLineErrors(program, "mergejury");
@@ -82,11 +85,11 @@ export function createProgram(shell: Shell, perform: Perform): Command {
 function withOneLineErrors(command: Command, name: string): Command {
   return command.configureOutput({
     outputError(text) {
-      const [complaint = "", suggestion] = text
+      const [message = "", suggestion] = text
         .trim()
         .replace(/^error: /, "")
         .split(/\n\((?=Did you mean)/);
-      throw new UsageError(`${complaint.replace(/\.$/, "")}. ${suggestion?.slice(0, -1) ?? `See ${name} --help.`}`);
+      throw new UsageError(`${message.replace(/\.$/, "")}. ${suggestion?.slice(0, -1) ?? `See ${name} --help.`}`);
     },
   });
 }

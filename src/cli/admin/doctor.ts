@@ -23,16 +23,18 @@ export async function doctor(
   const { deployment, shell, out } = context;
   const url = given ?? context.jobUrl;
   const host = url ? administrationFor(url, context) : null;
-  // A token that is set and was not tried must not pass for a good one.
+  // With no URL the token cannot be checked. If one is set, that is a failure, so that nobody assumes it works.
   const unnamed: Diagnosis = {
     subject: "Host",
     state: hasHostToken(context) ? "failed" : "unknown",
     detail: NO_PROJECT,
   };
   const parts = await Promise.all([
-    host && url ? caught("Host", host.diagnose(url, workerUrl, deployment.variables, shell.network)) : [unnamed],
-    workerUrl ? caught("Worker", diagnoseWorker(workerUrl, host, context)) : [NO_WORKER],
-    caught("Settings", diagnoseModels(context, workerUrl !== null)),
+    host && url
+      ? catchHostError("Host", host.diagnose(url, workerUrl, deployment.variables, shell.network))
+      : [unnamed],
+    workerUrl ? catchHostError("Worker", diagnoseWorker(workerUrl, host, context)) : [NO_WORKER],
+    catchHostError("Settings", diagnoseModels(context, workerUrl !== null)),
   ]);
   const found = parts.flat();
   for (const diagnosis of found) out.print(render(diagnosis, out));
@@ -46,8 +48,8 @@ export async function doctor(
   return amount("failed") > 0 ? EXIT.failed : EXIT.ok;
 }
 
-/** One part's failure does not hide what the others found. */
-async function caught(subject: string, diagnosing: Promise<Diagnosis[]>): Promise<Diagnosis[]> {
+/** Turns a host error into a failed check, so that the other checks are still shown. */
+async function catchHostError(subject: string, diagnosing: Promise<Diagnosis[]>): Promise<Diagnosis[]> {
   try {
     return await diagnosing;
   } catch (error) {

@@ -14,10 +14,10 @@ const NO_REPOSITORY: Repository = {
   snapshot: async () => ({ files: new Map(), partial: false }),
 };
 
-/** The settings, and each model that they name. A Worker does not lend out its key, so the one set here is tried. */
+/** Checks the settings and each model that they name. It uses the local key, as the Worker's cannot be read. */
 export async function diagnoseModels(context: CommandContext, hasWorker: boolean): Promise<Diagnosis[]> {
   const { endpoint, secondOpinion, problems } = context.deployment;
-  const { settings, warnings } = await settingsHere(context);
+  const { settings, warnings } = await localSettings(context);
   const found: Diagnosis[] = [
     ...problems.map((detail): Diagnosis => ({ subject: "Variables", state: "failed", detail })),
     ...warnings.map(({ file, message }): Diagnosis => ({ subject: `${file}`, state: "failed", detail: message })),
@@ -25,7 +25,7 @@ export async function diagnoseModels(context: CommandContext, hasWorker: boolean
   if (typeof endpoint !== "string") {
     for (const model of new Set([settings.model, settings.strong_model])) {
       found.push(await tryModel(endpoint, model, context));
-      // A bad key would fail the next one in the same words.
+      // With a bad key, the next model would only repeat the error.
       if (found.at(-1)?.state === "failed") break;
     }
   } else if (!problems.includes(endpoint)) {
@@ -42,8 +42,8 @@ async function tryModel(endpoint: Endpoint, model: string, { deployment, shell }
   return lacksPrice ? { ...diagnosis, state: "failed", detail: missingPrice(model) } : diagnosis;
 }
 
-/** REVIEW_CONFIG, under the last commit's settings if the current folder is in a checkout. */
-async function settingsHere(context: CommandContext): Promise<LoadedSettings> {
+/** REVIEW_CONFIG, overridden by the last commit's settings if the current folder is in a checkout. */
+async function localSettings(context: CommandContext): Promise<LoadedSettings> {
   const local = await openCheckout(context.shell.cwd)
     .then((checkout) => checkout.load({ kind: "scan" }))
     .catch((error) => (error instanceof HostError ? null : Promise.reject(error)));
@@ -53,7 +53,7 @@ async function settingsHere(context: CommandContext): Promise<LoadedSettings> {
     revision: { base: commit, head: commit },
     targetCommit: commit,
     reviewConfig: context.deployment.reviewConfig,
-    repositoryNamed: repositoryFinder(context),
+    repositoryNamed: repositoryFinder(context.deployment.variables, context.shell.network),
   });
   return loaded;
 }

@@ -15,7 +15,7 @@ const healthSchema = z.object({
 });
 type Health = z.infer<typeof healthSchema>;
 
-/** The Worker's base address, also from that of one of its routes. */
+/** Returns the Worker's base address. A trailing `/health` or `/webhooks/…` is removed. */
 export function parseWorkerUrl(text: string): string {
   const url = isWebAddress(text) && URL.canParse(text) ? new URL(text) : null;
   if (url) return url.origin + url.pathname.replace(/(\/health|\/webhooks\/[\w-]+)?\/*$/, "");
@@ -35,7 +35,7 @@ export async function diagnoseWorker(
     { subject, state: "ok", detail: `Version ${health.version} answers at ${url}.` },
     ...faults.map((detail): Diagnosis => ({ subject: "Worker's variables", state: "failed", detail })),
     // The secret goes only to an address that has answered as the Worker.
-    ...(host ? [{ subject: "Worker's secret", ...(await proveSecret(url, host, context)) }] : []),
+    ...(host ? [{ subject: "Worker's secret", ...(await checkSecret(url, host, context)) }] : []),
   ];
 }
 
@@ -54,12 +54,12 @@ function missingSecrets({ configured, problems }: Health, host: Administration |
   const { name = "", secretVariables = [] } = host?.platform ?? {};
   return [
     ...(host && !configured[name] ? [`It lacks the token or the server's URL. ${put(secretVariables[0])}`] : []),
-    // A cap or a price that cannot be read also switches the model off, and is among the problems.
+    // An invalid cap or price also turns the model off. `problems` then names the cause, which is not the key.
     ...(configured.model || problems.length > 0 ? [] : [`It has no model key. ${put("ANTHROPIC_API_KEY")}`]),
   ];
 }
 
-async function proveSecret(
+async function checkSecret(
   url: string,
   host: Administration,
   context: CommandContext,
@@ -78,7 +78,7 @@ async function proveSecret(
   return { state: "failed", detail };
 }
 
-/** The answer, or why there was none. */
+/** Returns the response, or the reason that the request failed. */
 async function send(url: string, init: RequestInit, { fetch, signal }: Required<Network>): Promise<Response | string> {
   try {
     const limited = AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]);

@@ -1,12 +1,12 @@
 import type { Result } from "../../domain/result.ts";
 import { Superseded } from "../../merge-request/context/services.ts";
+import { UsageError } from "../../node/usage-error.ts";
 import { failedWith, HostError } from "../../ports/platform.ts";
 import { Postponed } from "../../ports/store.ts";
 
-export const EXIT = { ok: 0, failed: 1, usage: 2, incomplete: 3, interrupted: 130 } as const;
+export { UsageError };
 
-/** The command cannot work as it was given. The message says what to do. */
-export class UsageError extends Error {}
+export const EXIT = { ok: 0, failed: 1, usage: 2, incomplete: 3, interrupted: 130 } as const;
 
 export function exitCodeOf({ gate, complete }: Result): number {
   if (gate === "BLOCK") return EXIT.failed;

@@ -1,8 +1,8 @@
 import { ADMINISTRATIONS } from "../../../platforms/administrations.ts";
 import { PLATFORMS } from "../../../platforms/index.ts";
+import { UsageError } from "../../node/usage-error.ts";
 import type { Address, Administration, Platform } from "../../ports/platform.ts";
 import type { CommandContext } from "./context.ts";
-import { UsageError } from "./exit.ts";
 
 export interface Located {
   platform: Platform;

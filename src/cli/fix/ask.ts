@@ -6,7 +6,7 @@ import { renderFinding } from "../terminal/finding.ts";
 
 export type Choice = "apply" | "edit" | "leave" | "stop";
 
-/** Shows one finding and asks what to do. With nothing to offer but leaving it, it does not ask. */
+/** Shows one finding and asks what to do. It does not ask if the only choice is to leave it. */
 export async function askAbout(finding: Finding, hasFile: boolean, context: CommandContext): Promise<Choice> {
   const { shell, err } = context;
   const offers: { value: Choice; label: string }[] = [];
@@ -29,7 +29,7 @@ export function edit(file: string, line: number, context: CommandContext): boole
   const editor = editorOf(context);
   const takesLine = /(?:^|\/)(?:n?vim?|nano|emacs(?:client)?|micro|kak)(?: |$)/.test(editor);
   const operands = takesLine ? [`+${line}`, file] : [file];
-  // Its screen goes where the questions went, as the result may be on a pipe.
+  // The editor draws on standard error, because standard output may be a pipe.
   const options = { stdio: [0, 2, 2], env: context.shell.variables };
   const { status } =
     process.platform === "win32"

@@ -1,9 +1,9 @@
 import { openCheckout } from "../../../platforms/git/index.ts";
 import { type Finding, mostSeriousFirst } from "../../domain/finding.ts";
-import { isOpen } from "../../domain/lifecycle.ts";
+import { isDisputed, isOpen } from "../../domain/lifecycle.ts";
+import { UsageError } from "../../node/usage-error.ts";
 import { count } from "../../text/strings.ts";
 import type { CommandContext } from "../context/context.ts";
-import { UsageError } from "../context/exit.ts";
 import { placeOf } from "../terminal/finding.ts";
 import { askAbout, edit } from "./ask.ts";
 import { WorkingTree } from "./working-tree.ts";
@@ -13,7 +13,7 @@ export interface Fixer {
   fix(findings: Finding[]): Promise<void>;
 }
 
-/** A clean tree is what lets `git diff` show the fixes and `git restore` take them back. */
+/** Requires a clean working tree, so that `git diff` shows only the fixes and `git restore` undoes them. */
 export async function prepareFix(context: CommandContext): Promise<Fixer> {
   const checkout = await openCheckout(context.shell.cwd);
   const [isClean, checkedOut] = await Promise.all([checkout.isClean(), checkout.head()]);
@@ -40,10 +40,10 @@ async function fix(findings: Finding[], tree: WorkingTree, context: CommandConte
     err.print(`${sign} ${err.cleanLine(`${placeOf(finding)}: ${refusal ?? finding.title}`)}`);
   };
   err.print();
-  for (const finding of findings.filter(isChecked)) await apply(finding);
+  for (const finding of findings.filter(isSafeToApply)) await apply(finding);
   const toEdit: [Finding, string][] = [];
   const canAsk = shell.stdin.isTTY && shell.stderr.isTTY;
-  for (const finding of canAsk ? findings.filter((one) => !isChecked(one)) : []) {
+  for (const finding of canAsk ? findings.filter((one) => !isSafeToApply(one)) : []) {
     const file = await tree.fileOf(finding);
     const choice = await askAbout(finding, file !== null, context);
     if (choice === "stop") break;
@@ -58,7 +58,7 @@ async function fix(findings: Finding[], tree: WorkingTree, context: CommandConte
   err.say(`Applied a fix for ${tree.applied.length} of ${count(findings.length, "finding")}.${next}`);
 }
 
-/** A replacement for a finding that a verifier doubted, or never got to, needs a person's word. */
-function isChecked({ replacement, verification: { outcome } }: Finding): boolean {
-  return replacement !== null && outcome !== "disputed" && outcome !== "unverified";
+/** The replacement of a disputed or unverified finding is applied only if the user agrees. */
+function isSafeToApply(finding: Finding): boolean {
+  return finding.replacement !== null && !isDisputed(finding) && finding.verification.outcome !== "unverified";
 }

@@ -12,7 +12,7 @@ export interface Edit {
 interface Codec {
   text: string;
   encode(text: string): Buffer;
-  /** The file is in some 8-bit encoding that cannot be told, so only ASCII is safe to write. */
+  /** The file is in an unknown 8-bit encoding, so only ASCII is safe to write. */
   isUnknown?: true;
 }
 
@@ -35,7 +35,7 @@ export function splice(bytes: Buffer, { start, code, replacement }: Edit): Buffe
   return encode(bom + before + replacement.split("\n").join(between) + last + after);
 }
 
-/** Each of these gives back the very bytes that it read. */
+/** Picks an encoding in which decoding and encoding again gives the same bytes. */
 function codecOf(bytes: Buffer): Codec {
   const mark = bytes.length % 2 === 0 ? bytes.toString("hex", 0, 2) : "";
   if (mark === "fffe" || mark === "feff") {

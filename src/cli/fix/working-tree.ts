@@ -21,7 +21,7 @@ export class WorkingTree {
     return file && (await realpath(file).catch(() => null)) === file ? file : null;
   }
 
-  /** Where the finding starts, now that the replacements above it are in. */
+  /** The finding's first line, shifted by the replacements applied above it. */
   lineOf({ path, lines }: Finding): number {
     const start = lines?.start ?? 1;
     const above = this.applied.filter((other) => other.path === path && (other.lines?.end ?? start) < start);
@@ -30,7 +30,7 @@ export class WorkingTree {
     return above.reduce((line, other) => line + growth(other), start);
   }
 
-  /** Null when it is done, else why not. */
+  /** Returns null on success, or the reason that the replacement was skipped. */
   async apply(finding: Finding): Promise<string | null> {
     const { replacement, code, lines } = finding;
     if (replacement === null || lines?.side !== "new") return "it has no replacement";
@@ -46,7 +46,7 @@ export class WorkingTree {
   }
 }
 
-/** In place, which keeps the file's mode and owner. */
+/** Writes in place, which keeps the file's mode and owner. */
 async function rewrite(file: string, change: (bytes: Buffer) => Buffer | string): Promise<string | null> {
   const handle = await open(file, constants.O_RDWR | constants.O_NOFOLLOW);
   try {

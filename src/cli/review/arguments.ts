@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Scope } from "../../../platforms/git/index.ts";
+import { UsageError } from "../../node/usage-error.ts";
 import { DEFAULT_OPTIONS, type Options } from "../../review/input/request.ts";
 import type { CommandContext } from "../context/context.ts";
-import { UsageError } from "../context/exit.ts";
 import { hasHostToken, isWebAddress, type Located, locateMergeRequest } from "../context/hosts.ts";
 
 export const FORMATS = ["text", "markdown", "sarif", "json"] as const;
@@ -20,7 +20,7 @@ export interface ReviewFlags extends Partial<Record<Switch | "post" | "fix" | "j
   format?: Format;
 }
 
-/** What a `/review` comment takes without hyphens. */
+/** The options that may be written without hyphens, as in a `/review` comment. */
 const BARE_WORD = /^(?:quick|shallow|fast|deep|all|summary|no-second-opinion|scan|full|post-coding|threshold|plan)$/i;
 const WORD_WITH_VALUE = /^(threshold|plan)[=:](.+)$/i;
 const SYNONYMS = { shallow: "quick", fast: "quick", full: "scan" };
@@ -90,7 +90,7 @@ const EXCLUSIVE: Flag[][] = [
 /** What `mergejury review` was asked to do. */
 export interface ReviewArguments {
   subject: Scope | Located;
-  /** Its paths are as they were typed. */
+  /** The paths in it are not yet checked or resolved. */
   options: Options;
   format: Format;
   post: boolean;

@@ -1,4 +1,5 @@
 import { type Finding, type Severity, spotName } from "../../domain/finding.ts";
+import { isDisputed } from "../../domain/lifecycle.ts";
 import { dotted } from "../../report/markdown/layout.ts";
 import type { Printer, Style } from "./printer.ts";
 
@@ -16,18 +17,18 @@ export function placeOf({ path, lines }: Finding): string {
   return joinLines(spotName({ path, line: lines?.start ?? null })) + (lines?.side === "old" ? " (removed code)" : "");
 }
 
-/** Takes a finding that is already clean. */
+/** Takes an open finding that has passed `Printer.cleanAll`. */
 export function renderFinding(finding: Finding, printer: Printer): string {
   const { severity, verification, rule, alsoAt } = finding;
   const labelled = (label: string, text: string | null): string =>
     text ? printer.indented(`${label}: ${text}`, INDENT).replace(`${label}:`, printer.paint("bold", `${label}:`)) : "";
-  const isContested = verification.outcome === "disputed" || verification.outcome === "mitigated";
+  const showsVerifier = isDisputed(finding) || verification.outcome === "mitigated";
   const rows = [
     `  ${printer.paint(SEVERITY_STYLES[severity], severity)} ${printer.paint("bold", joinLines(finding.title))}`,
     printer.paint("dim", printer.indented(provenance(finding), INDENT)),
     printer.indented(finding.problem, INDENT),
     labelled("Why it matters", finding.impact),
-    labelled("The verifier", isContested ? verification.reason : null),
+    labelled("The verifier", showsVerifier ? verification.reason : null),
     labelled("Rule", rule && `[${rule.id}] ${rule.text}`),
     labelled("Also at", alsoAt.map(spotName).join(", ")),
     labelled("Question", finding.question),
@@ -50,7 +51,7 @@ function provenance(finding: Finding): string {
   );
 }
 
-/** The quoted lines, or with a replacement the whole of both as a diff, without the indentation that all share. */
+/** The quoted lines, or a diff if there is a replacement. Shared indentation is removed. */
 function excerpt({ code, replacement }: Finding, printer: Printer): string[] {
   const added = replacement ? replacement.split("\n") : [];
   const margin = Math.min(...[...code, ...added].map((line) => line.search(/\S/)).filter((start) => start >= 0));

@@ -1,6 +1,7 @@
 import type { Writable } from "node:stream";
 import { styleText } from "node:util";
 import type { Deployment } from "../../config/deployment.ts";
+import { hideSecretsIn } from "../../node/environment.ts";
 import { makeSafe, quote } from "../../report/safe-text/exit.ts";
 import { plain } from "../../report/safe-text/text.ts";
 import { hideKnown } from "../../secrets/redact.ts";
@@ -10,7 +11,7 @@ export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 const MAX_WIDTH = 110;
 const JSON_STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
 
-/** One output stream. Whatever we did not write ourselves passes `clean` before it is painted and printed. */
+/** One output stream. Text from a model, a host or a repository must pass `clean` before it is printed. */
 export class Printer {
   readonly screen: Screen;
   /** Whether it takes colour and cursor movements. */
@@ -23,7 +24,7 @@ export class Printer {
     this.#secrets = secrets;
   }
 
-  /** No terminal escape, pipeline command, hidden character or secret. */
+  /** Removes terminal escapes, pipeline commands, hidden characters and secrets. */
   clean(text: string): string {
     return hideKnown(plain(text), this.#secrets);
   }
@@ -41,7 +42,7 @@ export class Printer {
     return this.isRich && text ? styleText(style, text, { validateStream: false }) : text;
   }
 
-  /** Indented, and at a terminal folded between words. On a pipe a sentence stays on one line, for grep. */
+  /** Indents the text, and wraps it at a terminal. On a pipe it is not wrapped, so that grep finds whole sentences. */
   indented(text: string, indent: number): string {
     const width = Math.max(20, Math.min(this.screen.columns || MAX_WIDTH, MAX_WIDTH) - indent - 1);
     const fold = new RegExp(`(?=.{${width + 1}})(.{1,${width}}|\\S+) +(?=\\S)|.+`, "g");
@@ -54,7 +55,7 @@ export class Printer {
     this.screen.write(`${text}\n`);
   }
 
-  /** One line of any text. */
+  /** Cleans the text and prints it as one line. */
   say(text: string): void {
     this.print(this.cleanLine(text));
   }
@@ -63,10 +64,13 @@ export class Printer {
     this.print(makeSafe(text, this.#secrets));
   }
 
-  /** What a terminal or a pipeline would act on is escaped, so a parser still reads it back exactly. */
+  /** Terminal escapes and pipeline commands are escaped and not removed, so a JSON parser gets the exact text. */
   json(data: unknown): void {
-    const hide = (_: string, value: unknown) => (typeof value === "string" ? hideKnown(value, this.#secrets) : value);
-    this.print(JSON.stringify(data, hide, 2).replace(JSON_STRING, (text) => quote(JSON.parse(text))));
+    this.print(
+      JSON.stringify(hideSecretsIn(data, this.#secrets), null, 2).replace(JSON_STRING, (text) =>
+        quote(JSON.parse(text)),
+      ),
+    );
   }
 }
 

@@ -20,7 +20,7 @@ interface View {
   reviewers: ReviewerRun[];
 }
 
-/** Redrawn in place at a terminal. Elsewhere a line for each event if `wantsLog`, and else only notices. */
+/** At a terminal, progress is redrawn in place. Elsewhere it prints notices, and with `wantsLog` a line per event. */
 export function showProgress(printer: Printer, wantsLog: boolean): Progress {
   return printer.isRich ? liveProgress(printer) : loggedProgress(printer, wantsLog || Boolean(printer.screen.isTTY));
 }
@@ -34,7 +34,7 @@ function loggedProgress(printer: Printer, isWanted: boolean): Progress {
   return {
     onProgress(route, reviewers) {
       once(headingOf(route));
-      for (const run of reviewers) if (run.state !== "running") once(`  ${run.id}: ${lookOf(run, "").words}`);
+      for (const run of reviewers) if (run.state !== "running") once(`  ${run.id}: ${appearanceOf(run, "").words}`);
     },
     onPanelDone: () => undefined,
     tell: (notice) => printer.say(notice),
@@ -47,7 +47,7 @@ function liveProgress(printer: Printer): Progress {
   const startedAt = Date.now();
   const view: View = { heading: "Reading the change", reviewers: [] };
   let drawn = 0;
-  // Row by row, since some terminals save a screen that is cleared at once, and in one write, against flicker.
+  // Rows are cleared one by one, as some terminals copy a cleared screen to the scrollback. One write avoids flicker.
   const show = (rows: string[]): void => {
     screen.write(CLEAR_ROW + (ROW_UP + CLEAR_ROW).repeat(drawn) + rows.map((row) => `${row}\n`).join(""));
     drawn = rows.length;
@@ -74,7 +74,7 @@ function liveProgress(printer: Printer): Progress {
   };
 }
 
-/** A row that wrapped, or scrolled off the top, could not be erased again. */
+/** Cuts the rows to the screen's size, because a row that wraps or scrolls away cannot be erased. */
 function frameOf({ heading, reviewers }: View, elapsedMs: number, printer: Printer): string[] {
   const { columns, rows } = printer.screen;
   const spinner = SPINNER.charAt(Math.floor(elapsedMs / FRAME_MS) % SPINNER.length);
@@ -82,7 +82,7 @@ function frameOf({ heading, reviewers }: View, elapsedMs: number, printer: Print
   const width = Math.max(0, ...reviewers.map(({ id }) => id.length));
   const title = printer.paint("bold", fit(`${Math.floor(elapsedMs / 1000)} s · ${heading}`));
   const runs = reviewers.slice(0, Math.max(0, (rows || 24) - 2)).map((run) => {
-    const { sign, style, words } = lookOf(run, spinner);
+    const { sign, style, words } = appearanceOf(run, spinner);
     return `  ${printer.paint(style, sign)} ${fit(`${run.id.padEnd(width)}  ${words}`)}`;
   });
   return [`${printer.paint("cyan", spinner)} ${title}`, ...runs];
@@ -92,7 +92,10 @@ function headingOf({ depth, reason }: Route): string {
   return `Reviewing, route ${depth}: ${reason}`;
 }
 
-function lookOf({ state, reported }: ReviewerRun, spinner: string): { sign: string; style: Style; words: string } {
+function appearanceOf(
+  { state, reported }: ReviewerRun,
+  spinner: string,
+): { sign: string; style: Style; words: string } {
   if (state === "running") return { sign: spinner, style: "cyan", words: "reading" };
   if (state === "reported") return { sign: "✓", style: "green", words: `reported ${count(reported, "finding")}` };
   if (state === "skipped") return { sign: "-", style: "dim", words: "skipped" };

@@ -1,5 +1,5 @@
 import { type Finding, mostSeriousFirst, spotName } from "../../domain/finding.ts";
-import { isOpen } from "../../domain/lifecycle.ts";
+import { isOpen, statusOf } from "../../domain/lifecycle.ts";
 import type { CheckHit, Gate, Result } from "../../domain/result.ts";
 import { dotted, some } from "../../report/markdown/layout.ts";
 import { count } from "../../text/strings.ts";
@@ -10,7 +10,7 @@ const GATE_STYLES: Record<Gate, Style> = { BLOCK: "red", "NEEDS DISCUSSION": "ye
 const LEVEL_STYLES: Record<CheckHit["level"], Style> = { block: "red", flag: "yellow", note: "dim" };
 const MAX_LISTED = 20;
 
-/** The findings by file. The verdict comes last, where a terminal leaves it in sight. */
+/** The findings by file. The verdict comes last, so that it does not scroll out of sight. */
 export function renderText(given: Result, printer: Printer): string {
   if (given.size.files === 0 && given.complete) return "No changes to review.";
   const result = printer.cleanAll(given);
@@ -69,11 +69,11 @@ function renderCheck({ id, level, message, fix, spots }: CheckHit, printer: Prin
 }
 
 function closedLine(finding: Finding): string {
-  const { title, fixed, decision, verification } = finding;
-  const [how, reason] = fixed
-    ? ["fixed", ""]
-    : [decision?.kind ?? "dismissed by a verifier", decision ? decision.reason : verification.reason];
-  return `${title} (${placeOf(finding)}), ${how}${reason ? `: ${reason}` : ""}`;
+  const status = statusOf(finding);
+  const line = `${finding.title} (${placeOf(finding)}), ${status === "refuted" ? "dismissed by a verifier" : status}`;
+  if (status === "fixed") return line;
+  const reason = status === "refuted" ? finding.verification.reason : finding.decision?.reason;
+  return reason ? `${line}: ${reason}` : line;
 }
 
 function skippedLines({ coverage: { skipped } }: Result): string[] {
@@ -83,7 +83,7 @@ function skippedLines({ coverage: { skipped } }: Result): string[] {
   });
 }
 
-/** The second opinion's failure leaves no gap, and must still be seen. */
+/** Adds each failed reviewer that `gaps` does not name, such as the second opinion, which is optional. */
 function warningLines({ warnings, reviewers, gaps }: Result): string[] {
   const unmentioned = reviewers.filter(
     ({ id, state }) => state !== "reported" && !gaps.some((gap) => gap.includes(`\`${id}\``)),

@@ -2,31 +2,40 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { parseEnv } from "node:util";
-import { variablesOf } from "../../config/deployment.ts";
-import { decodeContent } from "../../domain/content.ts";
-import type { Variables } from "../../ports/platform.ts";
-import type { ReviewRequest } from "../../review/input/request.ts";
-import type { Shell } from "./context.ts";
-import { UsageError } from "./exit.ts";
+import { variablesOf } from "../config/deployment.ts";
+import { decodeContent } from "../domain/content.ts";
+import type { Variables } from "../ports/platform.ts";
+import type { ReviewRequest } from "../review/input/request.ts";
+import { UsageError } from "./usage-error.ts";
 
 export type RuleFiles = Pick<ReviewRequest, "ruleFile" | "userRuleFile">;
 
-const USUAL_RULE_FILE = ".ocr/rule.json";
+/** What is needed to find a file that the user names. */
+interface UserLocation {
+  cwd: string;
+  home: string;
+  variables: Variables;
+}
+
+const DEFAULT_RULE_FILE = ".ocr/rule.json";
 
 /** A file that was named must exist. The one in the home folder need not. */
-export async function readRuleFiles(shell: Shell, rule: string | undefined): Promise<RuleFiles> {
-  const read = async (name: string, namedBy: string) => ({ name, text: await readText(shell, name, namedBy) });
-  const usual = existsSync(join(shell.home, USUAL_RULE_FILE)) ? `~/${USUAL_RULE_FILE}` : undefined;
-  const own = shell.variables.OCR_RULE_FILE?.trim();
+export async function readRuleFiles(user: UserLocation, rule: string | undefined): Promise<RuleFiles> {
+  const read = async (name: string, namedBy: string) => ({ name, text: await readText(user, name, namedBy) });
+  const usual = existsSync(join(user.home, DEFAULT_RULE_FILE)) ? `~/${DEFAULT_RULE_FILE}` : undefined;
+  const own = user.variables.OCR_RULE_FILE?.trim();
   return {
     ruleFile: rule === undefined ? undefined : await read(rule, "--rule"),
     userRuleFile: own ? await read(own, "OCR_RULE_FILE") : usual ? await read(usual, "The rule file") : undefined,
   };
 }
 
-/** In either form that `wrangler deploy --secrets-file` takes. Never read unasked: a checkout could redirect a token. */
-export async function readSecretsFile(shell: Shell, name: string): Promise<Variables> {
-  const text = await readText(shell, name, "--secrets-file");
+/**
+ * Reads dotenv or JSON, as `wrangler deploy --secrets-file` does. There is no default file, because one in an untrusted
+ * checkout could set a URL and so send a token elsewhere.
+ */
+export async function readSecretsFile(user: UserLocation, name: string): Promise<Variables> {
+  const text = await readText(user, name, "--secrets-file");
   if (!text.trimStart().startsWith("{")) return variablesOf({ ...parseEnv(text) });
   try {
     return variablesOf(JSON.parse(text));
@@ -36,7 +45,7 @@ export async function readSecretsFile(shell: Shell, name: string): Promise<Varia
   }
 }
 
-async function readText({ cwd, home }: Shell, name: string, namedBy: string): Promise<string> {
+async function readText({ cwd, home }: UserLocation, name: string, namedBy: string): Promise<string> {
   const path = name.startsWith("~/") ? join(home, name.slice(2)) : resolve(cwd, name);
   const bytes = await readFile(path).catch(({ code }: NodeJS.ErrnoException) => {
     throw new UsageError(`${namedBy} ${JSON.stringify(name)} cannot be read (${code}). Correct the path.`);
