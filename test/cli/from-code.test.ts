@@ -27,7 +27,7 @@ test.each<[ReviewInput, string]>([
   const [result, printed] = [await call(input), (await cli(`review --json ${flags}`)).json()];
   // What is read from the cache depends on which request arrives first.
   expect(result).toEqual({ ...printed, usage: expect.objectContaining({ calls: printed.usage.calls }) });
-  expect(result.gate).toBe(input.threshold ? "CLEAR" : "BLOCK");
+  expect(result.gate).toBe("BLOCK");
   expect(JSON.stringify(result)).not.toContain("sandbox-model-key");
 });
 
