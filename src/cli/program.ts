@@ -34,14 +34,14 @@ export async function run(args: string[], shell: Shell): Promise<number> {
 }
 
 /** Runs a command once its arguments are read. `work` returns the exit code. */
-export type RunCommand = (
+type RunCommand = (
   secretsFile: string | undefined,
   work: (context: CommandContext) => Promise<number>,
 ) => Promise<void>;
 
 const WORKER = ["--worker <url>", "the deployed Worker's address", parseWorkerUrl] as const;
 
-export function createProgram(shell: Shell, runCommand: RunCommand): Command {
+function createProgram(shell: Shell, runCommand: RunCommand): Command {
   const program = new Command("mergejury")
     .description("Code review for GitLab and Azure DevOps by a panel of independent Claude reviewers.")
     .version(version)
