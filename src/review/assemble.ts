@@ -117,7 +117,7 @@ function strengthsOf(replies: ReviewerReply[], plan: Plan): Review["strengths"] 
 }
 
 /** Every changed file, as reviewed or as skipped with its reason. `left` did not fit into a scan. */
-export function fileCoverage(plan: Plan, options: Options, read: ReadonlySet<string>, left: string[]): Coverage {
+function fileCoverage(plan: Plan, options: Options, read: ReadonlySet<string>, left: string[]): Coverage {
   const overflow = new Set(left);
   const wasUnread = new Set(plan.focus.map(({ path }) => path).filter((path) => !read.has(path)));
   const skipOf = (path: string): { reason: string; gap: boolean } | null => {
@@ -137,12 +137,7 @@ export function fileCoverage(plan: Plan, options: Options, read: ReadonlySet<str
 }
 
 /** Why the review is not complete. Reviewers that failed for one reason are named together. */
-export function gapsOf(
-  change: Change,
-  coverage: Coverage,
-  reviewers: SelectedReviewer[],
-  runs: ReviewerRun[],
-): string[] {
+function gapsOf(change: Change, coverage: Coverage, reviewers: SelectedReviewer[], runs: ReviewerRun[]): string[] {
   const optional = new Set(reviewers.filter(({ external }) => external).map(({ id }) => id));
   const unreported = runs.filter(({ id, state }) => state !== "reported" && state !== "skipped" && !optional.has(id));
   const unread = coverage.skipped.filter(({ gap }) => gap);

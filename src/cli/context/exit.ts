@@ -4,8 +4,6 @@ import { UsageError } from "../../node/usage-error.ts";
 import { failedWith, HostError } from "../../ports/platform.ts";
 import { Postponed } from "../../ports/store.ts";
 
-export { UsageError };
-
 export const EXIT = { ok: 0, failed: 1, usage: 2, incomplete: 3, interrupted: 130 } as const;
 
 export function exitCodeOf({ gate, complete }: Result): number {

@@ -15,8 +15,6 @@ import { type Format, parseArguments, type ReviewFlags } from "./arguments.ts";
 import type { ReviewJob, ReviewOutput } from "./job.ts";
 import { reviewMergeRequest } from "./remote.ts";
 
-export type { ReviewJob, ReviewOutput };
-
 export async function review(context: CommandContext, flags: ReviewFlags, operands: string[]): Promise<number> {
   const { shell, deployment, out, err } = context;
   const { subject, options, format, post } = parseArguments(flags, operands, context);

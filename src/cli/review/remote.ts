@@ -5,13 +5,14 @@ import { pageOf } from "../../merge-request/publish/plan/report.ts";
 import { endPendingStatus, publishFailure, publishScan, refreshReport } from "../../merge-request/publish/publish.ts";
 import { reviewAndPublish, reviewUnposted } from "../../merge-request/reviews/review.ts";
 import { totalSpent } from "../../model/budget/budget.ts";
+import { withCheckedPaths } from "../../node/paths.ts";
 import { withRetries } from "../../node/retry.ts";
+import { UsageError } from "../../node/usage-error.ts";
 import { line } from "../../report/safe-text/text.ts";
-import { explain, UsageError } from "../context/exit.ts";
+import { explain } from "../context/exit.ts";
 import type { Located } from "../context/hosts.ts";
 import { servicesFor } from "../context/services.ts";
-import type { ReviewJob, ReviewOutput } from "./command.ts";
-import { withCheckedPaths } from "./paths.ts";
+import type { ReviewJob, ReviewOutput } from "./job.ts";
 
 /** Reviews a merge request through its host's API. It needs no checkout, and writes only if `post`. */
 export async function reviewMergeRequest(

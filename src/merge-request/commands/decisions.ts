@@ -88,7 +88,7 @@ export async function forgetDismissal(
  * Stores a dismissal for later verifiers, and returns whether it did. An author's own dismissal is never stored, nor is
  * that of a security finding.
  */
-export async function updateHistory(
+async function updateHistory(
   context: MergeRequestContext,
   finding: Finding,
   { kind, by, reason }: Decision,

@@ -92,7 +92,7 @@ async function runCommand(
 }
 
 /** Reviews on request, unless the request cannot be met as it is written. */
-export async function reviewOnRequest(
+async function reviewOnRequest(
   context: MergeRequestContext,
   comment: CommentEvent,
   options: Options,
@@ -122,7 +122,7 @@ async function problemWith(context: MergeRequestContext, { paths, plan }: Option
 }
 
 /** Lifts the gate, but only if the report that the member read is of the present head. */
-export async function override(
+async function override(
   context: MergeRequestContext,
   comment: CommentEvent,
   text: string,

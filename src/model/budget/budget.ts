@@ -130,17 +130,17 @@ export class Budget {
   }
 }
 
-export function toNanos(usd: number): number {
+function toNanos(usd: number): number {
   return Math.round(usd * 1e9);
 }
 
-export function readSpending(checkpoints: Checkpoints): Spending {
+function readSpending(checkpoints: Checkpoints): Spending {
   const { usd: _, ...counts } = NO_USAGE;
   return { ...counts, review: 0, verification: 0, ...(checkpoints.get(SPENDING_KEY) as Spending | undefined) };
 }
 
 /** Adds to the stored totals, so that a call that outlives its attempt cannot overwrite a later attempt's spending. */
-export function addSpending(checkpoints: Checkpoints, change: Partial<Spending>): void {
+function addSpending(checkpoints: Checkpoints, change: Partial<Spending>): void {
   const spending = readSpending(checkpoints);
   for (const key of Object.keys(change) as (keyof Spending)[]) spending[key] += change[key] ?? 0;
   checkpoints.set(SPENDING_KEY, spending);

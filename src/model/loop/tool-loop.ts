@@ -60,7 +60,7 @@ export async function runToolLoop<Reply>(
 }
 
 /** Runs one turn's calls together. The results are in the order of the calls. */
-export function runTools(tools: Tool[], calls: Anthropic.ToolUseBlock[]): Promise<Anthropic.ToolResultBlockParam[]> {
+function runTools(tools: Tool[], calls: Anthropic.ToolUseBlock[]): Promise<Anthropic.ToolResultBlockParam[]> {
   return Promise.all(
     calls.map(async (call) => {
       const { text, isError } = await runTool(tools, call);

@@ -45,7 +45,7 @@ export interface Reviewer {
 const always = (): boolean => true;
 
 /** In order of priority: when the budget is short, the later ones do not run. */
-export const REVIEWERS: Record<(typeof BUILT_IN_REVIEWERS)[number], Reviewer> = {
+const REVIEWERS: Record<(typeof BUILT_IN_REVIEWERS)[number], Reviewer> = {
   quick: { mandate: quick, QUICK: always, appliesChecklists: true },
   general: { mandate: general, DEEP: always, appliesChecklists: true, grouped: true },
   security: { mandate: security, DEEP: always, QUICK: signals.moreThanDocumentation },

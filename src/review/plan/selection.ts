@@ -124,7 +124,7 @@ function unreviewable(screened: (Screening & { file: FileChange })[]): CheckHit[
 }
 
 /** A small edit to sensitive code is still tier 1; a new test or page is still tier 3. */
-export function tierOf(file: FileChange): Tier {
+function tierOf(file: FileChange): Tier {
   const { path } = file;
   if (isTest(path) || isDocumentation(path) || STYLE.test(path)) return 3;
   if (file.status === "added" || isSensitive(path)) return 1;

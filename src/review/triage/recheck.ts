@@ -94,7 +94,7 @@ function mayBeFixed({ finding, trace }: Relocated, { delta }: Plan, request: Rev
 }
 
 /** Finds an earlier finding's code again, through moved lines, renames and rebases. */
-export function relocate(earlier: Finding, { files, delta }: Plan): Relocated {
+function relocate(earlier: Finding, { files, delta }: Plan): Relocated {
   if (earlier.path === null) return { finding: earlier, trace: "never-located" };
   const all = files.map(({ file }) => file);
   const renamed = delta?.renames.get(earlier.path) ?? earlier.path;

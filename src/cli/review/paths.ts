@@ -1,1 +1,0 @@
-export { withCheckedPaths } from "../../node/paths.ts";
