@@ -32,19 +32,17 @@ export {
   type HostFailure,
   type HostTraits,
   type Ignored,
-  type Listing,
   type MergeRequest,
   type Network,
   type Place,
   type Platform,
-  type Repository,
-  type Snapshot,
   type Status,
   type Thread,
   type Trigger,
   type Variables,
   type WebhookChange,
 } from "./ports/platform.ts";
+export type { Listing, Repository, Snapshot } from "./ports/repository.ts";
 export { type Checkpoints, Postponed } from "./ports/store.ts";
 export { type FixEntry, fixList, fixListSchema } from "./report/formats/fix-entries.ts";
 export { toJson } from "./report/formats/json.ts";

@@ -6,7 +6,8 @@ import {
 } from "azure-devops-node-api/interfaces/GitInterfaces.js";
 import * as z from "zod";
 import type { FileContent } from "../../src/domain/content.ts";
-import { type Host, HostError, type Listing, type Repository, type Snapshot } from "../../src/ports/platform.ts";
+import { type Host, HostError } from "../../src/ports/platform.ts";
+import type { Listing, Repository, Snapshot } from "../../src/ports/repository.ts";
 import { chunks } from "../../src/text/chunks.ts";
 import { Memo } from "../common/memo.ts";
 import { collectSnapshot } from "../common/snapshot.ts";

@@ -1,5 +1,5 @@
 import type { FileContent } from "../../src/domain/content.ts";
-import type { Snapshot } from "../../src/ports/platform.ts";
+import type { Snapshot } from "../../src/ports/repository.ts";
 
 /** Without `bytes`, the length of the text counts as the file's size. */
 export type SnapshotFile = [path: string, content: FileContent, bytes?: number];

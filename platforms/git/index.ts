@@ -1,6 +1,7 @@
 import { realpath } from "node:fs/promises";
 import type { Change } from "../../src/domain/change.ts";
-import { type Background, HostError, type Repository } from "../../src/ports/platform.ts";
+import { type Background, HostError } from "../../src/ports/platform.ts";
+import type { Repository } from "../../src/ports/repository.ts";
 import { readChange } from "./change.ts";
 import { Git } from "./git.ts";
 import { LocalRepository } from "./repository.ts";

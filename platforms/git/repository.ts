@@ -1,5 +1,5 @@
 import type { FileContent } from "../../src/domain/content.ts";
-import type { Listing, Repository, Snapshot } from "../../src/ports/platform.ts";
+import type { Listing, Repository, Snapshot } from "../../src/ports/repository.ts";
 import { collectSnapshot, type SnapshotFile } from "../common/snapshot.ts";
 import { readContents } from "./contents.ts";
 import type { Git } from "./git.ts";

@@ -1,6 +1,6 @@
 import { Gunzip } from "fflate";
 import { decodeContent, MAX_FILE_BYTES } from "../../src/domain/content.ts";
-import type { Snapshot } from "../../src/ports/platform.ts";
+import type { Snapshot } from "../../src/ports/repository.ts";
 import { collectSnapshot, type SnapshotFile } from "../common/snapshot.ts";
 
 const MAX_COMPRESSED_BYTES = 48 * 1024 * 1024;

@@ -1,7 +1,7 @@
 import { type FileChange, type Hunk, isOnSide, lineNumber, type Revision } from "../../src/domain/change.ts";
 import { contentOf, type FileContent, MAX_FILE_BYTES } from "../../src/domain/content.ts";
 import { diffContents, parseHunks } from "../../src/domain/hunks.ts";
-import type { Repository } from "../../src/ports/platform.ts";
+import type { Repository } from "../../src/ports/repository.ts";
 import { chunks } from "../../src/text/chunks.ts";
 import { type DiffBody, DiffBudget } from "../common/diff-budget.ts";
 import { hasBinaryName } from "./blobs.ts";

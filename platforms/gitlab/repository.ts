@@ -1,6 +1,7 @@
 import { Branches, Projects, Repositories } from "@gitbeaker/rest";
 import type { FileContent } from "../../src/domain/content.ts";
-import { type Host, HostError, type Listing, type Repository, type Snapshot } from "../../src/ports/platform.ts";
+import { type Host, HostError } from "../../src/ports/platform.ts";
+import type { Listing, Repository, Snapshot } from "../../src/ports/repository.ts";
 import { chunks } from "../../src/text/chunks.ts";
 import { nullOnHostError, nullUnlessBlocked } from "../common/failure.ts";
 import { remember } from "../common/memo.ts";

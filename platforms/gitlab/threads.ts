@@ -1,14 +1,8 @@
 import { MergeRequestDiscussions, MergeRequestNoteAwardEmojis, MergeRequestNotes } from "@gitbeaker/rest";
 import * as z from "zod";
 import type { Anchor, DiffLine, FileChange, Revision } from "../../src/domain/change.ts";
-import {
-  type Address,
-  type CommentRef,
-  HostError,
-  type Place,
-  type Repository,
-  type Thread,
-} from "../../src/ports/platform.ts";
+import { type Address, type CommentRef, HostError, type Place, type Thread } from "../../src/ports/platform.ts";
+import type { Repository } from "../../src/ports/repository.ts";
 import { type Client, readAll } from "./client.ts";
 import { nullIfNotFound } from "./failure.ts";
 import type { Revisions } from "./revisions.ts";

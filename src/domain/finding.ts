@@ -142,7 +142,7 @@ export function mergeFindings(first: Finding, rest: Finding[]): Finding {
       rest.flatMap(({ sources }) => sources),
     ),
     alsoAt: [...places.values()].slice(0, MAX_ALSO_AT),
-    rule: all.find(({ rule }) => rule)?.rule ?? null,
+    rule: (all.find(({ rule }) => rule?.blocking) ?? all.find(({ rule }) => rule))?.rule ?? null,
     question: all.find(({ question }) => question)?.question ?? null,
     taskIds: [...new Set(all.flatMap(({ taskIds }) => taskIds))].sort((a, b) => a - b),
     criticalPath: all.some(({ criticalPath }) => criticalPath),

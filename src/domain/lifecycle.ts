@@ -20,7 +20,9 @@ export type FindingStatus =
   | "refuted"
   | "dismissed"
   | "deferred"
+  /** A person resolved its thread without a command. */
   | "resolved"
+  /** A review found the fault gone. */
   | "fixed";
 
 /** Everything that can happen to a finding. */
@@ -35,11 +37,13 @@ export type FindingEvent =
   | { kind: "code-gone"; head: string }
   /** It holds at a new head. `codeRewritten`: the fault remains although the quoted code does not. */
   | { kind: "still-present"; head: string; codeRewritten?: boolean }
+  /** It was fixed, and a later push brought the fault back. */
+  | { kind: "came-back"; head: string }
   /** The bot said in its thread that a verifier disproved it. */
   | { kind: "withdrawn"; reason: string }
   /** A person reopened the thread that the bot had closed as fixed or as withdrawn. */
   | { kind: "reopened"; closedAs: "fixed" | "withdrawn" }
-  /** It comes from a narrowed review, and was `before` until then. */
+  /** A review that was limited (quick, some paths, a higher threshold) reported it. `before` is its earlier state. */
   | { kind: "narrowed"; before: Finding };
 
 const CLOSED: readonly FindingStatus[] = ["refuted", "dismissed", "deferred", "resolved", "fixed"];
@@ -71,6 +75,8 @@ export function transition(finding: Finding, event: FindingEvent): Finding {
     case "still-present":
       // Without `code`, later reviews do not take the missing quote for a fix.
       return { ...finding, seenAt: event.head, code: event.codeRewritten ? [] : finding.code };
+    case "came-back":
+      return { ...finding, fixed: null, seenAt: event.head };
     case "withdrawn":
       return { ...finding, verification: { outcome: "refuted", reason: event.reason } };
     case "reopened":
@@ -110,15 +116,20 @@ export function mustVerifyRepeat(known: Finding, report: Finding): boolean {
   return known.verification.outcome !== "mitigated" && isMoreSevere(report, known);
 }
 
-/** An author cannot close a CRITICAL alone. A person whom the host does not name may be the author. */
+/** Whether its author's word is not enough to close it. */
+export function needsMemberToClose({ severity, rule }: Finding): boolean {
+  return severity === "CRITICAL" || rule?.blocking === true;
+}
+
+/** An author cannot close a CRITICAL or a blocking rule's breach alone. A person whom the host does not name may be the author. */
 export function decisionBy(
   kind: Decision["kind"],
   by: Person | null,
   reason: string,
-  { severity }: Finding,
+  finding: Finding,
   author: Person,
 ): Decision {
-  const awaitsMember = kind !== "accepted" && severity === "CRITICAL" && (by === null || isSamePerson(by, author));
+  const awaitsMember = kind !== "accepted" && needsMemberToClose(finding) && (by === null || isSamePerson(by, author));
   return { kind, by, reason, awaitsMember };
 }
 
@@ -141,6 +152,10 @@ function afterRepeat(known: Finding, report: Finding): Finding {
 function afterVerification(finding: Finding, { outcome: given, reason }: Verification): Finding {
   // Our own verifier may dispute a finding of the second-opinion model, but not dismiss it.
   const outcome = given === "refuted" && finding.sources.includes("second-opinion") ? "disputed" : given;
+  // Less harm does not excuse the breach of a blocking rule.
+  if (outcome === "mitigated" && finding.rule?.blocking) {
+    return { ...finding, verification: { outcome: "confirmed", reason } };
+  }
   const lowered = finding.severity === "CRITICAL" ? "IMPORTANT" : "MINOR";
   return {
     ...finding,

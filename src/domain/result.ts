@@ -1,5 +1,6 @@
 import type { Revision } from "./change.ts";
 import type { Finding, Spot } from "./finding.ts";
+import type { Rule } from "./rule.ts";
 
 export const CHECK_IDS = [
   "secrets",
@@ -40,6 +41,14 @@ export interface Review {
   scopeCheck: ScopeCheck | null;
   mentoring: string | null;
   strengths: (Spot & { text: string })[];
+  /** The change in reading order. Empty for a small one. */
+  walkthrough?: WalkthroughGroup[];
+  /** The places that most need a person's judgement; three at most. */
+  attention?: (Spot & { text: string })[];
+  /** One for each company and project rule that covers the change. */
+  rules?: RuleResult[];
+  /** After an incomplete review: for each reviewer, the fingerprints of the files that it need not read again. */
+  finished?: Record<string, string[]>;
   projectSummary: ProjectSummary | null;
   reviewers: ReviewerRun[];
   checks: CheckHit[];
@@ -64,6 +73,27 @@ export interface ScopeCheck {
   source: "plan" | "description" | "commits";
   delivered: string;
   deviations: string[];
+}
+
+export interface WalkthroughGroup {
+  title: string;
+  text: string;
+  paths: string[];
+  /** Mechanical or routine: a reader can skim it. */
+  skim: boolean;
+}
+
+export const RULE_OUTCOMES = ["passed", "failed", "not-applicable", "unclear", "not-checked"] as const;
+export type RuleOutcome = (typeof RULE_OUTCOMES)[number];
+
+export interface RuleResult extends Pick<Rule, "id" | "text" | "source" | "line" | "inRepository" | "url"> {
+  blocking: boolean;
+  /** Of the rule's text and paths. A result is carried over a push only while this is the same. */
+  fingerprint: string;
+  /** What the reviewer answered. */
+  answer: RuleOutcome;
+  /** The answer, corrected by the findings. `decide` works it out anew after each decision. */
+  result: RuleOutcome;
 }
 
 export interface ProjectSummary {

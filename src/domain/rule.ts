@@ -12,6 +12,12 @@ export interface Rule {
   inRepository: boolean;
   /** Globs of the paths that it covers; empty for all of them. */
   paths: string[];
+  /** Who wrote it, in the order in which rules get room: the company, a project for review, or a project for agents. Absent on a built-in rule. */
+  origin?: "company" | "review" | "agent";
+  /** A verified breach blocks the merge. */
+  blocking?: boolean;
+  /** The web address of its line, if it is in the central repository. */
+  url?: string;
 }
 
 export function covers(rule: Rule, path: string): boolean {

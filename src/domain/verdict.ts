@@ -1,7 +1,7 @@
 import { count } from "../text/strings.ts";
 import { BLOCKING_CATEGORIES, type Finding } from "./finding.ts";
-import { isDisputed, isOpen } from "./lifecycle.ts";
-import type { CheckHit, Gate, Override, Result, Review, Verdict } from "./result.ts";
+import { isDisputed, isOpen, statusOf } from "./lifecycle.ts";
+import type { CheckHit, Gate, Override, Result, Review, RuleOutcome, RuleResult, Verdict } from "./result.ts";
 
 const BLOCKING_CONFIDENCE = 90;
 
@@ -14,29 +14,52 @@ export function decide(review: Review, given: Override | null = null): Result {
   const checks = (level: CheckHit["level"], label: string): string[] =>
     checkIds(review.checks.filter((hit) => hit.level === level)).map((id) => `${label} \`${id}\``);
   const questions = open.filter(({ question }) => question).length;
-  const blockers = [...countIfAny(critical.length, "critical finding"), ...checks("block", "blocking check")];
+  const rules = review.rules?.map((rule) => ({ ...rule, result: ruleOutcome(rule, review.findings) }));
+  const breached = new Set(critical.filter(breachesBlockingRule).map(({ rule }) => rule?.id));
+  const isUnsettled = ({ id, blocking, result }: RuleResult): boolean =>
+    blocking && result === "unclear" && !review.findings.some(({ rule }) => rule?.id === id);
+  const blockers = [
+    ...countIfAny(critical.filter((one) => !breachesBlockingRule(one)).length, "critical finding"),
+    ...[...breached].map((id) => `blocking rule \`${id}\``),
+    ...checks("block", "blocking check"),
+  ];
   const toDiscuss = [
     ...countIfAny(serious.length, critical.length > 0 ? "other finding" : "finding", " to settle"),
     ...(complete ? [] : ["the review is not complete"]),
+    ...(rules ?? []).filter(isUnsettled).map(({ id }) => `unclear blocking rule \`${id}\``),
     ...checks("flag", "flag"),
     ...countIfAny(questions, "open question"),
   ];
   const gate: Gate = blockers.length > 0 ? "BLOCK" : toDiscuss.length > 0 ? "NEEDS DISCUSSION" : "CLEAR";
   const override = given?.head === review.revision.head && gate !== "CLEAR" ? given : null;
   const [verdict, verdictReason] = verdictOf(critical, serious, complete);
-  const causes = [...blockers, ...toDiscuss];
+  const [cause = "nothing holds up the merge", ...moreCauses] = [...blockers, ...toDiscuss];
   return {
     ...review,
+    ...(rules && { rules }),
     verdict,
     verdictReason,
     complete,
     gate: override ? "CLEAR" : gate,
-    gateCauses: causes.length > 0 ? [capitalised(causes.join(", "))] : ["Nothing holds up the merge"],
+    gateCauses: [capitalised(cause), ...moreCauses],
     override,
   };
 }
 
+/** A rule fails only by a finding that is open. A reported breach that did not hold up is no proof of a pass. */
+function ruleOutcome({ id, answer }: RuleResult, findings: Finding[]): RuleOutcome {
+  const citing = findings.filter(({ rule }) => rule?.id === id);
+  if (citing.some((finding) => isOpen(finding) && !isDisputed(finding))) return "failed";
+  const isInDoubt = citing.some((finding) => !["fixed", "refuted"].includes(statusOf(finding)));
+  return answer !== "not-checked" && (answer === "failed" || isInDoubt) ? "unclear" : answer;
+}
+
+function breachesBlockingRule({ rule, verification }: Finding): boolean {
+  return rule?.blocking === true && verification.outcome === "confirmed";
+}
+
 function isBlocking(finding: Finding): boolean {
+  if (breachesBlockingRule(finding)) return true;
   const { severity, categories, verification, confidence } = finding;
   const canBlock = BLOCKING_CATEGORIES.some((category) => categories.includes(category));
   return (

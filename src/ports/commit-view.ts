@@ -1,5 +1,5 @@
 import type { FileContent } from "../domain/content.ts";
-import type { Listing, Repository } from "./platform.ts";
+import type { Listing, Repository } from "./repository.ts";
 
 /** A repository at one commit. Everyone who reads through it shares each request. */
 export class CommitView {

@@ -1,27 +1,6 @@
 import type { Anchor, Change, Revision } from "../domain/change.ts";
-import type { FileContent } from "../domain/content.ts";
 import type { Person } from "../domain/finding.ts";
-
-/** The reading half of an adapter. Paths start at the repository's root and have no leading slash. */
-export interface Repository {
-  /** A path that does not exist is left out; a failed request throws. A symbolic link reads as its target's name. */
-  readFiles(commit: string, paths: readonly string[]): Promise<Map<string, FileContent>>;
-  /** The files at any depth under `folder` ("" for the root), in a few requests at most. A missing folder is empty. */
-  listFiles(commit: string, folder: string): Promise<Listing>;
-  /** The text files that `wanted` accepts, until they hold `maxBytes`. */
-  snapshot(commit: string, wanted: (path: string) => boolean, maxBytes: number): Promise<Snapshot>;
-}
-
-export interface Listing {
-  paths: string[];
-  /** True when there are more files than these. */
-  partial: boolean;
-}
-
-export interface Snapshot {
-  files: Map<string, string>;
-  partial: boolean;
-}
+import type { Repository } from "./repository.ts";
 
 /** One merge request or pull request. `describe` and `conversation` read afresh on every call. */
 export interface MergeRequest {
@@ -38,11 +17,15 @@ export interface MergeRequest {
   post(body: string, place: Place): Promise<CommentRef>;
   /** Throws `not-found` when the comment was deleted. */
   edit(comment: CommentRef, body: string): Promise<void>;
+  /** Deletes one of the bot's own plain comments. Harmless to repeat. */
+  remove?(comment: CommentRef): Promise<void>;
   setResolved(threadId: string, resolved: boolean): Promise<void>;
   /** An emoji or a like. Harmless to repeat. */
   acknowledge(commentId: string, threadId: string | null): Promise<void>;
   /** Harmless to repeat. */
   setStatus(revision: Revision, status: Status): Promise<void>;
+  /** Why a status on this revision would not hold up the merge, with the fix. Null if nothing is known against it. */
+  statusProblem?(revision: Revision): Promise<string | null>;
 }
 
 /** How hosts differ, as values: the core never asks which host it is on. */
@@ -70,6 +53,8 @@ export interface Description {
   reviewerIds: string[];
   labels: string[];
   open: boolean;
+  /** True once it is merged. One that is neither open nor merged was closed. */
+  merged?: boolean;
   draft: boolean;
   sourceBranch: string;
   targetBranch: string;
@@ -98,6 +83,8 @@ export interface Thread {
   resolved: boolean;
   /** Null when it is open, or the host does not tell. */
   resolvedBy: Person | null;
+  /** The host resolved it because a push outdated its lines. That is nobody's decision. */
+  resolvedByPush?: boolean;
   comments: Comment[];
 }
 

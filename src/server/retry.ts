@@ -32,8 +32,9 @@ export function afterError(given: Job, error: unknown, checkpoints: number, now:
   if (job.failure !== null) {
     const reportErrors = job.reportErrors + 1;
     const waitMs = isTransient(error) ? retryDelay(RETRY.failureReport, reportErrors, retryAfterMs) : null;
-    // If an outage caused the failure and blocks the report too, the job itself is tried again: the host may be back.
-    const failure = job.errors > RETRY.jobAfterHostError.waitsMs.length ? null : job.failure;
+    // The host that was down for the job is down for its failure notice too. When it is back, the job may succeed.
+    const failedInOutage = job.errors > RETRY.jobAfterHostError.waitsMs.length;
+    const failure = failedInOutage ? null : job.failure;
     return waitMs === null ? null : { ...job, reportErrors, failure, dueAt: dueAfter(waitMs) };
   }
 

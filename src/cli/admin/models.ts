@@ -4,7 +4,8 @@ import { missingPrice } from "../../model/budget/prices.ts";
 import type { Endpoint } from "../../model/providers/endpoint.ts";
 import { probeModel } from "../../model/providers/probe.ts";
 import { repositoryFinder } from "../../node/hosts.ts";
-import { type Diagnosis, HostError, type Repository } from "../../ports/platform.ts";
+import { type Diagnosis, HostError } from "../../ports/platform.ts";
+import type { Repository } from "../../ports/repository.ts";
 import { openWorkspace } from "../../review/input/workspace.ts";
 import type { CommandContext } from "../context/context.ts";
 

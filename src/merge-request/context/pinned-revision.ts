@@ -1,12 +1,7 @@
 import type { Settings } from "../../config/settings.ts";
 import { type Change, diffLines, type Revision } from "../../domain/change.ts";
-import {
-  type Background,
-  type Description,
-  HostError,
-  type MergeRequest,
-  type Repository,
-} from "../../ports/platform.ts";
+import { type Background, type Description, HostError, type MergeRequest } from "../../ports/platform.ts";
+import type { Repository } from "../../ports/repository.ts";
 import { step } from "../../ports/store.ts";
 import { openWorkspace, type Workspace } from "../../review/input/workspace.ts";
 import type { Services } from "./services.ts";

@@ -63,8 +63,8 @@ async function openThread(context: MergeRequestContext, write: ThreadWrite): Pro
 /** The thread's state is set first. An update that says `closed` in an open thread would read as undone by a person. */
 async function postUpdate(context: MergeRequestContext, write: UpdateWrite): Promise<void> {
   const { key, text, place, threadState } = write;
-  if (threadState) await setResolved(context, threadState.thread, threadState.resolved);
-  const update = { ...write.update, closed: Boolean(threadState?.resolved && threadState.thread.resolved) };
+  if (threadState) await setResolved(context, threadState.thread, threadState.resolve);
+  const update = { ...write.update, closed: Boolean(threadState?.resolve && threadState.thread.resolved) };
   const marker = { kind: "note" as const, key };
   const firstLine = writeMarker(marker, update, context.services.deployment.secrets);
   await ensurePosted(context, { marker, firstLine, text }, place);

@@ -114,6 +114,7 @@ async function readEarlier({ view, pinned, mergeRequest }: MergeRequestContext, 
     findings: knownFindings(view).filter(({ verification, thread }) => thread || verification.outcome !== "refuted"),
     reviewed: change?.partial ? null : change,
     startOver: options.plan !== plan,
-    overview: last && { summary: last.review.summary, scopeCheck: last.review.scopeCheck },
+    overview: last?.review ?? null,
+    ...(last?.target === view.description.targetBranch && { rules: last.review.rules, finished: last.review.finished }),
   };
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { CATEGORIES, type Finding, SEVERITIES } from "../../domain/finding.ts";
-import { CHECK_IDS, type Review } from "../../domain/result.ts";
+import { CHECK_IDS, type Review, RULE_OUTCOMES } from "../../domain/result.ts";
 
 // Version 1 of what markers hold. A released field never changes; a new one needs a default.
 
@@ -43,6 +43,9 @@ const finding = z.object({
       line: z.int().nullable(),
       inRepository: z.boolean(),
       paths: texts,
+      origin: z.enum(["company", "review", "agent"]).optional(),
+      blocking: z.boolean().optional(),
+      url: text.optional(),
     })
     .nullable(),
   alsoAt: z.array(spot),
@@ -80,6 +83,25 @@ const review = z.object({
     .nullable(),
   mentoring: text.nullable(),
   strengths: z.array(spot.extend({ text })),
+  walkthrough: z.array(z.object({ title: text, text, paths: texts, skim: z.boolean() })).optional(),
+  attention: z.array(spot.extend({ text })).optional(),
+  rules: z
+    .array(
+      z.object({
+        id: text,
+        text,
+        source: text,
+        line: z.int().nullable(),
+        inRepository: z.boolean(),
+        url: text.optional(),
+        blocking: z.boolean(),
+        fingerprint: text,
+        answer: z.enum(RULE_OUTCOMES),
+        result: z.enum(RULE_OUTCOMES),
+      }),
+    )
+    .optional(),
+  finished: z.record(text, texts).optional(),
   projectSummary: z.object({ topIssues: texts, hotspots: texts, crossCutting: texts, quickWins: texts }).nullable(),
   reviewers: z.array(
     z.object({

@@ -53,7 +53,10 @@ export interface Earlier {
   reviewed: Change | null;
   /** Review all of the change, though `reviewed` is known. */
   startOver: boolean;
-  overview: Pick<Review, "summary" | "scopeCheck"> | null;
+  overview: Pick<Review, "summary" | "scopeCheck" | "walkthrough" | "attention"> | null;
+  /** The last review's, if it was against the same target. */
+  rules?: Review["rules"];
+  finished?: Review["finished"];
 }
 
 export interface ReviewRequest extends Pick<ChecklistSources, "ruleFile" | "userRuleFile"> {

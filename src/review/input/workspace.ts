@@ -1,7 +1,8 @@
 import { type LoadedSettings, loadSettings } from "../../config/load.ts";
 import type { Change, Revision } from "../../domain/change.ts";
 import { CommitView } from "../../ports/commit-view.ts";
-import type { Host, Repository } from "../../ports/platform.ts";
+import type { Host } from "../../ports/platform.ts";
+import type { Repository } from "../../ports/repository.ts";
 import { prefetchRules } from "../../rules/load.ts";
 
 /** The repository at the three commits that a review reads, and the settings that govern it. */

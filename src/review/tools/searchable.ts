@@ -1,6 +1,7 @@
 import type { FileChange } from "../../domain/change.ts";
 import { extensionOf, folderOf } from "../../domain/paths.ts";
-import { failedWith, type Snapshot } from "../../ports/platform.ts";
+import { failedWith } from "../../ports/platform.ts";
+import type { Snapshot } from "../../ports/repository.ts";
 import type { Workspace } from "../input/workspace.ts";
 
 const SNAPSHOT_BYTES = 8 * 1024 * 1024;

@@ -65,7 +65,7 @@ export function planFindingUpdate(
   const posted = record.findingThreads.get(content.finding);
   const update = { ...content, serial: nextSerial(record, content.finding) };
   const place: Place = posted ? { kind: "reply", threadId: posted.thread.id } : elsewhere;
-  const threadState = posted && (closes || !posted.quiet) ? { thread: posted.thread, resolved: closes } : null;
+  const threadState = posted && (closes || !posted.quiet) ? { thread: posted.thread, resolve: closes } : null;
   return [{ kind: "finding-update", key, update, text, place, threadState }];
 }
 

@@ -42,7 +42,7 @@ export interface UpdateWrite {
   text: string;
   place: Place;
   /** Null when the thread's state is left alone, or there is no thread. */
-  threadState: { thread: Thread; resolved: boolean } | null;
+  threadState: { thread: Thread; resolve: boolean } | null;
 }
 
 export interface StatusWrite {

@@ -1,0 +1,22 @@
+import type { FileContent } from "../domain/content.ts";
+
+/** The reading half of an adapter. Paths start at the repository's root and have no leading slash. */
+export interface Repository {
+  /** A path that does not exist is left out; a failed request throws. A symbolic link reads as its target's name. */
+  readFiles(commit: string, paths: readonly string[]): Promise<Map<string, FileContent>>;
+  /** The files at any depth under `folder` ("" for the root), in a few requests at most. A missing folder is empty. */
+  listFiles(commit: string, folder: string): Promise<Listing>;
+  /** The text files that `wanted` accepts, until they hold `maxBytes`. */
+  snapshot(commit: string, wanted: (path: string) => boolean, maxBytes: number): Promise<Snapshot>;
+}
+
+export interface Listing {
+  paths: string[];
+  /** True when there are more files than these. */
+  partial: boolean;
+}
+
+export interface Snapshot {
+  files: Map<string, string>;
+  partial: boolean;
+}
