@@ -8,15 +8,18 @@ import { missingPrice, type Prices } from "./budget/prices.ts";
 import { Deadline } from "./loop/deadline.ts";
 import { Journal } from "./loop/journal.ts";
 import { PauseBarrier } from "./loop/pause-barrier.ts";
-import { QuestionFailed } from "./loop/question-failed.ts";
+import { QuestionFailed, Refused } from "./loop/question-failed.ts";
 import type { Connection, QuestionState, Timing } from "./loop/state.ts";
-import { runToolLoop } from "./loop/tool-loop.ts";
+import { converse, type RawReplies } from "./loop/tool-loop.ts";
 import { Prefix, settingsOf } from "./messages/prefix.ts";
 import { Transcript } from "./messages/transcript.ts";
 import type { Endpoint } from "./providers/endpoint.ts";
 
 const TIMING: Timing = { cacheWaitMs: 20_000, silenceMs: 120_000 };
 const LARGE_UPLOADS = 4;
+
+/** An answer as it is checkpointed. */
+type RawAnswer = ({ ok: true } & RawReplies) | (Answer<never> & { ok: false; isRefusal?: boolean });
 
 export interface ClaudeOptions {
   endpoint: Endpoint;
@@ -41,7 +44,7 @@ export function createClaude({ endpoint, prices, budget, checkpoints, network, t
     permanentFailures: [],
   };
   const prefixes: Prefix[] = [];
-  const inFlight = new Map<string, Promise<Answer<unknown>>>();
+  const inFlight = new Map<string, Promise<RawAnswer>>();
   // Hashes finish in any order, and questions must start in the order asked.
   const inOrder = pLimit(1);
 
@@ -54,11 +57,22 @@ export function createClaude({ endpoint, prices, budget, checkpoints, network, t
   }
 
   async function ask<Reply>(question: Question<Reply>): Promise<Answer<Reply>> {
+    const { model, fallbackModel = model } = question;
+    const ticket = budget.ticket();
+    const raw = await askOneModel(question, ticket);
+    if (raw.ok || !raw.isRefusal || fallbackModel === model) return parseAnswer(raw, question);
+    const second = parseAnswer(await askOneModel({ ...question, model: fallbackModel }, ticket), question);
+    return second.ok
+      ? { ...second, fallback: `${raw.reason} The fallback model ${fallbackModel} answered in its place.` }
+      : { ok: false, failure: "failed", reason: `${raw.reason} The fallback model was tried once. ${second.reason}` };
+  }
+
+  async function askOneModel<Reply>(question: Question<Reply>, ticket: number): Promise<RawAnswer> {
     network.signal?.throwIfAborted();
     const { role, task, purse: pool } = question;
     const price = prices.get(question.model);
     if (!price) return { ok: false, failure: "failed", reason: missingPrice(question.model) };
-    const [ticket, prefix] = [budget.ticket(), prefixOf(question)];
+    const prefix = prefixOf(question);
     const id = await inOrder(async () =>
       sha256(JSON.stringify([await prefix.hash, role, task, question.maxTurns, question.maxTokens])),
     );
@@ -78,27 +92,37 @@ export function createClaude({ endpoint, prices, budget, checkpoints, network, t
       pending = barrier.during(() => answer(connection, state, question)).finally(() => inFlight.delete(id));
       inFlight.set(id, pending);
     }
-    const raw = await pending;
-    return raw.ok ? { ok: true, reply: question.schema.parse(raw.reply) } : raw;
+    return pending;
   }
 
   return { ask };
 }
 
-/** Returns the model's raw JSON, because the value that a schema parses from it may not be storable as a checkpoint. */
+function parseAnswer<Reply>(raw: RawAnswer, question: Question<Reply>): Answer<Reply> {
+  if (!raw.ok) return { ok: false, failure: raw.failure, reason: raw.reason };
+  const reply = question.schema.parse(raw.reply);
+  const merged = raw.first !== undefined && question.merge?.(question.schema.parse(raw.first), reply);
+  return { ok: true, reply: merged || reply };
+}
+
 async function answer<Reply>(
   connection: Connection,
   state: QuestionState,
   question: Question<Reply>,
-): Promise<Answer<unknown>> {
+): Promise<RawAnswer> {
   const { journal, deadline } = state;
   try {
-    const saved = journal.read<Answer<unknown>>("answer");
-    return saved ?? journal.write("answer", { ok: true, reply: await runToolLoop(connection, state, question) });
+    const saved = journal.read<RawAnswer>("answer");
+    return saved ?? journal.write("answer", { ok: true, ...(await converse(connection, state, question)) });
   } catch (error) {
     connection.network.signal?.throwIfAborted();
     if (!(error instanceof QuestionFailed)) throw error;
-    return journal.write("answer", { ok: false, failure: error.failure, reason: error.message });
+    return journal.write("answer", {
+      ok: false,
+      failure: error.failure,
+      reason: error.message,
+      isRefusal: error instanceof Refused,
+    });
   } finally {
     deadline.clear();
   }

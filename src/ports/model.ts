@@ -14,6 +14,8 @@ export interface Question<Reply> {
   /** Opens the last block of the first user message, as `Reviewer: <role>`. */
   role: string;
   model: string;
+  /** Asked once if `model` refuses, since the same model would refuse again. */
+  fallbackModel?: string;
   effort: Effort;
   system: string;
   /** The blocks before the cache breakpoint. Questions with the same prefix wait for the first one's first token. */
@@ -32,10 +34,13 @@ export interface Question<Reply> {
   purse: "review" | "verification";
   /** Text with which to ask once more, or null to accept the reply. The second reply is always accepted. */
   askAgain?(reply: Reply): string | null;
+  /** Combines the replies before and after `askAgain`. With it, the first reply stands if the second ask fails. */
+  merge?(first: Reply, second: Reply): Reply;
 }
 
 export type Answer<Reply> =
-  | { ok: true; reply: Reply }
+  /** `fallback` is set when the fallback model gave the reply, and says why it was asked. */
+  | { ok: true; reply: Reply; fallback?: string }
   /** `not-run`: no money was left to start it. `reason` names the cause and, if there is one, the fix. */
   | { ok: false; failure: "failed" | "not-run"; reason: string };
 

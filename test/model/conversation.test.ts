@@ -100,6 +100,13 @@ test("asking again continues the conversation, once", async () => {
   expect(fake.requests[1].text).toContain('{"note":"first"}\nRead the code.');
 });
 
+test("with merge, the second reply is added to the first, which stands if the second ask fails", async () => {
+  const asking = { askAgain: () => "More.", merge: (a, b) => ({ note: `${a.note}, ${b.note}` }) };
+  const { ask } = job(inTurn({ json: { note: "first" } }, FINE));
+  expect([await ask(asking), await ask(asking)]).toEqual(Array(2).fill({ ok: true, reply: { note: "first, fine" } }));
+  expect(await job(inTurn(FINE, { status: 400 })).ask(asking)).toEqual(OK);
+});
+
 test("after a crash in a tool nothing is paid twice, and large results are saved in small rows", async () => {
   const { fake, ask, checkpoints } = job(inTurn(READ, READ, FINE));
   const run = vi

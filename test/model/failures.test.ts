@@ -17,7 +17,6 @@ afterEach(() => {
 test.each([
   [{ text: "no JSON" }, 3, "not JSON"],
   [{ json: { note: 1 } }, 3, "at note"],
-  [stopped("refusal"), 3, "refused"],
   [stopped("max_tokens"), 3, "cut off"],
   [stopped("schema_enforcement_failed"), 3, "schema"],
   [stopped("pause_turn"), 3, "pause_turn"],
@@ -37,12 +36,24 @@ test.each([
 
 test.each([
   [stopped("model_context_window_exceeded"), "context window"],
+  [stopped("refusal"), "claude-sonnet-5-6 refused to answer (cyber)"],
   [{ status: 400 }, "400"],
   [throttled(86_400), "limiting"],
 ])("%j is not retried", async (reply, reason) => {
   const { fake, ask } = job(() => reply);
   expect(await ask()).toEqual(failed(reason));
   expect(fake.requests).toHaveLength(1);
+});
+
+test("a refusal is tried once on the fallback model, and the answer says so", async () => {
+  const fallbackModel = "claude-opus-5-6";
+  const picky = job(({ body }) => (body.model === fallbackModel ? FINE : stopped("refusal")));
+  const fallback = expect.stringMatching(/sonnet-5-6 refused.*opus-5-6 answered/);
+  expect(await picky.ask({ fallbackModel })).toEqual({ ok: true, reply: FINE.json, fallback });
+  const { fake, ask } = job(() => stopped("refusal"));
+  const both = failed("The fallback model was tried once. The model claude-opus-5-6 refused");
+  expect([await ask({ fallbackModel }), await ask({ fallbackModel })]).toEqual([both, both]);
+  expect(fake.requests.map(({ body }) => body.model)).toEqual(["claude-sonnet-5-6", fallbackModel]);
 });
 
 test("a server that answers in one piece is understood, and asked once", async () => {

@@ -89,8 +89,7 @@ function estimateMemory({ files }: Change): number {
 /** Reserves memory before a snapshot is read, and releases what it did not need. */
 function withMemoryAdmission(repository: Repository, { admit }: Services): Repository {
   return {
-    readFiles: (commit, paths) => repository.readFiles(commit, paths),
-    listFiles: (commit, folder) => repository.listFiles(commit, folder),
+    ...repository,
     async snapshot(commit, wanted, maxBytes) {
       admit?.(maxBytes);
       const snapshot = await repository.snapshot(commit, wanted, maxBytes);

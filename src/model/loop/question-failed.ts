@@ -7,3 +7,10 @@ export class QuestionFailed extends Error {
     this.failure = failure;
   }
 }
+
+/** The model declined to answer. Another model may not. */
+export class Refused extends QuestionFailed {
+  constructor(model: string, category: string | null) {
+    super(`The model ${model} refused to answer${category ? ` (${category})` : ""}.`);
+  }
+}

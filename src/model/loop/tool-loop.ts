@@ -9,21 +9,43 @@ import { textBlock } from "../messages/prefix.ts";
 import { parseTurn, type Turn } from "../messages/turn.ts";
 import { capabilitiesOf } from "../providers/capabilities.ts";
 import { callModel } from "./call.ts";
-import { QuestionFailed } from "./question-failed.ts";
+import { QuestionFailed, Refused } from "./question-failed.ts";
 import type { Connection, QuestionState } from "./state.ts";
 
 /** How many times one question is retried after an unusable reply. */
 const MAX_UNUSABLE_REPLIES = 2;
 
-/**
- * Calls the model and runs its tools until it replies, and returns the reply's JSON. Each request depends only on the
- * question and the journal, so after a crash the loop rebuilds the conversation without paying for it again.
- */
-export async function runToolLoop<Reply>(
+/** The model's raw JSON, because the value that a schema parses from it may not be storable as a checkpoint. */
+export interface RawReplies {
+  reply: unknown;
+  /** The reply before `askAgain`, if the two are to be merged. */
+  first?: unknown;
+}
+
+/** Gets the reply and, if the question objects to it, a second one. */
+export async function converse<Reply>(
   connection: Connection,
   state: QuestionState,
   question: Question<Reply>,
-): Promise<unknown> {
+): Promise<RawReplies> {
+  const replies: unknown[] = [];
+  try {
+    for await (const json of runToolLoop(connection, state, question)) replies.push(json);
+  } catch (error) {
+    if (!(error instanceof QuestionFailed && question.merge && replies.length > 0)) throw error;
+  }
+  return { reply: replies.at(-1), ...(question.merge && replies.length > 1 && { first: replies[0] }) };
+}
+
+/**
+ * Calls the model and runs its tools, and yields each reply's JSON. Each request depends only on the question and the
+ * journal, so after a crash the loop rebuilds the conversation without paying for it again.
+ */
+async function* runToolLoop<Reply>(
+  connection: Connection,
+  state: QuestionState,
+  question: Question<Reply>,
+): AsyncGenerator<unknown> {
   const { journal, transcript, deadline } = state;
   const { outputTokens } = capabilitiesOf(question.model);
   const jsonByPrompt = connection.endpoint.jsonByPrompt ?? false;
@@ -37,6 +59,7 @@ export async function runToolLoop<Reply>(
       journal.read<Turn>(entry) ??
       (await callModel(connection, { ...state, entry, request: transcript.request(maxTokens, isLast) }));
     const parsed = parseTurn(turn, question.schema, { toolsAllowed: !isLast, jsonByPrompt });
+    if (parsed.kind === "refusal") throw new Refused(question.model, parsed.category);
     if (parsed.kind === "unusable") {
       if (!parsed.retry || retriesLeft-- === 0) throw new QuestionFailed(parsed.reason);
       if (turn.stopReason === "max_tokens") maxTokens = Math.min(maxTokens * 2, outputTokens);
@@ -52,7 +75,8 @@ export async function runToolLoop<Reply>(
     } else {
       const followUp = askedAgain || response ? null : question.askAgain?.(parsed.reply);
       if (followUp) response = journal.write(`response-${index}`, [textBlock(followUp)]);
-      if (!response) return parsed.json;
+      yield parsed.json;
+      if (!response) return;
       [turnsLeft, askedAgain] = [question.maxTurns, true];
     }
     transcript.append(turn, response, parsed.kind === "tools" && turnsLeft <= 1);

@@ -5,6 +5,7 @@ import type { Tokens } from "../budget/prices.ts";
 export type ParsedTurn<Reply> =
   | { kind: "reply"; reply: Reply; json: unknown }
   | { kind: "tools"; calls: Anthropic.ToolUseBlock[] }
+  | { kind: "refusal"; category: string | null }
   /** To be discarded whole: it stays out of the history, and none of its tool calls is run. */
   | { kind: "unusable"; reason: string; retry: boolean };
 
@@ -34,7 +35,7 @@ export function parseTurn<Reply>(
     case "max_tokens":
       return unusable("The model's reply was cut off at its length limit (max_tokens). Review fewer files at once.");
     case "refusal":
-      return unusable(`The model refused to answer${turn.refusalCategory ? ` (${turn.refusalCategory})` : ""}.`);
+      return { kind: "refusal", category: turn.refusalCategory };
     case "schema_enforcement_failed":
       return unusable("The model's reply was invalid: it did not keep to the schema.");
     case "model_context_window_exceeded":
