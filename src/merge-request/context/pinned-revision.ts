@@ -88,13 +88,17 @@ function estimateMemory({ files }: Change): number {
 
 /** Reserves memory before a snapshot is read, and releases what it did not need. */
 function withMemoryAdmission(repository: Repository, { admit }: Services): Repository {
-  return {
-    ...repository,
-    async snapshot(commit, wanted, maxBytes) {
-      admit?.(maxBytes);
-      const snapshot = await repository.snapshot(commit, wanted, maxBytes);
-      admit?.([...snapshot.files.values()].reduce((sum, text) => sum + text.length, -maxBytes));
-      return snapshot;
-    },
+  const snapshot: Repository["snapshot"] = async (commit, wanted, maxBytes) => {
+    admit?.(maxBytes);
+    const read = await repository.snapshot(commit, wanted, maxBytes);
+    admit?.([...read.files.values()].reduce((sum, text) => sum + text.length, -maxBytes));
+    return read;
   };
+  // An adapter is a class instance: a spread would lose its methods, and they need it as `this`.
+  return new Proxy(repository, {
+    get(target, name) {
+      const member = name === "snapshot" ? snapshot : Reflect.get(target, name);
+      return typeof member === "function" ? member.bind(target) : member;
+    },
+  });
 }
