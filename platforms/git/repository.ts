@@ -1,12 +1,14 @@
 import type { FileContent } from "../../src/domain/content.ts";
-import type { Listing, Repository, Snapshot } from "../../src/ports/repository.ts";
+import type { Commit, Listing, Repository, Snapshot } from "../../src/ports/repository.ts";
+import { chunks } from "../../src/text/chunks.ts";
 import { collectSnapshot, type SnapshotFile } from "../common/snapshot.ts";
 import { readContents } from "./contents.ts";
 import type { Git } from "./git.ts";
-import { isSubmodule, readTree, type Tree, type TreeEntry } from "./trees.ts";
+import { EMPTY_COMMIT, isSubmodule, readTree, type Tree, type TreeEntry } from "./trees.ts";
 
 /** A file's size does not tell whether it is text, so a snapshot reads this many times what it may keep. */
 const SNAPSHOT_SLACK = 4;
+const FILES_AT_ONCE = 500;
 
 /** Reads commits and pseudo-commits. Only a path that git lists can be read: nothing ignored, nothing outside. */
 export class LocalRepository implements Repository {
@@ -44,6 +46,26 @@ export class LocalRepository implements Repository {
       return content?.kind === "text" ? [[entry.path, content, Buffer.byteLength(content.text)]] : [];
     });
     return collectSnapshot(texts, maxBytes, contents.partial);
+  }
+
+  async *streamFiles(commit: string, wanted: (path: string) => boolean): AsyncGenerator<[string, FileContent]> {
+    const paths = (await this.#files(commit, wanted)).map(({ path }) => path);
+    for (const batch of chunks(paths, FILES_AT_ONCE)) yield* await this.readFiles(commit, batch);
+  }
+
+  async history(commit: string, path: string, limit: number): Promise<Commit[]> {
+    if (commit === EMPTY_COMMIT) return [];
+    const options = [`--max-count=${limit}`, "--encoding=UTF-8", "--format=%P%n%aI%n%B%x00", "--end-of-options"];
+    const records = await this.#git.records(["rev-list", ...options, commit, "--", `:(top,literal)${path}`]);
+    return records.map((record) => {
+      const [header = "", parents = "", date = "", ...message] = record.trimStart().split("\n");
+      return {
+        id: header.slice("commit ".length),
+        parent: parents.split(" ")[0] || null,
+        date,
+        message: message.join("\n"),
+      };
+    });
   }
 
   async #files(commit: string, wanted: (path: string) => boolean): Promise<TreeEntry[]> {

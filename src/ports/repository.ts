@@ -8,6 +8,22 @@ export interface Repository {
   listFiles(commit: string, folder: string): Promise<Listing>;
   /** The text files that `wanted` accepts, until they hold `maxBytes`. */
   snapshot(commit: string, wanted: (path: string) => boolean, maxBytes: number): Promise<Snapshot>;
+  /**
+   * Every file that `wanted` accepts, holding few at a time. It throws a `HostError` after the last file that it could
+   * get, if there are more. Without this method, search covers one `snapshot`.
+   */
+  streamFiles?(commit: string, wanted: (path: string) => boolean): AsyncIterable<[path: string, content: FileContent]>;
+  /** The latest commits that changed a file, among `commit` and its ancestors, newest first. Renames are not followed. */
+  history?(commit: string, path: string, limit: number): Promise<Commit[]>;
+}
+
+export interface Commit {
+  id: string;
+  /** The first parent. Null for the first commit. */
+  parent: string | null;
+  /** In ISO 8601. */
+  date: string;
+  message: string;
 }
 
 export interface Listing {
