@@ -1,15 +1,25 @@
 import * as z from "zod";
 import { CHECK_IDS } from "../domain/result.ts";
 import { OWN_REVIEWER_ID } from "./reviewers.ts";
-import { BUILT_IN_REVIEWERS, checkLevelSchema, ownReviewerSchema, settingsSchema } from "./settings.ts";
+import {
+  BUILT_IN_REVIEWERS,
+  centralByHostSchema,
+  checkLevelSchema,
+  ownReviewerSchema,
+  reviewerOptionsSchema,
+  settingsSchema,
+} from "./settings.ts";
 
 /** The JSON Schema of .mergejury.yml, for editors: the settings' own schema, with the shorthands. */
 export function settingsJsonSchema(): Record<string, unknown> {
   const { shape } = settingsSchema;
   const toggle = z.union([z.boolean(), z.enum(["on", "off", "yes", "no"])]);
   const texts = z.array(z.string());
-  const switches = Object.fromEntries(BUILT_IN_REVIEWERS.map((id) => [id, toggle.optional()]));
-  const ownReviewer = z.union([toggle, ownReviewerSchema.shape.mandate, ownReviewerSchema]);
+  const options = reviewerOptionsSchema.extend({ enabled: toggle.optional() });
+  const builtIn = z.union([toggle, options]).meta({ id: "reviewer" });
+  const switches = Object.fromEntries(BUILT_IN_REVIEWERS.map((id) => [id, builtIn.optional()]));
+  const ownReviewer = z.union([builtIn, ownReviewerSchema.shape.mandate, ownReviewerSchema.extend(options.shape)]);
+  const entrySwitches = { merge: z.boolean().optional(), blocking: z.boolean().optional() };
   const forms = {
     auto: z.union([shape.auto.unwrap(), toggle, shape.auto.unwrap().shape.triggers.unwrap()]),
     status: z.union([shape.status.unwrap(), toggle]),
@@ -19,9 +29,10 @@ export function settingsJsonSchema(): Record<string, unknown> {
       .catchall(ownReviewer)
       .meta({ propertyNames: { pattern: OWN_REVIEWER_ID.source } }),
     rules: z.union([
-      z.object({ merge: z.boolean().optional() }).catchall(texts),
-      z.array(z.strictObject({ path: texts, rule: texts, merge: z.boolean().optional() })),
+      z.object(entrySwitches).catchall(z.union([texts, z.strictObject({ rule: texts, ...entrySwitches })])),
+      z.array(z.strictObject({ path: texts, rule: texts, ...entrySwitches })),
     ]),
+    central_repository: z.union([shape.central_repository.unwrap(), centralByHostSchema]),
   };
   const described = Object.entries(forms).map(([key, form]) => [
     key,

@@ -1,9 +1,16 @@
 import { CHECK_IDS } from "../domain/result.ts";
 import { type ChecklistEntry, readChecklist } from "./checklist.ts";
 import { type Entry, type ReportProblem, readDocument, type Value } from "./document.ts";
+import { readLocked } from "./locked.ts";
 import { type Mandates, readReviewers } from "./reviewers.ts";
-import { checkLevelSchema, type Settings, settingsSchema } from "./settings.ts";
-import { knownName } from "./spelling.ts";
+import {
+  centralByHostSchema,
+  checkLevelSchema,
+  type ReviewerOptions,
+  type Settings,
+  settingsSchema,
+} from "./settings.ts";
+import { knownName, normalizedName } from "./spelling.ts";
 import { knownEntries, readValue, switchOf } from "./values.ts";
 
 export interface Layer {
@@ -14,6 +21,9 @@ export interface Layer {
   values: Partial<Record<keyof Settings, unknown>>;
   /** Its `rules`, with their lines. */
   checklist: ChecklistEntry[];
+  reviewerOptions: Record<string, ReviewerOptions>;
+  /** The line of each key, such as `checks` and `checks.secrets`, by its normalized name. */
+  lines: Map<string, number>;
 }
 
 /** What the weaker layers have set so far. */
@@ -34,22 +44,39 @@ export function readLayer(
 ): Layer {
   const document = readDocument(text, report);
   if (document.kind === "map") document.entries = document.entries.filter(({ key }) => !NOT_A_SETTING.test(key));
-  const layer: Layer = { ...place, values: {}, checklist: [] };
-  for (const entry of knownEntries(document, KEYS, "", report)) {
+  const layer: Layer = { ...place, values: {}, checklist: [], reviewerOptions: {}, lines: new Map() };
+  const entries = knownEntries(document, KEYS, "", report);
+  // `locked` comes last, as it may name a reviewer that is written below it.
+  for (const entry of entries.sort((a, b) => Number(a.key === "locked") - Number(b.key === "locked"))) {
     if (entry.value.kind === "empty") continue;
     const key = entry.key as keyof Settings;
-    if (key === "rules") layer.checklist = readChecklist(entry.value, false, report);
-    const value = key === "rules" ? textByGlob(layer.checklist) : readSetting(key, entry.value, below, report);
+    const value = readSetting(key, entry.value, layer, below, report);
     const refusal = value === undefined ? null : reasonToIgnore(key, value, place.origin, below);
     if (refusal) report(entry.line, `\`${key}\` is ignored. ${refusal}`);
     else if (value !== undefined) layer.values[key] = value;
+    layer.lines.set(normalizedName(key), entry.line);
+    for (const inner of entry.value.kind === "map" ? entry.value.entries : []) {
+      layer.lines.set(normalizedName(`${key}.${inner.key}`), inner.line);
+    }
   }
   if (typeof layer.values.max_usd_per_review === "number") below.maxUsd = layer.values.max_usd_per_review;
   return layer;
 }
 
-function readSetting(key: keyof Settings, value: Value, below: LowerLayers, report: ReportProblem): unknown {
-  if (key === "reviewers") return readReviewers(value, below.mandates, report);
+function readSetting(
+  key: keyof Settings,
+  value: Value,
+  layer: Layer,
+  below: LowerLayers,
+  report: ReportProblem,
+): unknown {
+  if (key === "rules") {
+    layer.checklist = readChecklist(value, { merge: false, blocking: false }, report);
+    return textByGlob(layer.checklist);
+  }
+  if (key === "reviewers") return readReviewers(value, below.mandates, layer.reviewerOptions, report);
+  if (key === "locked") return readLocked(value, [...below.mandates.keys()], report);
+  if (key === "central_repository" && value.kind === "map") return readValue(centralByHostSchema, value, key, report);
   if (key === "checks") {
     return Object.fromEntries(knownEntries(value, CHECK_IDS, key, report).flatMap((check) => readCheck(check, report)));
   }
@@ -98,6 +125,9 @@ function reasonToIgnore(
   below: LowerLayers,
 ): string | null {
   if (key === "central_repository" && origin !== "deployment") return "It counts only in REVIEW_CONFIG; move it there.";
+  if (key === "locked" && origin === "repository") {
+    return "It counts only in REVIEW_CONFIG or the central repository; move it there.";
+  }
   if (key === "max_usd_per_review" && Number(value) > below.maxUsd) {
     return `It can only lower the cap; write ${below.maxUsd} or less.`;
   }

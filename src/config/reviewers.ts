@@ -1,5 +1,11 @@
 import type { Entry, ReportProblem, Value } from "./document.ts";
-import { BUILT_IN_REVIEWERS, ownReviewerSchema, type Settings } from "./settings.ts";
+import {
+  BUILT_IN_REVIEWERS,
+  ownReviewerSchema,
+  type ReviewerOptions,
+  reviewerOptionsSchema,
+  type Settings,
+} from "./settings.ts";
 import { knownName, quoted, spellingFix } from "./spelling.ts";
 import { bounded, field, itemsOf, readValue, reportWrong, switchOf } from "./values.ts";
 
@@ -11,9 +17,11 @@ type Choice = Settings["reviewers"][string];
 /** The mandates that the layers have given so far, by id, so that a later layer can switch one off or on again. */
 export type Mandates = Map<string, Exclude<Choice, boolean>>;
 
+/** Returns the switches and mandates, and puts each reviewer's model and effort in `options`. */
 export function readReviewers(
   value: Value,
   mandates: Mandates,
+  options: Record<string, ReviewerOptions>,
   report: ReportProblem,
 ): Settings["reviewers"] | undefined {
   if (value.kind !== "map") {
@@ -27,10 +35,23 @@ export function readReviewers(
     bounded(single, "reviewers", report).flatMap((entry) => {
       if (entry.value.kind === "empty") return [];
       const id = knownName(entry.key, [...BUILT_IN_REVIEWERS, ...mandates.keys()]) ?? slugOf(entry.key);
-      const choice = readChoice({ ...entry, key: id }, mandates, report);
+      const isKnown = (): boolean => mandates.has(id) || knownName(id, BUILT_IN_REVIEWERS) !== undefined;
+      const { given, rest } = takeOptions({ ...entry, key: id }, report);
+      const hasOnlyOptions = given && rest.kind === "map" && rest.entries.length === 0 && isKnown();
+      const choice = hasOnlyOptions ? undefined : readChoice({ ...entry, key: id, value: rest }, mandates, report);
+      if (given && isKnown()) options[id] = given;
       return choice === undefined ? [] : [[id, choice]];
     }),
   );
+}
+
+function takeOptions({ key, value }: Entry, report: ReportProblem): { given?: ReviewerOptions; rest: Value } {
+  const isOption = (entry: Entry): boolean => knownName(entry.key, ["model", "effort"]) !== undefined;
+  if (value.kind !== "map" || !value.entries.some(isOption)) return { rest: value };
+  const written = { ...value, entries: value.entries.filter(isOption) };
+  const given = reviewerOptionsSchema.parse(readValue(reviewerOptionsSchema, written, `reviewers.${key}`, report));
+  if (given.model) given.model = given.model.toLowerCase();
+  return { given, rest: { ...value, entries: value.entries.filter((entry) => !isOption(entry)) } };
 }
 
 function switchesOf({ key, value }: Entry, report: ReportProblem): Entry[] {
@@ -51,7 +72,15 @@ function readChoice({ key: id, line, value }: Entry, mandates: Mandates, report:
   const key = `reviewers.${id}`;
   const state = switchOf(value) ?? switchOf(field(value, "enabled") ?? value);
   if (knownName(id, BUILT_IN_REVIEWERS)) {
-    return state ?? reportWrong(value, key, "Write on or off; a mandate of your own needs an id of its own.", report);
+    return (
+      state ??
+      reportWrong(
+        value,
+        key,
+        "Write on, off, `model` or `effort`; a mandate of your own needs an id of its own.",
+        report,
+      )
+    );
   }
   if (state === undefined || field(value, "mandate")) {
     const own = readMandate({ key: id, line, value }, mandates, report);

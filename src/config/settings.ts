@@ -43,6 +43,18 @@ export const ownReviewerSchema = z.strictObject({
   paths: names.describe("It runs when one of these globs matches a changed file; empty means always."),
 });
 
+const effort = z.enum(["low", "medium", "high", "xhigh", "max"]);
+
+export const reviewerOptionsSchema = z.strictObject({
+  model: word.optional().describe("This reviewer's model."),
+  effort: effort.optional().describe("How hard this reviewer thinks."),
+});
+
+export type ReviewerOptions = z.output<typeof reviewerOptionsSchema>;
+
+/** `central_repository`, as one repository for each host. */
+export const centralByHostSchema = z.strictObject({ gitlab: word.optional(), "azure-devops": word.optional() });
+
 export const checkLevelSchema = z.enum(["block", "flag", "note", "off"]);
 
 const status = z.strictObject({
@@ -69,11 +81,12 @@ export const settingsSchema = z.strictObject({
     .record(z.string(), z.string())
     .default({})
     .describe("Checklists: a glob, and the text for the files it matches."),
+  rule_files: names.unwrap().optional().describe("Globs of more rule files. A leading ! leaves files out."),
   llm_authored: z.boolean().default(true).describe("Whether to look for the failings of model-written code."),
   language: word.default("auto").describe("The language of the review's prose; auto follows the project's docs."),
   model: word.default("claude-sonnet-5-6").describe("The reviewers' model."),
   strong_model: word.default("claude-opus-5-6").describe("The model of the integration reviewer."),
-  effort: z.enum(["low", "medium", "high", "xhigh", "max"]).default("medium").describe("How hard the model thinks."),
+  effort: effort.default("medium").describe("How hard the model thinks."),
   status: status.prefault({}).describe("The mergejury status on the reviewed commit."),
   blocking_threads: z
     .array(z.enum(["CRITICAL", "IMPORTANT"]))
@@ -81,6 +94,10 @@ export const settingsSchema = z.strictObject({
     .describe("The severities whose threads are left open, and so can hold up a merge. Others are posted resolved."),
   allow_commands: names.describe("Ids or names of people who may give commands, besides those whom the host allows."),
   central_repository: word.optional().describe("A repository of shared settings and rules. Only in REVIEW_CONFIG."),
+  locked: names
+    .unwrap()
+    .optional()
+    .describe("Settings that no repository can change. Only in REVIEW_CONFIG or the central repository."),
 });
 
 export type Settings = z.output<typeof settingsSchema>;

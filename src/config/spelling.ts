@@ -14,12 +14,18 @@ export function knownName<Name extends string>(written: string, names: readonly 
 
 /** The fix for a name that is not one of `names`. */
 export function spellingFix(written: string, names: readonly string[]): string {
+  const nearest = nearestName(written, names);
+  return nearest ? `Did you mean \`${nearest}\`?` : `Use one of: ${names.join(", ")}.`;
+}
+
+/** The name that `written` is a misspelling of, if any. */
+export function nearestName(written: string, names: readonly string[]): string | undefined {
   const typed = normalizedName(written.slice(0, 60));
   const [nearest] = names
     .map((name) => ({ name, distance: editDistance(typed, normalizedName(name)) }))
     .filter(({ name, distance }) => distance <= Math.min(2, typed.length / 2) || isStem(typed, normalizedName(name)))
     .sort((a, b) => a.distance - b.distance);
-  return nearest ? `Did you mean \`${nearest.name}\`?` : `Use one of: ${names.join(", ")}.`;
+  return nearest?.name;
 }
 
 /** Someone's own text, short and on one line, for a message. */

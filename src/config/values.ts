@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { globProblem } from "../text/glob.ts";
 import type { Entry, ReportProblem, Value } from "./document.ts";
-import { knownName, normalizedName, quoted, spellingFix } from "./spelling.ts";
+import { knownName, nearestName, normalizedName, quoted, spellingFix } from "./spelling.ts";
 
 const MAX_LIST_LENGTH = 200;
-const GLOB_LIST = /(^|\.)(ignore|branches|labels|authors|paths?)$/;
+const GLOB_LIST = /(^|\.)(ignore|rule_files|branches|labels|authors|paths?)$/;
 const PEOPLE_LIST = /(^|\.)(authors|allow_commands)$/;
 
 /** Reads a value as the schema's type, however it is spelled. Undefined when it is empty, or wrong and reported. */
@@ -28,6 +28,15 @@ export function switchOf(value: Value): boolean | undefined {
 
 export function field(value: Value, ...names: string[]): Value | undefined {
   return value.kind === "map" ? value.entries.findLast(({ key }) => knownName(key, names))?.value : undefined;
+}
+
+/** The switch `name` of a map. A wrong value and a misspelt name are reported, as either would quietly read as off. */
+export function readSwitch(map: Value, name: string, report: ReportProblem): boolean | undefined {
+  const value = field(map, name);
+  if (value?.kind === "empty" || map.kind !== "map") return undefined;
+  if (value) return switchOf(value) ?? reportWrong(value, name, "Write true or false.", report);
+  const near = map.entries.find((entry) => switchOf(entry.value) && nearestName(entry.key, [name]));
+  return near && report(near.line, `${quoted(near.key)} is not a known key. ${spellingFix(near.key, [name])}`);
 }
 
 /** A map's entries under their proper names. Unknown and repeated keys are reported. */

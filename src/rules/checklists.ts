@@ -1,6 +1,6 @@
-import { type ChecklistEntry, readChecklist } from "../config/checklist.ts";
+import { type ChecklistEntry, readChecklist, switchesOf } from "../config/checklist.ts";
 import { readDocument, reportTo } from "../config/document.ts";
-import { field, switchOf } from "../config/values.ts";
+import { field } from "../config/values.ts";
 import type { Warning } from "../domain/result.ts";
 import { type Rule, ruleMatcher } from "../domain/rule.ts";
 import { globFrom } from "./project.ts";
@@ -17,8 +17,8 @@ export interface Checklist {
 export function readChecklistFile(source: string, text: string, folder: string, warnings: Warning[]): ChecklistEntry[] {
   const report = reportTo(warnings, source);
   const document = readDocument(text, report);
-  const merge = switchOf(field(document, "merge") ?? document) ?? false;
-  const entries = readChecklist(field(document, "rules") ?? document, merge, report);
+  const [rules, off] = [field(document, "rules"), { merge: false, blocking: false }];
+  const entries = readChecklist(rules ?? document, rules ? switchesOf(document, off, report) : off, report);
   return entries.map((entry) => ({ ...entry, globs: entry.globs.map((glob) => globFrom(folder, glob)) }));
 }
 
@@ -47,8 +47,18 @@ export function checklistRules(levels: Checklist[][], builtIn: Rule[], changedPa
 }
 
 function rulesOf({ prefix, source, inRepository, entries }: Checklist): { rule: Rule; merge: boolean }[] {
-  return entries.map(({ globs, text, line, merge }, index) => ({
-    rule: { id: `${prefix}${index + 1}`, tier: "checklist", text, source, line, inRepository, paths: globs },
+  return entries.map(({ globs, text, line, merge, blocking }, index) => ({
+    rule: {
+      id: `${prefix}${index + 1}`,
+      tier: "checklist",
+      text,
+      source,
+      line,
+      inRepository,
+      paths: globs,
+      blocking,
+      origin: /^(central|deployment)/.test(prefix) ? "company" : "review",
+    },
     merge,
   }));
 }

@@ -1,5 +1,5 @@
 import { readDocument, reportTo } from "../config/document.ts";
-import type { LoadedSettings } from "../config/load.ts";
+import type { CompanySettings, LoadedSettings } from "../config/load.ts";
 import { settingsSchema } from "../config/settings.ts";
 import { field, readValue } from "../config/values.ts";
 import type { Warning } from "../domain/result.ts";
@@ -20,14 +20,13 @@ import {
   readRuleTexts,
 } from "./locations.ts";
 import { projectRules, type RuleSet } from "./project.ts";
+import { withinRoom } from "./room.ts";
 import { stacksOf } from "./stacks.ts";
 
 export { readRuleTexts as prefetchRules, ruleFileCandidates } from "./locations.ts";
 
-/** For each of the project and checklist tiers. The built-in tiers have a fixed size. */
-const MAX_TIER_LENGTH = 40_000;
-/** What a rule's id and paths cost in a request. */
-const RULE_OVERHEAD = 20;
+export { RULE_SHARE_LENGTH, ruleLength } from "./room.ts";
+
 const COMMIT_FORMAT_TOOL =
   /^(\.commitlintrc[^/]*|commitlint\.config\.\w+|\.czrc|\.?cz\.(toml|json|yaml)|cog\.toml|\.versionrc[^/]*|release-please-config\.json)$/;
 
@@ -37,8 +36,10 @@ export interface RulesInput extends ChecklistSources {
 }
 
 export interface LoadedRules {
-  /** Only those that cover some changed file. */
+  /** Those that cover some changed file: the written ones in order of priority, then the built-in ones. */
   rules: Rule[];
+  /** Written rules that cover the change and did not fit. */
+  leftOut: Rule[];
   sources: string[];
   warnings: Warning[];
   /** About 400 characters of the project's own prose; empty if it has none. */
@@ -62,16 +63,28 @@ export async function loadRules(input: RulesInput): Promise<LoadedRules> {
     conventionalCommits: usesConventionalCommits(listing.paths, own),
   });
   const checklists = checklistRules(checklistLevels(input, own, central, warnings), builtInChecklists(paths), paths);
+  const { kept, leftOut } = withinRoom(
+    [...covering(written, paths), ...checklists.filter(({ origin }) => origin)],
+    warnings,
+  );
   const rules = [
+    ...kept,
     ...covering([...global, ...stackRules(stacksOf(files, listing.paths))], paths),
-    ...withinBudget(covering(written, paths), warnings),
-    ...withinBudget(checklists, warnings),
+    ...checklists.filter(({ origin }) => !origin),
   ];
   const sources = rules.map(({ source, inRepository }) =>
     inRepository ? source : source.replace(/^prompts\/\w+\/([\w-]+)\.md$/, "built-in $1"),
   );
   const languageSample = languageSampleOf([...own.named(README_FILES).values(), ...own.root.values()]);
-  return { rules, sources: [...new Set(sources)], warnings, languageSample };
+  return { rules, leftOut, sources: [...new Set(sources)], warnings, languageSample };
+}
+
+export async function hasBlockingRule({ layers, central }: CompanySettings): Promise<boolean> {
+  if (layers.some(({ checklist }) => checklist.some(({ blocking }) => blocking))) return true;
+  if (!central) return false;
+  const { root } = await readRuleTexts(central, []);
+  const { rules } = await projectRules([{ view: central, folder: "", texts: root, central: "central" }]);
+  return rules.some(({ blocking }) => blocking);
 }
 
 function warnOfUnread({ unread, notText }: RuleTexts, prefix: string, warnings: Warning[]): void {
@@ -122,20 +135,6 @@ function covering(rules: Rule[], changedPaths: string[]): Rule[] {
     if (!known.has(key)) known.set(key, changedPaths.some(ruleMatcher(rule)));
     return known.get(key);
   });
-}
-
-function withinBudget(rules: Rule[], warnings: Warning[]): Rule[] {
-  let length = 0;
-  const end = rules.findIndex(({ text }) => {
-    length += text.length + RULE_OVERHEAD;
-    return length > MAX_TIER_LENGTH;
-  });
-  const first = rules[end];
-  if (!first) return rules;
-  const cut = `${rules.length - end} rules, from line ${first.line} of this file on, are left out`;
-  const fix = "Shorten them, or limit each file to the paths that it concerns.";
-  warn(warnings, first.source, `The ${first.tier} rules are over ${MAX_TIER_LENGTH} characters, so ${cut}. ${fix}`);
-  return rules.slice(0, end);
 }
 
 function warn(warnings: Warning[], file: string | null, message: string): void {

@@ -54,6 +54,8 @@ async function loadSet({ view, folder, texts, central }: RuleSet): Promise<{ rul
         source: sourceOf(file.path),
         line,
         inRepository: !central,
+        origin: central ? "company" : /(CLAUDE|AGENTS)\.md$/i.test(file.path) ? "agent" : "review",
+        blocking: file.blocking ?? false,
         paths: pathsUnder(folder, folders.length > 0 ? folders : file.paths),
       }),
     );

@@ -1,6 +1,6 @@
 import type { Heading, ListItem, RootContent } from "mdast";
 import { type ReportProblem, readDocument } from "../config/document.ts";
-import { field, readGlobs, switchOf } from "../config/values.ts";
+import { field, readGlobs, readSwitch, switchOf } from "../config/values.ts";
 import { truncate } from "../text/strings.ts";
 import { innerSourceOf, lineOf, outlineOf, sourceOf } from "./markdown.ts";
 
@@ -18,6 +18,7 @@ export interface RuleFile {
   rules: { text: string; line: number; folders: string[] }[];
   /** From the front matter; empty for all files. */
   paths: string[];
+  blocking?: boolean;
   imports: { path: string; line: number }[];
 }
 
@@ -35,6 +36,8 @@ export function parseRuleFile(text: string, report: ReportProblem): RuleFile {
   if (text.length > MAX_RULE_FILE_LENGTH) report(null, "Only its first 64 KB are read. Shorten it, or split it.");
   const { tree, source, frontMatter } = outlineOf(text.slice(0, MAX_RULE_FILE_LENGTH));
   const file: RuleFile = { rules: [], paths: frontMatterPaths(frontMatter, report), imports: [] };
+  if (/^blocking:/m.test(frontMatter))
+    file.blocking = readSwitch(readDocument(frontMatter, report), "blocking", report);
   readBlocks({ file, source, headings: [], report }, tree.children, []);
   return file;
 }

@@ -19,5 +19,5 @@ export function viewOf(files, { reads = [], partial = false } = {}) {
 
 export function settingsOf(text, { deployment, central = {} } = {}) {
   const target = viewOf(typeof text === "string" ? { ".mergejury.yml": text } : text);
-  return loadSettings({ target, deployment, openCentral: async () => viewOf(central) });
+  return loadSettings({ target, deployment, openCentral: async () => ({ view: viewOf(central) }) });
 }

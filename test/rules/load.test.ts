@@ -9,7 +9,7 @@ const change = (path, text = "x\n") => ({ path, oldPath: path, status: "added", 
 
 async function load(repository, changed, { deployment, central = {}, view, ...rest } = {}) {
   const target = viewOf(repository, view);
-  const loaded = await loadSettings({ target, deployment, openCentral: async () => viewOf(central) });
+  const loaded = await loadSettings({ target, deployment, openCentral: async () => ({ view: viewOf(central) }) });
   const files = changed.map((file) => (typeof file === "string" ? change(file) : file));
   const result = await loadRules({ target, loaded, files, commitMessages: ["Fix it"], ...rest });
   const tier = (name) => result.rules.filter((rule) => rule.tier === name);
@@ -101,7 +101,7 @@ describe("project rules", () => {
 
   test("a repository too large to list is asked by name", async () => {
     const { texts } = await load(repository, ["api/v1/a.sql"], { view: { partial: true } });
-    expect(texts("project")).toEqual(["Root rule", "SQL rule", "API rule"]);
+    expect(texts("project")).toEqual(["SQL rule", "Root rule", "API rule"]);
     expect(ruleFileCandidates([change("api/v1/a.sql")])).toContain("api/.ocr/rule.json");
   });
 
@@ -146,10 +146,13 @@ describe("project rules", () => {
   });
 
   test("too much text is cut, with a warning", async () => {
-    const text = Array.from({ length: 600 }, (_, n) => `- Rule ${n} ${"word ".repeat(15)}`).join("\n");
-    const { texts, warnings } = await load({ "REVIEW.md": text }, ["a.go"]);
-    expect(texts("project").join("").length).toBeLessThan(40_000);
-    expect(warnings).toMatchObject([{ file: "REVIEW.md", message: expect.stringMatching(/left out/) }]);
+    const text = Array.from({ length: 600 }, (_, n) => `- Rule ${n} ${"word ".repeat(19)}`).join("\n");
+    const { texts, warnings } = await load(
+      { "REVIEW.md": text.slice(0, 60_000), "AGENTS.md": text.toUpperCase().slice(0, 60_000) },
+      ["a.go"],
+    );
+    expect(texts("project").join("").length).toBeLessThan(80_000);
+    expect(warnings).toMatchObject([{ file: "AGENTS.md", message: expect.stringMatching(/left out/) }]);
   });
 
   test("the central repository's rules are not linked into this one", async () => {

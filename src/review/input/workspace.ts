@@ -3,7 +3,7 @@ import type { Change, Revision } from "../../domain/change.ts";
 import { CommitView } from "../../ports/commit-view.ts";
 import type { Host } from "../../ports/platform.ts";
 import type { Repository } from "../../ports/repository.ts";
-import { prefetchRules } from "../../rules/load.ts";
+import { hasBlockingRule, prefetchRules } from "../../rules/load.ts";
 
 /** The repository at the three commits that a review reads, and the settings that govern it. */
 export interface Workspace {
@@ -20,7 +20,9 @@ export interface WorkspaceInput {
   targetCommit: string;
   /** REVIEW_CONFIG. */
   reviewConfig: string | undefined;
-  repositoryNamed: Host["repositoryNamed"];
+  /** The name of the repository's host, which chooses among the central repositories. */
+  host?: string;
+  repositoryNamed(name: string, host?: string): ReturnType<Host["repositoryNamed"]>;
   /** The change, when a review of it is likely to follow. */
   expected?: Promise<Change>;
 }
@@ -34,10 +36,12 @@ export async function openWorkspace(input: WorkspaceInput): Promise<Workspace> {
   const loaded = await loadSettings({
     target,
     deployment: input.reviewConfig,
-    async openCentral(name) {
-      const central = await input.repositoryNamed(name);
-      return new CommitView(central.repository, central.commit);
+    host: input.host,
+    async openCentral(name, host) {
+      const { repository, commit, ...links } = await input.repositoryNamed(name, host);
+      return { ...links, view: new CommitView(repository, commit) };
     },
+    hasBlockingRule,
   });
   return { repository, head: viewOf(revision.head), base: viewOf(revision.base), target, loaded };
 }
