@@ -109,6 +109,7 @@ export const commentSchema = z.object({
   author: personSchema.nullable().catch(null),
   content: text,
   commentType: z.number().catch(0),
+  publishedDate: z.date().optional().catch(undefined),
   isDeleted: flag,
 });
 

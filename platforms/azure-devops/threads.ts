@@ -75,12 +75,25 @@ export class Threads {
       );
       if (!saved.isDeleted) return;
     } catch (error) {
-      if (!failedWith(error, "refused", "forbidden")) throw error;
-      const threads = await this.list().catch(nullOnHostError);
-      const thread = threads?.find(({ id }) => id === comment.threadId);
-      if (!threads || thread?.comments.some(({ id }) => id === comment.commentId)) throw error;
+      if (!failedWith(error, "refused", "forbidden") || !(await this.#isDeleted(comment))) throw error;
     }
     throw new HostError("not-found", `Comment ${commentId} of thread ${threadId} was deleted.`);
+  }
+
+  async remove(comment: CommentRef): Promise<void> {
+    const { id, number, project } = this.#pullRequest;
+    const [threadId, commentId] = [Number(comment.threadId), Number(comment.commentId)];
+    try {
+      await this.#client.git(z.unknown(), (git) => git.deleteComment(id, number, threadId, commentId, project));
+    } catch (error) {
+      if (!failedWith(error, "not-found", "refused", "forbidden") || !(await this.#isDeleted(comment))) throw error;
+    }
+  }
+
+  async #isDeleted({ threadId, commentId }: CommentRef): Promise<boolean> {
+    const threads = await this.list().catch(nullOnHostError);
+    const thread = threads?.find(({ id }) => id === threadId);
+    return threads !== null && !thread?.comments.some(({ id }) => id === commentId);
   }
 
   async setResolved(threadId: string, resolved: boolean): Promise<void> {
@@ -128,8 +141,10 @@ function spanOf({ path, side, start, end }: Anchor): CommentThreadContext {
 function threadOf(thread: z.infer<typeof threadSchema>): Thread[] {
   const comments = (thread.comments ?? [])
     .sort((a, b) => a.id - b.id)
-    .flatMap(({ id, author, content, commentType, isDeleted }) =>
-      author && !isDeleted && commentType !== CommentType.System ? [{ id: String(id), author, body: content }] : [],
+    .flatMap(({ id, author, content, commentType, isDeleted, publishedDate }) =>
+      author && !isDeleted && commentType !== CommentType.System
+        ? [{ id: String(id), author, body: content, createdAt: publishedDate?.toISOString() }]
+        : [],
     );
   if (thread.isDeleted || comments.length === 0) return [];
   return [{ id: String(thread.id), resolved: RESOLVED.includes(thread.status), resolvedBy: null, comments }];

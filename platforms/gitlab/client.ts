@@ -49,6 +49,15 @@ export class Client {
     this.options = { host: this.baseUrl, requesterFn, rateLimits: {}, queryTimeout: null };
   }
 
+  /** Reads a route under `/api/v4` that the SDK lacks. */
+  async get<T>(schema: z.ZodType<T>, endpoint: string): Promise<T> {
+    const request = { method: "GET", url: `${this.baseUrl}/api/v4/${endpoint}`, repeatable: true };
+    return parseReply(
+      schema,
+      this.#send(request).then((reply) => jsonOf(request, reply)),
+    );
+  }
+
   async graphql(query: string, values: Record<string, unknown>): Promise<unknown> {
     const request = {
       method: "POST",
@@ -109,7 +118,7 @@ function textOf({ bytes }: HostReply): string {
 }
 
 function jsonOf(request: HostRequest, reply: HostReply) {
-  if (reply.status === 204) return null;
+  if (reply.status === 204 || request.method === "DELETE") return null;
   if (!reply.bytes) throw new HostError("refused", "GitLab's reply is too large to read. Split the merge request.");
   try {
     return JSON.parse(textOf(reply));

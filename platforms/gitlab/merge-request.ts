@@ -64,9 +64,11 @@ export function createMergeRequest(client: Client, address: Address): MergeReque
     mayCommand: async (personId) => (await levelOf(personId)) >= DEVELOPER,
     post: (body, place) => threads.post(body, place),
     edit: (comment, body) => threads.edit(comment, body),
+    remove: (comment) => threads.remove(comment),
     setResolved: (threadId, resolved) => threads.setResolved(threadId, resolved),
     acknowledge: (commentId) => threads.acknowledge(commentId),
     setStatus: (revision, status) => statuses.set(revision, status),
+    statusProblem: (revision) => statuses.problem(revision),
   };
 }
 
@@ -86,6 +88,7 @@ function descriptionOf(reply: MergeRequestReply, baseUrl: string): Description {
     reviewerIds: (reply.reviewers ?? []).map(({ id }) => id),
     labels: reply.labels ?? [],
     open: reply.state === "opened",
+    merged: reply.state === "merged",
     draft: reply.draft ?? reply.work_in_progress ?? false,
     sourceBranch: reply.source_branch,
     targetBranch: reply.target_branch,

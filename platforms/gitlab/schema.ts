@@ -8,6 +8,9 @@ const text = z
   .nullish()
   .transform((value) => value ?? "");
 
+/** Milliseconds since 1970, or undefined for anything but a date. */
+const time = z.string().transform(Date.parse).pipe(z.number()).optional().catch(undefined);
+
 export const userSchema = z
   .object({ id: idSchema, username: text })
   .transform(({ id, username }): Person => ({ id, name: username }));
@@ -40,7 +43,9 @@ export const mergeRequestSchema = z.object({
   sha: text,
   changes_count: idSchema.nullish().catch(null),
   diff_refs: z.object({ base_sha: text, start_sha: text, head_sha: text }).nullish(),
-  head_pipeline: z.object({ id: z.number(), sha: text, project_id: idSchema.nullish() }).nullish(),
+  head_pipeline: z
+    .object({ id: z.number(), sha: text, ref: text, source: text, project_id: idSchema.nullish() })
+    .nullish(),
 });
 export type MergeRequestReply = z.infer<typeof mergeRequestSchema>;
 
@@ -93,6 +98,8 @@ export const discussionSchema = z.object({
       system: z.boolean().nullish(),
       resolved: z.boolean().nullish(),
       resolved_by: userSchema.nullish(),
+      resolved_at: time,
+      created_at: time,
     }),
   ),
 });

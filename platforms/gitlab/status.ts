@@ -1,9 +1,11 @@
 import { Commits } from "@gitbeaker/rest";
+import * as z from "zod";
 import type { Revision } from "../../src/domain/change.ts";
 import { type Address, failedWith, type Status } from "../../src/ports/platform.ts";
 import { RETRY, retryDelay } from "../../src/ports/retry.ts";
 import { truncate } from "../../src/text/strings.ts";
 import { nullOnHostError } from "../common/failure.ts";
+import { remember } from "../common/memo.ts";
 import { type Client, readPage } from "./client.ts";
 import type { Revisions } from "./revisions.ts";
 import { commitStatusSchema, createdSchema, type MergeRequestReply } from "./schema.ts";
@@ -19,6 +21,15 @@ const STATES = {
   "not-applicable": "success",
 } as const;
 
+const MERGE_RESULT_REF = /^refs\/merge-requests\/\d+\/(merge|train)$/;
+const versionSchema = z.object({ version: z.string() });
+
+const USE_A_JOB = "To hold up merges, run mergejury as a job of that pipeline.";
+export const MERGED_RESULTS = `The merge request's pipeline runs on the merged result, which is another commit, so the status cannot join it. ${USE_A_JOB}`;
+const IN_FORK = `GitLab would not add the status to the pipeline of a fork's merge request. ${USE_A_JOB}`;
+const NOT_ALLOWED =
+  "GitLab would not add the status to the merge request's pipeline. Give the token's account the Developer role, and on a protected source branch allow it to merge or push there.";
+
 /** A status is a job, so it needs a pipeline to join or a ref to start one for. */
 interface StatusTarget {
   project: string;
@@ -33,6 +44,9 @@ export class Statuses {
   readonly #revisions: Revisions;
   /** The id of the job that was started here, by commit. */
   readonly #running = new Map<string, string>();
+  /** The commits whose last status GitLab refused in the pipeline that decides the merge. */
+  readonly #refused = new Set<string>();
+  readonly #newestPipelineDecides = remember(() => newestPipelineDecides(this.#client));
 
   constructor(client: Client, address: Address, revisions: Revisions) {
     this.#client = client;
@@ -44,7 +58,13 @@ export class Statuses {
   async set({ head }: Revision, status: Status): Promise<void> {
     if (status.state === "pending" && this.#running.has(head)) return;
     const mergeRequest = await this.#revisions.latest();
+    if (runsOnMergedResult(mergeRequest, head) && (await this.#newestPipelineDecides())) {
+      // The status would start a pipeline that takes the place of the real one, and hides its failure.
+      if (status.state !== "pending") await this.#endOthers(this.#address.repository, head, status, null);
+      return;
+    }
     const targets = targetsFor(mergeRequest, this.#address, head);
+    this.#refused.delete(head);
     for (const target of targets) {
       try {
         const id = await this.#post(target, head, status);
@@ -52,11 +72,21 @@ export class Statuses {
         else if (id) this.#running.set(head, id);
         return;
       } catch (error) {
+        if (!failedWith(error, "not-found", "forbidden", "refused")) throw error;
+        const isLast = target === targets.at(-1);
+        if (isLast || target.pipelineId) this.#refused.add(head);
         // The bot seldom has a role in a fork, so a status refused there is no error.
-        const hasAlternative = target !== targets.at(-1) || isFork(mergeRequest);
-        if (!hasAlternative || !failedWith(error, "not-found", "forbidden", "refused")) throw error;
+        if (isLast && !isFork(mergeRequest)) throw error;
       }
     }
+  }
+
+  /** Makes no request: it goes by the merge request as last read, and by what became of the last status. */
+  async problem({ head }: Revision): Promise<string | null> {
+    const mergeRequest = await this.#revisions.latest();
+    if (runsOnMergedResult(mergeRequest, head)) return MERGED_RESULTS;
+    if (!this.#refused.has(head)) return null;
+    return isFork(mergeRequest) ? IN_FORK : NOT_ALLOWED;
   }
 
   /** Gives the job's id, or null when it is in that state already. */
@@ -98,6 +128,19 @@ export class Statuses {
       await this.#post({ project, pipelineId: pipeline_id ?? undefined, ref: ref || undefined }, commit, status);
     }
   }
+}
+
+/** A pipeline of an earlier push has another commit too, but on the branch or the merge request's head. */
+function runsOnMergedResult({ head_pipeline: pipeline, sha }: MergeRequestReply, commit: string): boolean {
+  if (!pipeline || pipeline.sha === commit || pipeline.sha === sha) return false;
+  return pipeline.ref ? MERGE_RESULT_REF.test(pipeline.ref) : pipeline.source === "merge_request_event";
+}
+
+/** Up to 17.0, any new pipeline of the source branch becomes the merge request's. Later, its own come first. */
+async function newestPipelineDecides(client: Client): Promise<boolean> {
+  const reply = await client.get(versionSchema, "version").catch(nullOnHostError);
+  const [major = Number.NaN, minor = 0] = reply?.version.split(".").map((part) => Number.parseInt(part, 10)) ?? [];
+  return major < 17 || (major === 17 && minor === 0);
 }
 
 function isFork({ project_id, source_project_id }: MergeRequestReply): boolean {

@@ -1,7 +1,14 @@
 import { MergeRequestDiscussions, MergeRequestNoteAwardEmojis, MergeRequestNotes } from "@gitbeaker/rest";
 import * as z from "zod";
 import type { Anchor, DiffLine, FileChange, Revision } from "../../src/domain/change.ts";
-import { type Address, type CommentRef, HostError, type Place, type Thread } from "../../src/ports/platform.ts";
+import {
+  type Address,
+  type CommentRef,
+  failedWith,
+  HostError,
+  type Place,
+  type Thread,
+} from "../../src/ports/platform.ts";
 import type { Repository } from "../../src/ports/repository.ts";
 import { type Client, readAll } from "./client.ts";
 import { nullIfNotFound } from "./failure.ts";
@@ -12,6 +19,11 @@ import { withoutHarmfulSuggestion } from "./suggestion.ts";
 const newNoteSchema = z.object({ id: idSchema, discussion_id: idSchema.nullish() });
 const newDiscussionSchema = z.object({ id: idSchema, notes: z.tuple([createdSchema], createdSchema) });
 
+const OUTDATED_NOTE = /^changed this (line|file) in /;
+/** How long after a push resolved a thread its system note may be dated. */
+const SAME_PUSH_MS = { from: -1000, to: 10_000 };
+const RANGE_REFUSED = /json schema|line_range/i;
+
 export class Threads {
   readonly #client: Client;
   readonly #discussions: MergeRequestDiscussions;
@@ -19,6 +31,7 @@ export class Threads {
   readonly #revisions: Revisions;
   readonly #repository: Repository;
   readonly #ids: [project: string, number: number];
+  #takesRanges = true;
 
   constructor(client: Client, { repository, number }: Address, revisions: Revisions, files: Repository) {
     this.#client = client;
@@ -48,6 +61,10 @@ export class Threads {
     await this.#notes.edit(...this.#ids, Number(commentId), { body });
   }
 
+  async remove({ commentId }: CommentRef): Promise<void> {
+    await this.#notes.remove(...this.#ids, Number(commentId)).catch(nullIfNotFound);
+  }
+
   async setResolved(threadId: string, resolved: boolean): Promise<void> {
     // gitbeaker puts the flag in the query alone; this repeats it in the body.
     const options = { resolved, showExpanded: false };
@@ -65,10 +82,21 @@ export class Threads {
     if (!startSha) throw new HostError("refused", `GitLab has no diff at ${revision.head} to put a thread on.`);
     const listed = async () =>
       (await this.#revisions.content(revision))?.files.find(({ file }) => file.path === anchor.path);
-    const position = await positionOf(anchor, revision, startSha, async () => (await listed())?.file.status);
+    const position = positionOf(anchor, revision, startSha);
+    const range = this.#takesRanges && (await rangeOf(anchor, async () => (await listed())?.file.status));
     const body = await withoutHarmfulSuggestion(text, anchor, listed, async () =>
       (await this.#repository.readFiles(revision.head, [anchor.path])).get(anchor.path),
     );
+    if (!range) return this.#startThread(body, position);
+    return this.#startThread(body, { ...position, line_range: range }).catch((error) => {
+      // Servers such as 17.7 refuse every range. A suggestion counts its lines from the last one, so it needs none.
+      if (!failedWith(error, "refused") || !RANGE_REFUSED.test(error.message)) throw error;
+      this.#takesRanges = false;
+      return this.#startThread(body, position);
+    });
+  }
+
+  async #startThread(body: string, position: object): Promise<CommentRef> {
     // gitbeaker's `create` sends a form, which cuts a path at `&`.
     const [project, number] = this.#ids;
     const endpoint = `${encodeURIComponent(project)}/merge_requests/${number}/discussions`;
@@ -91,28 +119,41 @@ function threadOf({ id, notes }: Discussion): Thread {
     id,
     resolved,
     resolvedBy: (resolved && written[0]?.resolved_by) || null,
-    comments: written.map(({ id, author, body }) => ({ id, author, body })),
+    resolvedByPush: resolved && isResolvedByPush(notes),
+    comments: written.map(({ id, author, body, created_at }) => ({
+      id,
+      author,
+      body,
+      createdAt: created_at === undefined ? undefined : new Date(created_at).toISOString(),
+    })),
   };
 }
 
-/** Where a thread goes. GitLab attaches it to the last line; the range only highlights the others. */
-async function positionOf(
-  anchor: Anchor,
-  revision: Revision,
-  startSha: string,
-  statusOf: () => Promise<FileChange["status"] | undefined>,
-) {
-  const { path, start, end } = anchor;
-  const position = {
+/** GitLab names the pusher as the resolver. The only other sign is a system note by that person at that time. */
+function isResolvedByPush(notes: Discussion["notes"]): boolean {
+  const { resolved_by, resolved_at = Number.NaN } = notes.find((note) => !note.system) ?? {};
+  return notes.some(({ system, author, body, created_at = Number.NaN }) => {
+    const isSameTime = created_at - resolved_at >= SAME_PUSH_MS.from && created_at - resolved_at <= SAME_PUSH_MS.to;
+    return system && isSameTime && author.id === resolved_by?.id && OUTDATED_NOTE.test(body);
+  });
+}
+
+/** Where a thread goes. GitLab attaches it to the last line. */
+function positionOf({ path, oldPath, end }: Anchor, revision: Revision, startSha: string) {
+  return {
     position_type: "text",
     base_sha: revision.base,
     start_sha: startSha,
     head_sha: revision.head,
-    old_path: anchor.oldPath,
+    old_path: oldPath,
     new_path: path,
     ...linePair(end),
   };
-  if (start.oldLine === end.oldLine && start.newLine === end.newLine) return position;
+}
+
+/** The lines that a thread highlights. Null for a single one. */
+async function rangeOf({ path, start, end }: Anchor, statusOf: () => Promise<FileChange["status"] | undefined>) {
+  if (start.oldLine === end.oldLine && start.newLine === end.newLine) return null;
   const status = end.oldLine === 1 || end.newLine === 1 ? await statusOf() : undefined;
   const digest = new Uint8Array(await crypto.subtle.digest("SHA-1", new TextEncoder().encode(path)));
   const pathHash = Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
@@ -122,7 +163,7 @@ async function positionOf(
     type: line.kind === "added" ? "new" : "old",
     ...linePair(line),
   });
-  return { ...position, line_range: { start: edge(start), end: edge(end) } };
+  return { start: edge(start), end: edge(end) };
 }
 
 /** An unchanged line needs both of its numbers, and a changed line only its own. */

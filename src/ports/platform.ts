@@ -92,6 +92,8 @@ export interface Comment {
   id: string;
   author: Person;
   body: string;
+  /** ISO 8601, in UTC. */
+  createdAt?: string;
 }
 
 export interface CommentRef {

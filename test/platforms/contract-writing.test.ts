@@ -27,6 +27,25 @@ describe.each(HOSTS)("writing to $name", (host) => {
     ]);
   });
 
+  it("deletes its own comment, twice over, and dates the others", async () => {
+    const { mergeRequest } = open();
+    const first = await mergeRequest.post("First", COMMENT);
+    await mergeRequest.post("Second", COMMENT);
+    await mergeRequest.remove(first);
+    await mergeRequest.remove(first);
+    const createdAt = expect.stringMatching(/^2026-01-01T[\d:.]{12}Z$/);
+    expect((await mergeRequest.conversation()).threads).toMatchObject([{ comments: [{ body: "Second", createdAt }] }]);
+  });
+
+  it.each([
+    ["merge", true],
+    ["close", false],
+  ])("tells after a %s whether it was merged", async (action, merged) => {
+    const { mergeRequest, remote, eventOf } = open();
+    expect(eventOf(remote[action]()).kind).toBe("closed");
+    expect(await mergeRequest.describe()).toMatchObject({ open: false, merged });
+  });
+
   it("takes a comment of the length that it announces", async () => {
     const { mergeRequest, remote } = open();
     const body = "x".repeat(mergeRequest.traits.maxCommentLength);

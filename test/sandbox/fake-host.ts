@@ -69,6 +69,7 @@ export interface FakeMergeRequest {
   editTitle(title: string): Delivery;
   vote(role: Role): Delivery;
   close(): Delivery;
+  merge(): Delivery;
   reopen(): Delivery;
   comment(role: Role, body: string, threadId?: string): Delivery;
   /** Returns the next webhook by which the host would let the bot know. */

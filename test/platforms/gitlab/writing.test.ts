@@ -13,7 +13,9 @@ const { repository, ...revision } = repositoryWith(
     "wide.ts": Buffer.from("\uFEFFa\nb\n", "utf16le"),
   },
 );
-const open = (quirks = {}, options = {}) => connectGitLab({ repository, ...quirks }, options);
+const edited = repository.commit("feature", { "lf.ts": "a\nc\n" });
+const open = (quirks = {}, options = {}) =>
+  connectGitLab({ repository, ...quirks }, { sourceCommit: revision.head, ...options });
 
 async function postAt({ mergeRequest }, path, line, body) {
   const file = (await mergeRequest.change(revision)).files.find((file) => file.path === path);
@@ -53,6 +55,35 @@ describe("a GitLab thread", () => {
     expect((await world.mergeRequest.conversation()).threads[0].resolvedBy).toEqual(world.fake.people.member);
   });
 
+  it.each([
+    ["the push", ["push"], true],
+    ["the pusher, before the push", ["resolve", "push"], false],
+    ["the pusher, after reopening it", ["push", "reopen", "resolve"], false],
+  ])("tells a push from a person when it is resolved by %s", async (_, steps, resolvedByPush) => {
+    const world = open({ resolvesOutdatedThreads: true });
+    const { threadId } = await postAt(world, "lf.ts", 2, "Look");
+    await postAt(world, "lf.ts", 1, "Untouched");
+    for (const step of steps) {
+      if (step === "push") world.remote.push({ source: edited });
+      else world.remote.resolve("author", threadId, step === "resolve");
+    }
+    expect((await world.mergeRequest.conversation()).threads).toMatchObject([
+      { resolved: true, resolvedByPush, comments: [{ body: "Look" }] },
+      { resolved: false, resolvedByPush: false },
+    ]);
+  });
+
+  it("goes on the last line, with its suggestion, where the server refuses ranges", async () => {
+    const { mergeRequest, remote, sent } = open({ refusesLineRanges: true });
+    const file = (await mergeRequest.change(revision)).files.find(({ path }) => path === "lf.ts");
+    const place = { kind: "inline", revision, anchor: anchorAt(file, "new", 1, 2) };
+    const { threadId } = await mergeRequest.post("```suggestion:-1+0\nx\n```", place);
+    await mergeRequest.post("Again", place);
+    expect(remote.threads().map(({ anchor }) => anchor.text)).toEqual([["b"], ["b"]]);
+    expect(String(remote.applySuggestion(threadId))).toBe("x\n");
+    expect(sent(/^POST .*discussions/)).toHaveLength(3);
+  });
+
   it("is uncertain when the reply is cut short", async () => {
     const world = open();
     world.answer(/^POST .*discussions/, () => new Response('{"id":', { status: 201 }));
@@ -82,6 +113,37 @@ describe("a GitLab status", () => {
     const { mergeRequest, fake } = open({}, { fork: true });
     await set(mergeRequest, "success");
     expect(fake.jobs).toMatchObject([{ ref: "refs/merge-requests/1/head", status: "success" }]);
+  });
+
+  it.each([
+    [{}, {}, null],
+    [{ pipelineId: 77 }, {}, null],
+    [{ pipelineId: 77, mergedResults: true }, {}, expect.stringContaining("merged result")],
+    [{ pipelineId: 77, protectedSource: true }, {}, expect.stringContaining("protected source branch")],
+    [{ protectedSource: true }, { fork: true }, expect.stringContaining("fork")],
+  ])("says, with no request, why it would not hold up a merge (%j, %j)", async (quirks, options, problem) => {
+    const { mergeRequest, network } = open(quirks, options);
+    await set(mergeRequest, "pending").catch((error) => expect(error.failure).toBe("forbidden"));
+    network.requests.length = 0;
+    expect([await mergeRequest.statusProblem(revision), network.requests]).toEqual([problem, []]);
+  });
+
+  it.each([
+    ["17.0", []],
+    ["17.1", ["success"]],
+  ])("never takes the place of a merged-results pipeline on %s", async (version, jobs) => {
+    const { mergeRequest, fake, afresh } = open({ pipelineId: 77, mergedResults: true, version });
+    for (const state of ["pending", "success"]) await set(mergeRequest, state);
+    expect(fake.jobs.map(({ status }) => status)).toEqual(jobs);
+    expect(await afresh().statusProblem(revision)).toContain("merged result");
+  });
+
+  it("joins a pipeline that was run again, the next time that it is set", async () => {
+    const { mergeRequest, fake, afresh } = open({ pipelineId: 77 });
+    await set(mergeRequest, "failure");
+    fake.quirks.pipelineId = 78;
+    await set(afresh(), "failure");
+    expect(fake.jobs.map(({ pipeline_id }) => pipeline_id)).toEqual([77, 78]);
   });
 
   it("is sent again after a concurrent update", async () => {

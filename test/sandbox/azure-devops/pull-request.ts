@@ -90,6 +90,7 @@ function updates(server: Server, pullRequest: PullRequest) {
     markReady: () => change({ draft: false }, "published the"),
     editTitle: (title: string) => change({ title }),
     close: () => change({ status: "abandoned" }, "abandoned"),
+    merge: () => change({ status: "completed" }, "completed"),
     reopen: () => change({ status: "active" }, "reactivated"),
   };
 }

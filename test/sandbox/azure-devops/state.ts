@@ -118,7 +118,7 @@ export interface Thread {
 
 export interface PullRequest extends OpenOptions {
   id: number;
-  status: "active" | "abandoned";
+  status: "active" | "abandoned" | "completed";
   votes: Map<Role, number>;
   /** Oldest first. */
   iterations: Iteration[];

@@ -62,6 +62,13 @@ export const threadRoutes: Routes = {
       Object.assign(comment, { content: contentOf(server, body), edited: server.nextId() }),
     );
   },
+  "DELETE pullRequestThreadComments"(call) {
+    const [thread, comment] = commentAt(call);
+    if (comment.role !== "bot") throw new Refusal(403, "UnauthorizedAccessException", "Only its author may delete it.");
+    if (comment.isDeleted && !call.server.quirks.editsTombstones) throw invalid("commentId");
+    announce(call, thread, Object.assign(comment, { isDeleted: true }));
+    return new Response(null, { status: 200 });
+  },
   "POST pullRequestCommentLikes"(call) {
     const [thread, comment] = commentAt(call);
     requireRole(call.server, "PullRequestContribute");

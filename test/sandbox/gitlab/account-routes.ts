@@ -73,6 +73,8 @@ function hookRoutes(parent: string): Routes {
 export const accountRoutes: Routes = {
   "GET /user": () => json({ ...USERS.bot, bot: true }),
 
+  "GET /version": ({ server }) => json({ version: `${server.quirks.version ?? "18.9"}.1-ee` }),
+
   "GET /personal_access_tokens/self": ({ server }) =>
     json({ active: true, scopes: [server.token.state === "read-only" ? "read_api" : "api"], expires_at: null }),
 

@@ -1,4 +1,5 @@
 import type { Role } from "../fake-host.ts";
+import { filesOf, linesOf } from "./git.ts";
 import { type Discussion, type MergeRequest, type Note, type Server, sha1 } from "./state.ts";
 
 export function startDiscussion(server: Server, mergeRequest: MergeRequest, type: Discussion["type"]): Discussion {
@@ -12,6 +13,29 @@ export function addNote(server: Server, discussion: Discussion, role: Role, body
   const note = { id: server.nextId(), role, body, emojis: [] };
   if (discussion.notes.push(note) > 1) discussion.type ??= "DiscussionNote";
   return note;
+}
+
+export function setResolver(server: Server, discussion: Discussion, role: Role | null): void {
+  Object.assign(discussion, { resolvedBy: role, resolvedAt: role ? server.nextId() : undefined });
+}
+
+/** After a push: notes which threads' lines it changed, and resolves them if the project is set to. */
+export function outdateThreads(server: Server, { discussions, versions, author }: MergeRequest): void {
+  for (const discussion of discussions) {
+    const { anchor } = discussion.placement ?? {};
+    if (!server.quirks.resolvesOutdatedThreads || anchor?.side !== "new" || discussion.isOutdated) continue;
+    const blob = filesOf(server.projects[0].repository, versions[0].head, [anchor.path]).get(anchor.path);
+    if (linesOf(blob).some((line) => line.replace(/\r?\n$/, "") === anchor.text.at(-1))) continue;
+    const note = addNote(
+      server,
+      discussion,
+      author,
+      `changed this line in [version ${versions.length} of the diff](/)`,
+    );
+    note.system = true;
+    discussion.isOutdated = true;
+    if (!discussion.resolvedBy) Object.assign(discussion, { resolvedBy: author, resolvedAt: note.id });
+  }
 }
 
 export function holdsMerge({ type, resolvedBy }: Discussion): boolean {

@@ -13,6 +13,7 @@ import {
 } from "./http.ts";
 import { resolveRef } from "./repository-routes.ts";
 import { FORK_ID, type GitLabQuirks, USERS, type Version, webUrl } from "./state.ts";
+import { headPipeline } from "./status-routes.ts";
 
 const MAX_PATCH_BYTES = 200 * 1024;
 
@@ -52,7 +53,7 @@ function presentVersion(call: Call, version: Version) {
 function presentMergeRequest(call: Call) {
   const { server, project, mergeRequest } = call;
   const [{ base, start, head }] = mergeRequest.versions;
-  const { preparing, pipelineId } = server.quirks;
+  const { preparing } = server.quirks;
   return {
     id: 9000 + mergeRequest.iid,
     iid: mergeRequest.iid,
@@ -73,7 +74,7 @@ function presentMergeRequest(call: Call) {
     web_url: `${webUrl(server)}/-/merge_requests/${mergeRequest.iid}`,
     changes_count: preparing ? null : diffsOf(call, mergeRequest.versions[0]).count,
     diff_refs: preparing ? null : { base_sha: base, start_sha: start, head_sha: head },
-    head_pipeline: pipelineId ? { id: pipelineId, sha: head, project_id: project.id } : null,
+    head_pipeline: headPipeline(server, mergeRequest),
   };
 }
 

@@ -1,6 +1,6 @@
 import type { Delivery, FakeMergeRequest, FakeThread, OpenOptions, Role } from "../fake-host.ts";
 import { mergeRequestHook, noteHook } from "./deliveries.ts";
-import { addNote, holdsMerge, startDiscussion } from "./discussions.ts";
+import { addNote, holdsMerge, outdateThreads, setResolver, startDiscussion } from "./discussions.ts";
 import { commitOf, mergeBase } from "./git.ts";
 import { type Discussion, type MergeRequest, type Server, sha1, webUrl } from "./state.ts";
 import { applySuggestion } from "./suggestions.ts";
@@ -53,6 +53,7 @@ function updates(server: Server, mergeRequest: MergeRequest) {
     push(commits: { source?: string; target?: string } = {}) {
       const oldrev = mergeRequest.versions[0].head;
       addVersion(server, mergeRequest, commits);
+      outdateThreads(server, mergeRequest);
       addNote(server, startDiscussion(server, mergeRequest, null), mergeRequest.author, "added commits").system = true;
       return mergeRequestHook(server, mergeRequest, "update", { oldrev });
     },
@@ -70,6 +71,7 @@ function updates(server: Server, mergeRequest: MergeRequest) {
     editTitle: (title: string) => change("update", { title }, titleChange(title)),
     vote: (role: Role) => mergeRequestHook(server, mergeRequest, "approved", { role }),
     close: () => change("close", { state: "closed" }),
+    merge: () => change("merge", { state: "merged" }),
     reopen: () => change("reopen", { state: "opened" }),
   };
 }
@@ -89,7 +91,7 @@ function conversation(server: Server, mergeRequest: MergeRequest) {
     // GitLab sends this at once only for the last open thread. It never says which thread it was.
     resolve(role: Role, threadId: string, resolved = true) {
       if (!named(threadId).type) throw new Error("A plain comment cannot be resolved");
-      named(threadId).resolvedBy = resolved ? role : null;
+      setResolver(server, named(threadId), resolved ? role : null);
       return mergeRequestHook(server, mergeRequest, "update", { role });
     },
     deleteThread(threadId: string) {
@@ -106,11 +108,13 @@ function presentThread(discussion: Discussion): FakeThread {
     resolved: discussion.resolvedBy !== null,
     holdsMerge: holdsMerge(discussion),
     anchor: discussion.placement?.anchor ?? null,
-    comments: discussion.notes.map(({ id, role, body, emojis }) => ({
-      id: String(id),
-      role,
-      body,
-      acknowledged: emojis.length > 0,
-    })),
+    comments: discussion.notes
+      .filter(({ system }) => !system)
+      .map(({ id, role, body, emojis }) => ({
+        id: String(id),
+        role,
+        body,
+        acknowledged: emojis.length > 0,
+      })),
   };
 }

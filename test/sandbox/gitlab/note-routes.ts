@@ -1,5 +1,5 @@
 import { mergeRequestHook, noteHook } from "./deliveries.ts";
-import { addNote, holdsMerge, startDiscussion } from "./discussions.ts";
+import { addNote, holdsMerge, setResolver, startDiscussion } from "./discussions.ts";
 import { type Call, found, json, MERGE_REQUEST, paged, Refusal, type Routes, required } from "./http.ts";
 import { readNote } from "./markdown.ts";
 import { place } from "./positions.ts";
@@ -7,10 +7,30 @@ import { accessLevelOf, type Discussion, type Note, USERS } from "./state.ts";
 
 const MAX_NOTE_BYTES = 1024 * 1024;
 
-function presentNote({ type, resolvedBy, placement }: Discussion, { id, role, body, system = false }: Note) {
-  const resolution = type && { resolved: resolvedBy !== null, resolved_by: USERS[resolvedBy] ?? null };
+const dateOf = (minutes?: number) => (minutes ? new Date(Date.UTC(2026, 0, 1, 0, minutes)).toISOString() : null);
+
+function presentNote(
+  { type, resolvedBy, resolvedAt, placement }: Discussion,
+  { id, role, body, system = false }: Note,
+) {
+  const resolution = type &&
+    !system && {
+      resolved: resolvedBy !== null,
+      resolved_by: USERS[resolvedBy] ?? null,
+      resolved_at: dateOf(resolvedAt),
+    };
   const position = placement?.position;
-  return { id, type, body, author: USERS[role], system, resolvable: type !== null, position, ...resolution };
+  return {
+    id,
+    type,
+    body,
+    author: USERS[role],
+    system,
+    created_at: dateOf(id),
+    resolvable: type !== null && !system,
+    position,
+    ...resolution,
+  };
 }
 
 function presentDiscussion(discussion: Discussion) {
@@ -77,13 +97,22 @@ export const noteRoutes: Routes = {
     return json(presentNote(discussion, note));
   },
 
+  [`DELETE ${MERGE_REQUEST}/notes/:note`](call) {
+    const [discussion, note] = namedNote(call);
+    if (note.role !== "bot") throw new Refusal(403, "403 Forbidden");
+    discussion.notes.splice(discussion.notes.indexOf(note), 1);
+    call.mergeRequest.discussions = call.mergeRequest.discussions.filter(({ notes }) => notes.length > 0);
+    return new Response(null, { status: 204 });
+  },
+
   [`PUT ${MERGE_REQUEST}/discussions/:discussion`](call) {
     const { server, mergeRequest } = call;
     const discussion = namedDiscussion(call);
     const mayResolve = discussion.notes[0].role === "bot" || accessLevelOf(server, "bot") >= 30;
     if (!discussion.type || !mayResolve) throw new Refusal(403, "403 Forbidden");
     const wasHeld = mergeRequest.discussions.some(holdsMerge);
-    discussion.resolvedBy = required(call.params, "resolved") === "true" ? (discussion.resolvedBy ?? "bot") : null;
+    const resolves = required(call.params, "resolved") === "true";
+    if (!resolves || !discussion.resolvedBy) setResolver(server, discussion, resolves ? "bot" : null);
     if (wasHeld && !mergeRequest.discussions.some(holdsMerge)) {
       server.echoes.push(mergeRequestHook(server, mergeRequest, "update", { role: "bot" }));
     }

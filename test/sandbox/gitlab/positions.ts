@@ -22,6 +22,10 @@ export function place({ server, project, mergeRequest }: Call, position: Fields)
   for (const key of ["base_sha", "start_sha", "head_sha", "position_type"]) {
     if (!position[key]) throw new Refusal(400, { error: `position[${key}] is missing` });
   }
+  const edges = Object.values(position.line_range ?? {});
+  if (server.quirks.refusesLineRanges && edges.some((edge) => "old_line" in edge || "new_line" in edge)) {
+    throw badNote(':position=>["must be a valid json schema"]');
+  }
   const version = mergeRequest.versions.find(
     ({ base, start, head }) => base === position.base_sha && start === position.start_sha && head === position.head_sha,
   );

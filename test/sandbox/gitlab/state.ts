@@ -28,6 +28,16 @@ export interface GitLabQuirks {
   )[];
   /** The id of a CI pipeline that runs on the head. */
   pipelineId?: number;
+  /** That pipeline runs on the merged result, which is another commit than the head. */
+  mergedResults?: boolean;
+  /** The source branch is protected against the bot, so GitLab refuses its statuses. */
+  protectedSource?: boolean;
+  /** The default is 18.9. Up to 17.0, a status that starts a pipeline makes it the head pipeline. */
+  version?: string;
+  /** As on 17.7: a `line_range` with line numbers in it is refused. */
+  refusesLineRanges?: boolean;
+  /** The project option by which a push resolves the threads whose lines it changes. */
+  resolvesOutdatedThreads?: boolean;
   /** A plain secret, or a `whsec_` signing token. */
   webhookSecret?: string;
 }
@@ -69,12 +79,15 @@ export interface Discussion {
   /** Null for a plain comment, which cannot be resolved. */
   type: "DiffNote" | "DiscussionNote" | null;
   resolvedBy: Role | null;
+  /** On the clock of `nextId`. */
+  resolvedAt?: number;
+  isOutdated?: boolean;
   placement?: { anchor: FakeThread["anchor"]; version: Version; position: Record<string, unknown> };
 }
 
 export interface MergeRequest extends OpenOptions {
   iid: number;
-  state: "opened" | "closed";
+  state: "opened" | "closed" | "merged";
   /** Newest first. */
   versions: Version[];
   discussions: Discussion[];
@@ -113,6 +126,7 @@ export interface Server {
   token: FakeHost["token"];
   violations: string[];
   echoes: Delivery[];
+  /** Also the clock, in minutes. */
   nextId(): number;
 }
 

@@ -1,6 +1,6 @@
 import { type Call, found, json, PROJECT, paged, Refusal, type Routes, required } from "./http.ts";
 import { resolveRef } from "./repository-routes.ts";
-import { accessLevelOf } from "./state.ts";
+import { accessLevelOf, type MergeRequest, type Server, sha1 } from "./state.ts";
 
 /** Each state in the words that both fakes share. */
 const WORDS = {
@@ -19,9 +19,20 @@ const REFUSED_TRANSITIONS = {
 };
 const EXTERNAL_PIPELINE = 1;
 
+/** The one pipeline that "Pipelines must succeed" reads. */
+export function headPipeline({ quirks, jobs, projects }: Server, { iid, source, versions: [{ head }] }: MergeRequest) {
+  if (!quirks.pipelineId) return null;
+  const pipeline = { id: quirks.pipelineId, sha: head, ref: source, source: "push", project_id: projects[0].id };
+  if (!quirks.mergedResults) return pipeline;
+  const isReplaced = Number.parseFloat(quirks.version) <= 17 && jobs.some(({ sha }) => sha === head);
+  if (isReplaced) return { ...pipeline, id: EXTERNAL_PIPELINE, source: "external" };
+  const ref = `refs/merge-requests/${iid}/merge`;
+  return { ...pipeline, sha: sha1(`merged ${head}`), ref, source: "merge_request_event" };
+}
+
 /** The pipeline that the status joins. */
 function pipelineFor({ server, params, path }: Call): number {
-  const { pipelineId = EXTERNAL_PIPELINE } = server.quirks;
+  const pipelineId = (!server.quirks.mergedResults && server.quirks.pipelineId) || EXTERNAL_PIPELINE;
   if (params.pipeline_id) {
     const known = [pipelineId, ...server.jobs.filter(({ sha }) => sha === path.sha).map((job) => job.pipeline_id)];
     return found(
@@ -36,7 +47,7 @@ function pipelineFor({ server, params, path }: Call): number {
 
 function setStatus(call: Call): Response {
   const { server, project, params, path } = call;
-  if (accessLevelOf(server, "bot") < 30) throw new Refusal(403, "403 Forbidden");
+  if (accessLevelOf(server, "bot") < 30 || server.quirks.protectedSource) throw new Refusal(403, "403 Forbidden");
   const state = required(params, "state");
   if (!WORDS[state]) throw new Refusal(400, { error: "state does not have a valid value" });
   const tooLong = ["description", "target_url", "ref"].find((key) => [...String(params[key] ?? "")].length > 255);
