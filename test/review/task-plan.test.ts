@@ -15,6 +15,10 @@ test.each([
   ["# Implementation plan\n## 1. Goals\n1. Speed\n## 2. Tasks\n1. Pay\n2. Refund", ["1 Pay", "2 Refund"]],
   ["## Notes\n- Speed\n## Tasks\n- Pay\n- Refund", ["1 Pay", "2 Refund"]],
   ["- [ ] Pay\n- [x] Refund", ["1 Pay", "2 Refund"]],
+  ["- [ ] 1. Pay\n- [ ] 1.1 Card\n- [ ] 1.2 Cash\n- [ ] 1.2.1 Coins\n- [ ] 2. Refund", ["1 Pay", "2 Refund"]],
+  ["## Tasks\n- [x] 1) Pay\n  - [ ] 1.1 Card\n- [ ] 1b) Cash\n- [ ] 3) Refund", ["1 Pay", "3 Refund"]],
+  ["## 1. Pay\n## 1.1 Card\n## 2. Refund", ["1 Pay", "2 Refund"]],
+  ["- [ ] 1. Pay\n- [ ] Tidy up\n- [ ] 2. Refund", ["1 Pay", "3 Tidy up", "2 Refund"]],
   ["- [ ] 404 page\n- [ ] 3 retries", ["1 404 page", "2 3 retries"]],
   ["# Plan\n## Pay\n## Refund\n## User-Confirmed Scope Adjustments\n- No export", ["1 Pay", "2 Refund"]],
   ["```\n## Task 1: Example\n```\nOnly prose.", []],
@@ -35,9 +39,23 @@ test("a task's files are the changed paths that its section names", () => {
   expect(files).toEqual([["src/pay.ts", "src/R&D/old name.ts"], ["src/pay.ts", "api/index.ts"], [], ["web/index.ts"]]);
 });
 
-test("a huge plan is cut", () => {
-  const { text, tasks } = parseTaskPlan("- [ ] Do the next thing in the list\n".repeat(30_000), CHANGED);
-  expect([text.length, tasks.length]).toEqual([64 * 1024 + 2, 200]);
+test("a step's files belong to its task", () => {
+  const { tasks } = parseTaskPlan("- [ ] 1. Pay\n- [ ] 1.1 Edit src/pay.ts\n- [ ] 2. Refund", CHANGED);
+  expect(tasks.map(({ files }) => files)).toEqual([["src/pay.ts"], []]);
+});
+
+test("a plan of 70 KB is whole", () => {
+  const plan = `## Task 1: Pay\n${"Some words. ".repeat(6000)}\n## Task 2: Refund\n`;
+  expect(parseTaskPlan(plan, CHANGED)).toMatchObject({ text: plan, tasks: [{ id: 1 }, { id: 2 }], warnings: [] });
+});
+
+test.each([
+  [`## Task 1\n${"Some words. ".repeat(12_000)}\n## Task 2`, 1, "read only up to line 2"],
+  ["- [ ] Next\n".repeat(201), 200, "first 200 tasks"],
+  ["## Pay\n1. Card\n2. Cash\n## Refund\n1. Card", 3, "uses a task number twice"],
+])("what is cut or renumbered is said (%#)", (plan, count, warning) => {
+  const { tasks, warnings } = parseTaskPlan(plan, CHANGED);
+  expect([tasks.length, warnings]).toEqual([count, [expect.stringContaining(warning)]]);
 });
 
 test("ids are distinct whole numbers for any text", () => {

@@ -2,17 +2,20 @@ import type { RootContent } from "mdast";
 import { innerSourceOf, outlineOf, sourceOf } from "../../rules/markdown.ts";
 import { withoutBom } from "../../text/strings.ts";
 
-const MAX_PLAN_LENGTH = 64 * 1024;
+const MAX_PLAN_LENGTH = 128 * 1024;
 const MAX_TASKS = 200;
 const MAX_TITLE_LENGTH = 120;
-const NAMED = /^(?:task\s*[#-]?\s*|T-?)(\d{1,6})(\.\d+)?(?![\p{L}\p{N}])/iu;
-const NUMBERED = /^(?:(?:step|phase)\s*#?|(?=\d+(?:[.):]| [–—-] )))(\d{1,3})(\.\d+)?(?:[.):]|\s|$)/i;
+const NAMED = /^(?:task\s*[#-]?\s*|T-?)(\d{1,6})((?:\.\d+)*[a-z]?)(?![\p{L}\p{N}])/iu;
+const NUMBERED =
+  /^(?:(?:step|phase)\s*#?|(?=\d+[a-z]?(?:[.):、．]| [–—-] )))(\d{1,3})((?:\.\d+)*[a-z]?)(?:[.):、．]|\s|$)/i;
 const NOT_A_TASK = /^(user-confirmed scope|overview|summary|background|context|goals?|notes?|risks?|out of scope)\b/i;
 const TASK_SECTION = /\b(tasks?|steps?|to-?dos?|implementation|work items?)\b/i;
 
 export interface TaskPlan {
   text: string;
   tasks: PlanTask[];
+  /** What was cut or renumbered, for the report. */
+  warnings: string[];
 }
 
 export interface PlanTask {
@@ -58,20 +61,41 @@ export function parseTaskPlan(text: string, changedPaths: string[]): TaskPlan {
   const { tree, source } = outlineOf(kept);
   const parts = partsOf(tree.children, source);
   const chosen = outermost(STYLES.map((style) => parts.filter(style)).find((some) => some.length > 0) ?? []);
-  const written = chosen.map(({ title, ordinal }) =>
-    Number((NAMED.exec(title) ?? NUMBERED.exec(title))?.[1] ?? ordinal ?? NaN),
-  );
-  // Sections that share a task's number are one task; lists that each start again from 1 are counted afresh.
-  const isNamed = chosen.every(({ title }) => NAMED.test(title));
-  const keepsNumbers = isNamed || (!written.some(Number.isNaN) && new Set(written).size === written.length);
+  const { ids, renumbered } = numbering(chosen);
   const filesIn = namedFilesFinder(changedPaths);
   const tasks = new Map<number, PlanTask>();
-  for (const [index, { title, start, end }] of chosen.slice(0, MAX_TASKS).entries()) {
-    const id = (keepsNumbers ? written[index] : undefined) ?? index + 1;
+  for (const [index, { title, start, end }] of chosen.entries()) {
+    const id = ids[index] ?? 0;
+    if (!tasks.has(id) && tasks.size === MAX_TASKS) continue;
     const task = tasks.get(id) ?? { id, title: withoutNumber(title), files: [] };
     tasks.set(id, { ...task, files: [...new Set([...task.files, ...filesIn(source.slice(start, end))])] });
   }
-  return { text: kept === whole ? whole : `${kept}\n…`, tasks: [...tasks.values()] };
+  const warnings = [
+    kept !== whole &&
+      `The plan is over ${MAX_PLAN_LENGTH / 1024} KB, so it was read only up to line ${kept.split("\n").length}. Split it.`,
+    new Set(ids).size > MAX_TASKS && `Only the plan's first ${MAX_TASKS} tasks are tracked. Split it.`,
+    renumbered && "The plan uses a task number twice, so its tasks were numbered from 1 in their order.",
+  ].filter((warning) => warning !== false);
+  return { text: kept === whole ? whole : `${kept}\n…`, tasks: [...tasks.values()], warnings };
+}
+
+/**
+ * The task that each entry belongs to. `1.1` and `1a` are part of task 1, and an entry without a number comes after
+ * the highest. Lists that each start again from 1 are counted afresh.
+ */
+function numbering(entries: OutlineEntry[]): { ids: number[]; renumbered: boolean } {
+  const written = entries.map(({ title, ordinal }) => {
+    const [, task = ordinal, step = ""] = NAMED.exec(title) ?? NUMBERED.exec(title) ?? [];
+    return task === null ? null : { id: Number(task), label: `${Number(task)}${step}` };
+  });
+  const numbers = written.filter((number) => number !== null);
+  const labels = new Set(numbers.map(({ label }) => label));
+  if (labels.size < numbers.length && !entries.every(({ title }) => NAMED.test(title))) {
+    // Markdown itself counts up a list in which every item is `1.`.
+    return { ids: entries.map((_, index) => index + 1), renumbered: labels.size > 1 };
+  }
+  let highest = numbers.reduce((most, { id }) => Math.max(most, id), 0);
+  return { ids: written.map((number) => number?.id ?? ++highest), renumbered: false };
 }
 
 function partsOf(nodes: RootContent[], source: string): OutlineEntry[] {
