@@ -1,7 +1,7 @@
 import type { Settings } from "../../config/settings.ts";
 import type { FileChange } from "../../domain/change.ts";
 import type { Spot } from "../../domain/finding.ts";
-import type { CheckHit } from "../../domain/result.ts";
+import type { CheckHit, Warning } from "../../domain/result.ts";
 import type { CommitView } from "../../ports/commit-view.ts";
 
 export const MAX_SPOTS = 50;
@@ -16,11 +16,14 @@ export interface CheckInput {
   head: CommitView;
   base: CommitView;
   target: CommitView;
+  /** Told of whatever a check cuts, skips or cannot parse. */
+  warn?: (warning: Warning) => void;
 }
 
 export interface CheckContext extends CheckInput {
   /** The changed files that are neither ignored nor vendored. */
   own: FileChange[];
+  warn: (warning: Warning) => void;
 }
 
 export type Hit = Omit<CheckHit, "id">;

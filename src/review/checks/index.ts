@@ -1,5 +1,5 @@
 import { isVendored } from "../../domain/paths.ts";
-import { CHECK_IDS, type CheckHit, type CheckId } from "../../domain/result.ts";
+import { CHECK_IDS, type CheckHit, type CheckId, type Warning } from "../../domain/result.ts";
 import { redact } from "../../secrets/redact.ts";
 import { globMatcher } from "../../text/glob.ts";
 import { type Check, type CheckContext, type CheckInput, MAX_SPOTS } from "./check.ts";
@@ -27,7 +27,11 @@ const LEVELS = ["block", "flag", "note"] as const;
 export async function runChecks(input: CheckInput): Promise<CheckHit[]> {
   const isIgnored = globMatcher(input.settings.ignore);
   const own = input.files.filter(({ path }) => !isIgnored(path) && !isVendored(path));
-  const hits = await Promise.all(CHECK_IDS.map((id) => runCheck(id, { ...input, own })));
+  // Two checks read the same manifests, so each warning is kept once, and sorted since their reads race.
+  const warnings = new Map<string, Warning>();
+  const warn = (warning: Warning): void => void warnings.set(`${warning.file} ${warning.message}`, warning);
+  const hits = await Promise.all(CHECK_IDS.map((id) => runCheck(id, { ...input, own, warn })));
+  for (const [, warning] of [...warnings].sort(([a], [b]) => (a < b ? -1 : 1))) input.warn?.(warning);
   return hits.flat();
 }
 
@@ -41,6 +45,8 @@ async function runCheck(id: CheckId, context: CheckContext): Promise<CheckHit[]>
     if (group.length === 0) return [];
     const message = redact(group.map((hit) => hit.message).join(". "));
     const fix = [...new Set(group.map((hit) => hit.fix))].join(" ");
-    return [{ id, level, message, fix, spots: group.flatMap((hit) => hit.spots).slice(0, MAX_SPOTS) }];
+    const spots = group.flatMap((hit) => hit.spots);
+    const cut = spots.length > MAX_SPOTS ? ` (the first ${MAX_SPOTS} of ${spots.length} places are listed)` : "";
+    return [{ id, level, message: message + cut, fix, spots: spots.slice(0, MAX_SPOTS) }];
   });
 }

@@ -1,8 +1,10 @@
 import type { Finding } from "../../domain/finding.ts";
 import { statusOf, transition } from "../../domain/lifecycle.ts";
+import type { Warning } from "../../domain/result.ts";
 import { redact } from "../../secrets/redact.ts";
 import { shortId } from "../../text/hash.ts";
 import { splitLines } from "../../text/strings.ts";
+import { listed } from "../checks/check.ts";
 import { checkOpenSpecForm, type FormProblem, isOpenSpecFile } from "../checks/openspec.ts";
 import type { ReviewRequest } from "../input/request.ts";
 import type { Plan } from "../plan/plan.ts";
@@ -19,13 +21,23 @@ export function isFormFinding({ origin, sources, categories, confidence, code, v
 }
 
 /** The format errors that the change adds to OpenSpec files, and the earlier ones that it has fixed. */
-export async function formFindings(request: ReviewRequest, plan: Plan, earlier: Finding[]): Promise<Finding[]> {
+export async function formFindings(
+  request: ReviewRequest,
+  plan: Plan,
+  earlier: Finding[],
+  warn?: (warning: Warning) => void,
+): Promise<Finding[]> {
   const { head, base, loaded } = request.workspace;
   const isOn = loaded.settings.reviewers.openspec !== false;
-  const specs = plan.files
+  const changed = plan.files
     .map(({ file }) => file)
-    .filter(({ path, status }) => isOn && isOpenSpecFile(path) && status !== "deleted")
-    .slice(0, MAX_FILES);
+    .filter(({ path, status }) => isOn && isOpenSpecFile(path) && status !== "deleted");
+  const specs = changed.slice(0, MAX_FILES);
+  const unchecked = changed.slice(MAX_FILES).map(({ path }) => path);
+  if (unchecked.length > 0) {
+    const message = `The form of only ${MAX_FILES} OpenSpec files is checked. Run \`openspec validate\` for ${listed(unchecked)}.`;
+    warn?.({ file: null, message });
+  }
   const [texts, originals] = await Promise.all([
     head.texts(specs.map(({ path }) => path)),
     base.texts(specs.flatMap(({ status, oldPath }) => (status === "added" ? [] : [oldPath]))),
