@@ -39,6 +39,12 @@ const CI_NAME =
 const RULE_FILE =
   /(^|\/)(claude\.md|agents\.md|\.mergejury\.ya?ml|\.ocr\/[^/]+\.json)$|^(review\.md|context\/conventions\.md)$|^\.mergejury\//i;
 const SECRET_WORD = /(^|[._-])(secrets?|credentials?)([._-]|$)/;
+/** Where tools keep what a login gives them, besides the files that are named for credentials. */
+const CREDENTIAL_FILE =
+  /(^|\/)(\.?pypirc|_netrc|\.dockercfg|\.?dockerconfigjson|\.docker\/config\.json|\.kube\/config|\.s3cfg|\.boto|\.my\.cnf|\.terraformrc|\.vault-token|pub-tokens\.json|settings-security\.xml)$/i;
+const TRANSLATION_FOLDER =
+  /(^|\/)(_?locales?|i18n|l10n|intl|langs?|languages?|translations?|messages|[\w-]+\.lproj)\//i;
+const TRANSLATION_NAME = /\.(pot?|xlf|xliff|arb|resx|strings|ftl)$|(^|\/)res\/values-[\w+-]+\//i;
 
 export function fileName(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
@@ -130,16 +136,24 @@ export function isSecretFile(path: string): boolean {
   const name = lowerName(path);
   if (isCode(path) || PROSE_EXTENSIONS.has(extensionOf(path))) return false;
   if (/\.(pem|key|p12|pfx|jks)$|^id_(rsa|dsa|ecdsa|ed25519)$|^\.(netrc|pgpass)$/.test(name)) return true;
+  if (CREDENTIAL_FILE.test(path)) return true;
   if (/(^|[._-])(examples?|samples?|templates?|tmpl|dist)([._-]|$)/.test(name)) return false;
   if (/\.env(rc)?($|[^a-z])/.test(name)) return true;
   if (isManifest(path) || isCiDefinition(path) || /\.(html?|css|scss|svg|png|xaml|tf)$/.test(name)) return false;
-  return SECRET_WORD.test(name) || /[a-z](Secrets|Credentials)\./.test(fileName(path));
+  if (isTranslation(path)) return false;
+  return (
+    /^\.?auth\.(json|toml)$/.test(name) || SECRET_WORD.test(name) || /[a-z](Secrets|Credentials)\./.test(fileName(path))
+  );
 }
 
 /** Sample code and sample data, by folder. A Java package named `com/example` is not that. */
 export function isExample(path: string): boolean {
   const outsidePackages = path.replace(/\/(java|kotlin|scala)\/.*/, "/");
   return /(^|\/)_?(examples?|samples?|demos?|playgrounds?)\//i.test(outsidePackages);
+}
+
+function isTranslation(path: string): boolean {
+  return TRANSLATION_FOLDER.test(path) || TRANSLATION_NAME.test(path);
 }
 
 function isCode(path: string): boolean {

@@ -1,4 +1,4 @@
-import { redact } from "../secrets/redact.ts";
+import { redact, redactAt } from "../secrets/redact.ts";
 import { truncate } from "../text/strings.ts";
 import { type DiffLine, type FileChange, type Hunk, isOnSide } from "./change.ts";
 
@@ -9,7 +9,9 @@ export function redactFile(file: FileChange): FileChange {
   for (const side of ["old", "new"] as const) {
     const shown = lines.filter((line) => isOnSide(line, side));
     const text = shown.map((line) => line.text).join("\n");
-    const safe = redact(text);
+    // A renamed file still holds what its old name says.
+    const hiddenAsOld = file.oldPath === file.path ? text : redactAt(file.oldPath, text);
+    const safe = redactAt(file.path, hiddenAsOld);
     if (safe === text) continue;
     safe.split("\n").forEach((row, index) => {
       const line = shown[index];

@@ -1,4 +1,4 @@
-import { isRealPassword } from "./placeholders.ts";
+import { couldBeCredential, isRealPassword, PUBLIC_NAME } from "./placeholders.ts";
 
 export interface KeyFormat {
   kind: string;
@@ -8,6 +8,8 @@ export interface KeyFormat {
    */
   pattern: RegExp;
   accepts?: (groups: Record<string, string | undefined>) => boolean;
+  /** Whether the text around it shows that it is meant to be handed out. It is hidden all the same. */
+  isPublic?: (before: string, after: string) => boolean;
 }
 
 /** Often public or long expired: hidden like any key, but never a reason to block. */
@@ -18,8 +20,28 @@ const TUTORIAL_CLAIMS = "eyJzdWIiOiIxMjM0NTY3ODkw";
 /** The start of the keys that Microsoft publishes for its storage and Cosmos DB emulators. */
 const EMULATOR_KEY = /^(Eby8vdM02xNO|C2y6yDjf5\/R\+)/;
 
+/** Where a Google key goes to a browser or an app: Firebase's client settings, and maps. */
+const GOOGLE_CLIENT =
+  /firebase|authDomain|messagingSenderId|storage_?Bucket|current_key|GCM_SENDER_ID|GOOGLE_APP_ID|google_(api|crash)|maps|android\.geo|GMSServices/i;
+
+const hasPublicName = (before: string): boolean => PUBLIC_NAME.test(/\w*\W{0,6}$/.exec(before.slice(-80))?.[0] ?? "");
+
+function isUserAndPassword(base64: string): boolean {
+  const decoded = atob(base64.slice(0, base64.length - (base64.length % 4)));
+  return couldBeCredential(/^[ -9;-~]*:([ -~]+)$/.exec(decoded)?.[1] ?? "");
+}
+
 export const KEY_FORMATS: readonly KeyFormat[] = [
-  { kind: "AWS access key id", pattern: /\b(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b/g },
+  {
+    kind: "AWS access key id",
+    pattern: /\b(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b/g,
+    isPublic: (before) => /(X-Amz-Credential|[?&]AWSAccessKeyId)(=|%3D|["']?: ?["'])$/i.test(before),
+  },
+  {
+    kind: "signature of a presigned link",
+    pattern: /[?&]X-(?:Amz|Goog)-(?:Signature|Security-Token)=(?<value>[\w%+/=-]{40,9999})/dgi,
+    isPublic: () => true,
+  },
   {
     kind: "AWS secret access key",
     pattern:
@@ -39,7 +61,11 @@ export const KEY_FORMATS: readonly KeyFormat[] = [
     pattern: /(?:AccountKey|SharedAccessKey)=(?<value>[A-Za-z0-9+/]{40,9999}={0,2})/dg,
     accepts: ({ value = "" }) => !EMULATOR_KEY.test(value),
   },
-  { kind: "Azure shared access signature", pattern: /[?&;]sig=(?<value>[A-Za-z0-9%+/]{43,80}(?:%3[Dd]|=))/dg },
+  {
+    kind: "Azure shared access signature",
+    pattern: /[?&;]sig=(?<value>[A-Za-z0-9%+/]{43,80}(?:%3[Dd]|=))/dg,
+    isPublic: (before) => /https?:\/\/[^\s"';]*$/.test(before),
+  },
   { kind: "Microsoft Entra client secret", pattern: /[\w~.-]{3}\dQ~[\w~.-]{31,34}(?![\w~.-])/g },
   { kind: "Stripe key", pattern: /[sr]k_(?:live|prod)_[A-Za-z0-9]{20,9999}/g },
   { kind: "webhook signing secret", pattern: /whsec_[A-Za-z0-9+/]{32,9999}={0,2}/g },
@@ -48,7 +74,12 @@ export const KEY_FORMATS: readonly KeyFormat[] = [
     kind: "OpenAI key",
     pattern: /\bsk-(?:(?:proj|svcacct|admin)-[\w-]{48,9999}|[A-Za-z0-9]{20}T3BlbkFJ[A-Za-z0-9]{20})/g,
   },
-  { kind: "Google key", pattern: /\bAIza[\w-]{35}(?![\w-])|GOCSPX-[\w-]{28,9999}|ya29\.[\w-]{50,9999}/g },
+  {
+    kind: "Google key",
+    pattern: /\bAIza[\w-]{35}(?![\w-])/g,
+    isPublic: (before, after) => hasPublicName(before) || GOOGLE_CLIENT.test(before + after),
+  },
+  { kind: "Google key", pattern: /GOCSPX-[\w-]{28,9999}|ya29\.[\w-]{50,9999}/g },
   { kind: "Slack token", pattern: /(?:xox[abeoprs]|xapp)-\d{1,20}-[A-Za-z0-9-]{16,9999}/g },
   { kind: "Slack webhook", pattern: /hooks\.slack\.com\/services\/(?<value>T\w{6,14}\/B\w{6,14}\/\w{20,9999})/dg },
   { kind: "npm token", pattern: /npm_[A-Za-z0-9]{36}\b/g },
@@ -57,6 +88,24 @@ export const KEY_FORMATS: readonly KeyFormat[] = [
     pattern: /:_authToken=["']?(?<value>[\w+/=-]{20,9999})/dg,
     accepts: ({ value = "" }) => /\d/.test(value),
   },
+  {
+    kind: "npm token",
+    pattern: /npmAuth(?:Token|Ident)["']?: {1,20}["']?(?<value>[\w+/=:.@!-]{8,9999})(?=["']|[ \t]{0,20}(?:#|$))/dgm,
+    accepts: ({ value = "" }) => /\d/.test(value) && couldBeCredential(value),
+  },
+  {
+    kind: "registry password",
+    pattern: /(?:\b_auth {0,9}= {0,9}["']?|"auth": {0,9}")(?<value>[A-Za-z0-9+/]{12,9999}={0,2})/dg,
+    accepts: ({ value = "" }) => isUserAndPassword(value),
+  },
+  {
+    kind: "registry password",
+    pattern: /(?:\/:_password=["']?|key="ClearTextPassword"\s{1,80}value=")(?<value>[^\s"']{6,9999})/dg,
+    accepts: ({ value = "" }) => /\d/.test(value) && couldBeCredential(value),
+  },
+  { kind: "NuGet key", pattern: /\boy2[a-z0-9]{43}\b/g },
+  { kind: "RubyGems key", pattern: /rubygems_[a-f0-9]{48}\b/g },
+  { kind: "Artifactory key", pattern: /\bAKCp[A-Za-z0-9]{69}\b|\bcmVmdGtuOjAx[A-Za-z0-9]{52}\b/g },
   { kind: "PyPI token", pattern: /pypi-AgE[\w-]{50,9999}/g },
   { kind: "SendGrid key", pattern: /\bSG\.[\w-]{16,32}\.[\w-]{39,9999}/g },
   { kind: "Shopify token", pattern: /shp(?:at|ca|pa|ss)_[A-Za-z0-9]{32,9999}/g },
@@ -81,5 +130,6 @@ export const KEY_FORMATS: readonly KeyFormat[] = [
     kind: WEB_TOKEN,
     pattern: /(?<![\w-])eyJ[\w-]{10,9999}\.(?<claims>eyJ[\w-]{10,9999})\.[\w-]{20,9999}/g,
     accepts: ({ claims = "" }) => !claims.startsWith(TUTORIAL_CLAIMS),
+    isPublic: hasPublicName,
   },
 ];

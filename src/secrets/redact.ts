@@ -1,5 +1,7 @@
+import { findUnescaped } from "./escapes.ts";
 import { KEY_FORMATS, type KeyFormat } from "./formats.ts";
 import { findKnown } from "./known.ts";
+import { passwordFormats } from "./package-settings.ts";
 import { isPlaceholder } from "./placeholders.ts";
 import { findKeyBodies, type Span } from "./private-keys.ts";
 
@@ -7,20 +9,43 @@ export const REDACTED = "[redacted]";
 
 export interface Secret extends Span {
   kind: string;
+  /** Meant to be handed out, as a client key or a presigned link is. */
+  isPublic?: boolean;
 }
 
-/** The recognisable keys in a text, in order. A private key is one entry for each line of its body. */
-export function findSecrets(text: string): Secret[] {
-  const keyLines = findKeyBodies(text)
-    .filter((body) => body.certain)
-    .flatMap((body) => body.lines.map((line) => ({ ...line, kind: "private key" })));
-  return merged([...keyLines, ...findTokens(text)]);
+/** How much text on each side of a key tells what it is for. */
+const SURROUNDINGS = 400;
+
+/**
+ * The recognisable keys in a text, in order. A private key is one entry for each line of its body. With the path of a
+ * package manager's settings file, its passwords are found too.
+ */
+export function findSecrets(text: string, path = ""): Secret[] {
+  return merged(
+    findUnescaped(text, (plain): Secret[] => [
+      ...findKeyBodies(plain)
+        .filter((body) => body.certain)
+        .flatMap((body) => body.lines.map((line) => ({ ...line, kind: "private key" }))),
+      ...findTokens(plain, path),
+    ]),
+  );
 }
 
 /** Hides keys, what may be the middle of a private key, and the given secrets. No line is added or lost. */
 export function redact(text: string, knownSecrets: readonly string[] = []): string {
-  const keyLines = findKeyBodies(text).flatMap((body) => body.lines);
-  return hideSpans(text, [...keyLines, ...findTokens(text), ...findKnown(text, knownSecrets)]);
+  return hideSpans(text, [...spansToHide(text, ""), ...findKnown(text, knownSecrets)]);
+}
+
+/** `redact` for the text of a file, whose path may tell that it holds passwords of no known form. */
+export function redactAt(path: string, text: string): string {
+  return hideSpans(text, spansToHide(text, path));
+}
+
+function spansToHide(text: string, path: string): Span[] {
+  return findUnescaped(text, (plain) => [
+    ...findKeyBodies(plain).flatMap((body) => body.lines),
+    ...findTokens(plain, path),
+  ]);
 }
 
 /** Hides only the given secrets, in text whose keys are already hidden. */
@@ -38,17 +63,20 @@ function hideSpans(text: string, spans: Span[]): string {
   return result + text.slice(position);
 }
 
-function findTokens(text: string): Secret[] {
+function findTokens(text: string, path: string): Secret[] {
   // `search` is much cheaper than `matchAll` on the many short texts that hold nothing.
-  return KEY_FORMATS.flatMap((format) => (text.search(format.pattern) < 0 ? [] : matchesOf(format, text)));
+  return [...KEY_FORMATS, ...passwordFormats(path)].flatMap((format) =>
+    text.search(format.pattern) < 0 ? [] : matchesOf(format, text),
+  );
 }
 
-function matchesOf({ kind, pattern, accepts }: KeyFormat, text: string): Secret[] {
+function matchesOf({ kind, pattern, accepts, isPublic }: KeyFormat, text: string): Secret[] {
   const secrets: Secret[] = [];
   for (const match of text.matchAll(pattern)) {
     const [start, end] = match.indices?.groups?.value ?? [match.index, match.index + match[0].length];
     if (isPlaceholder(text.slice(start, end)) || accepts?.(match.groups ?? {}) === false) continue;
-    secrets.push({ start, end, kind });
+    const before = text.slice(Math.max(0, start - SURROUNDINGS), start);
+    secrets.push({ start, end, kind, isPublic: isPublic?.(before, text.slice(end, end + SURROUNDINGS)) ?? false });
   }
   return secrets;
 }

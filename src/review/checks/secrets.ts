@@ -41,22 +41,28 @@ function detectionsIn(file: FileChange): Detection[] {
 
   const detections: Detection[] = [];
   let [index, lineStart] = [0, 0];
-  for (const { start, kind } of findSecrets(text)) {
+  for (const { start, kind, isPublic } of findSecrets(text, path)) {
     while (start > lineStart + (lines[index]?.text.length ?? Infinity))
       lineStart += (lines[index++]?.text.length ?? 0) + 1;
     const line = lines[index];
     const last = detections.at(-1);
-    const repeats = last?.kind === kind && (kind === "private key" || last.line === line?.newLine);
+    const doubtful = isSample || isPublic || (kind === WEB_TOKEN ? !isSecretFile(path) : isClientKey(kind, path));
+    const repeats =
+      last?.kind === kind && last.doubtful === doubtful && (kind === "private key" || last.line === line?.newLine);
     if (line?.kind !== "added" || repeats) continue;
-    detections.push({
-      path,
-      line: line.newLine,
-      kind,
-      doubtful: isSample || (kind === WEB_TOKEN && !isSecretFile(path)),
-    });
+    detections.push({ path, line: line.newLine, kind, doubtful });
   }
-  if (detections.length > 0 || !isSecretFile(path)) return detections;
-  return looksSecret(text)
-    ? [{ path, line: null, kind: "a file of keys or passwords", doubtful: isSample }]
-    : [{ path, line: null, kind: "a file named like a secret file", doubtful: true }];
+  if (!isSecretFile(path) || detections.some(({ doubtful }) => !doubtful)) return detections;
+  const judged = new Set(detections.map(({ line }) => line));
+  const rest = lines.filter(({ kind, newLine }) => kind === "added" && !judged.has(newLine)).map((line) => line.text);
+  if (!isSample && looksSecret(rest, text)) {
+    return [...detections, { path, line: null, kind: "a file of keys or passwords", doubtful: false }];
+  }
+  if (detections.length > 0) return detections;
+  return [{ path, line: null, kind: "a file named like a secret file", doubtful: true }];
+}
+
+/** These files ship inside an app, and a hunk may show too little of one to tell. */
+function isClientKey(kind: string, path: string): boolean {
+  return kind === "Google key" && /google-?services?|firebase|AndroidManifest|\.html?$/i.test(fileName(path));
 }

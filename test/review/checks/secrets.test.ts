@@ -1,5 +1,7 @@
 import { expect, it } from "vitest";
-import { githubToken, keyBody, marker, privateKey, webToken } from "../../secrets/samples.ts";
+import { redactFile } from "../../../src/domain/redact.ts";
+import { selectFiles } from "../../../src/review/plan/selection.ts";
+import { githubToken, keyBody, marker, noise, privateKey, webToken } from "../../secrets/samples.ts";
 import { hitsOf, levelsOf, scenario } from "./scenario.ts";
 
 const CODE = `const token = "${githubToken}";\n`;
@@ -43,4 +45,78 @@ it("points at each key once and never shows it", async () => {
   const hits = await hitsOf(scenario({}, { "a.ts": `a\n\n${CODE}${privateKey.join("\n")}` }));
   expect(hits[0].spots).toEqual([3, 5].map((line) => ({ path: "a.ts", line })));
   for (const value of [githubToken, keyBody[0]]) expect(JSON.stringify(hits)).not.toContain(value.slice(4, 14));
+});
+
+const PASSWORD = `${noise(14)}7`;
+const TOKEN = "3fa9c07b".repeat(5);
+const AWS_KEY = `${noise(19, "a")}/${noise(19, "b")}7`;
+const notebook = (...source) => JSON.stringify({ cells: [{ source }] }, null, 1);
+const base64 = btoa(`deploy:${PASSWORD}`);
+
+it.each([
+  ["a.ipynb", notebook(`aws_secret_access_key = "${AWS_KEY}"\n`), AWS_KEY],
+  ["b.ipynb", notebook(JSON.stringify({ SecretAccessKey: AWS_KEY })), AWS_KEY],
+  ["a.json", JSON.stringify(`id:\nAKIA${noise(16).toUpperCase()}`), noise(16).toUpperCase()],
+  ["b.json", JSON.stringify(`postgres://app:${PASSWORD}@db.shop.io`).replaceAll("/", "\\/"), PASSWORD],
+  ["c.json", JSON.stringify(`secret_key='${AWS_KEY}'`).replaceAll("'", "\\u0027"), AWS_KEY],
+  ["d.json", JSON.stringify(JSON.stringify(privateKey.join("\n"))), keyBody[1]],
+  ["a.xml", `<run env="secret_key=&quot;${AWS_KEY}&quot;"/>`, AWS_KEY],
+  [".pypirc", `[pypi]\nusername = ci\npassword = ${PASSWORD}\n`, PASSWORD],
+  [".npmrc", `//npm.shop.io/:_password=${btoa(PASSWORD)}\r\n`, btoa(PASSWORD)],
+  ["web/.npmrc", `_auth = ${base64}\n`, base64],
+  [".yarnrc.yml", `npmAuthToken: "${PASSWORD}"\n`, PASSWORD],
+  [".yarnrc.yml", `npmAuthIdent: ci:${PASSWORD}\n`, PASSWORD],
+  ["bunfig.toml", `registry = { url = "https://npm.shop.io", token = "${PASSWORD}" }\n`, PASSWORD],
+  ["NuGet.Config", `<add key="ClearTextPassword" value="${PASSWORD}" />`, PASSWORD],
+  ["nuget.config", `<add key="https://nuget.shop.io" value="${PASSWORD}" />`, PASSWORD],
+  [".m2/settings.xml", `<server>\n<password>${PASSWORD}</password>\n</server>`, PASSWORD],
+  ["ci_settings.xml", `<name>Private-Token</name>\n<value>${PASSWORD}</value>`, PASSWORD],
+  ["gradle.properties", `nexusUser=ci\nnexusPassword=${PASSWORD}\n`, PASSWORD],
+  ["gradle.properties", `gradle.publish.key=${TOKEN}\n`, TOKEN],
+  [".bundle/config", `BUNDLE_GEMS__SHOP__IO: "ci:${PASSWORD}"\n`, PASSWORD],
+  [".gem/credentials", `:rubygems_api_key: ${TOKEN}\n`, TOKEN],
+  [".cargo/credentials.toml", `[registry]\ntoken = "${PASSWORD}"\n`, PASSWORD],
+  ["auth.json", JSON.stringify({ "http-basic": { "shop.io": { password: PASSWORD } } }), PASSWORD],
+  ["auth.json", JSON.stringify({ "github-oauth": { "github.com": TOKEN } }, null, 2), TOKEN],
+  [".docker/config.json", JSON.stringify({ auths: { "shop.io": { auth: base64 } } }), base64],
+  ["ci/registry.json", JSON.stringify({ auths: { "shop.io": { auth: base64 } } }), base64],
+  [".git-credentials", `https://ci:${PASSWORD}@git.shop.io\n`, PASSWORD],
+  [".netrc", `machine shop.io login ci password ${PASSWORD}\n`, PASSWORD],
+  [".pgpass", `db.shop.io:5432:shop:ci:${PASSWORD}\n`, PASSWORD],
+])("blocks on the secret in %s, and no reviewer is shown it (%#)", async (path, text, secret) => {
+  expect(await levelsOf("secrets", {}, { [path]: text })).toBe("block");
+  const { files } = await selectFiles(scenario({}, { [path]: text }));
+  expect(JSON.stringify(files.map(({ file }) => redactFile(file)))).not.toContain(secret.slice(0, 12));
+});
+
+const GOOGLE_KEY = `AIza${noise(35)}`;
+const KEY_ID = `AKIA${noise(16).toUpperCase()}`;
+
+it.each([
+  ["locales/de/credentials.json", "", '{"password": "Passwort"}'],
+  ["public/lang/nl/auth.json", "", '{"password": "wachtwoord"}'],
+  ["credentials.es.yml", "flag", "password: Contraseña\ntoken: introduzca su código\n"],
+  ["locales/de/credentials.json", "block", CODE],
+  ["app/google-services.json", "flag", `{"current_key": "${GOOGLE_KEY}"}`],
+  ["GoogleService-Info.plist", "flag", `<string>${GOOGLE_KEY}</string>`],
+  ["src/app.ts", "flag", `start({\n apiKey: "${GOOGLE_KEY}",\n authDomain: "shop.io" });`],
+  ["src/model.ts", "block", `const key = "${GOOGLE_KEY}";`],
+  [".env", "flag", `VITE_API_KEY=${GOOGLE_KEY}\nSUPABASE_ANON_KEY=${webToken}\nSTRIPE_KEY=pk_live_${noise(24)}\n`],
+  [".env", "block flag", `VITE_API_KEY=${GOOGLE_KEY}\nDB_PASSWORD=${PASSWORD}\n`],
+  ["README.md", "flag", `https://s3.shop.io/a?X-Amz-Credential=${KEY_ID}%2F2026&X-Amz-Signature=${TOKEN}`],
+  ["a.html", "flag", `<a href="https://s3.shop.io/a?Expires=1&amp;AWSAccessKeyId=${KEY_ID}">`],
+  ["README.md", "flag", `https://shop.blob.core.windows.net/a?sv=2024&sig=${noise(43)}%3D`],
+  ["a.cs", "block", `"BlobEndpoint=https://shop.io;SharedAccessSignature=sv=2024&sig=${noise(43)}%3D"`],
+  ["k8s/secret-refs.yaml", "flag", "secretKeyRef:\n  key: api-token\n"],
+  [".npmrc", "", "always-auth=true\n//npm.shop.io/:_authToken=$NPM_TOKEN\n"],
+  ["settings.xml", "", "<password>$\u007benv.PASSWORD}</password>\n<privateKey>/home/ci/.ssh/id_rsa</privateKey>"],
+  ["nuget.config", "", '<add key="ClearTextPassword" value="%TOKEN%" />\n<add key="feed" value="https://shop.io" />'],
+  ["gradle.properties", "", "sonar.projectKey=shop_api\nstorePassword=android\ntokenVersion=1.12.30\nnexusPassword=\n"],
+])("%s gives '%s' for what may be public or no secret (%#)", async (path, level, text) => {
+  expect(await levelsOf("secrets", {}, { [path]: text })).toBe(level);
+});
+
+it("does not block on a password that a secret file already held", async () => {
+  const old = `DB_PASSWORD=${PASSWORD}\n`;
+  expect(await levelsOf("secrets", { ".env": old }, { ".env": `${old}PORT=80\n` })).toBe("flag");
 });
