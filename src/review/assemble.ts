@@ -2,30 +2,36 @@ import { type Change, diffLines, type FileChange } from "../domain/change.ts";
 import { type Finding, mostSeriousFirst } from "../domain/finding.ts";
 import { isCriticalPath, isTest, isWithin } from "../domain/paths.ts";
 import { cleanText } from "../domain/redact.ts";
-import type { CheckHit, Coverage, Review, ReviewerRun, ScopeCheck } from "../domain/result.ts";
+import type { CheckHit, Coverage, Review, ReviewerRun, RuleResult, Warning } from "../domain/result.ts";
+import type { Rule } from "../domain/rule.ts";
 import { count } from "../text/strings.ts";
+import { listed } from "./checks/check.ts";
 import type { Options, ReviewRequest } from "./input/request.ts";
 import { changedFileFinder } from "./locate/paths.ts";
+import { overviewOf } from "./overview.ts";
+import { contextWarnings } from "./panel/briefing.ts";
 import { isRealPlace, type PanelResult, type ReviewerReply } from "./panel/panel.ts";
 import type { SelectedReviewer } from "./panel/reviewers.ts";
-import type { Plan } from "./plan/plan.ts";
+import { isWritten, type RuleWork, ruleResults } from "./panel/rule-checks.ts";
+import { editFingerprint, type Plan } from "./plan/plan.ts";
 import { summariseProject } from "./project-summary.ts";
 import type { Triaged } from "./triage/triage.ts";
 
 const MAX_STRENGTHS = 3;
 const MAX_NOTE = 600;
-/** Whose summary is used, best first. */
-const SUMMARY_SOURCES = ["overview", "scan-cross", "scan-1", "quick"];
 
 export interface StageResults {
   plan: Plan;
   reviewers: SelectedReviewer[];
+  ruleWork: RuleWork[];
   panel: PanelResult;
   triaged: Triaged;
   formFindings: Finding[];
   checks: CheckHit[];
   /** The files that did not fit into a scan. */
   left: string[];
+  /** From the tools and the checks. */
+  warnings: Warning[];
   startedAt: number;
 }
 
@@ -36,6 +42,11 @@ export function assemble(request: ReviewRequest, stages: StageResults): Review {
   const { change } = subject;
   const findings = [...triaged.findings, ...stages.formFindings].sort(mostSeriousFirst);
   const coverage = fileCoverage(plan, options, panel.read, stages.left);
+  const rules = options.scan ? [] : ruleResults(stages.ruleWork, plan.rules.leftOut, panel.ruleAnswers, findings);
+  const gaps = [...gapsOf(change, coverage, reviewers, panel.runs), ...uncheckedBlockingRules(rules)];
+  const finished = plan.narrowed === null ? gaps.length > 0 && fingerprintsOf(panel, plan) : request.earlier?.finished;
+  const cuts = panel.replies.length > 0 ? contextWarnings(subject) : [];
+  const fallbacks = new Set(panel.runs.flatMap(({ state, reason }) => (state === "reported" && reason) || []));
   const keptBy = (id: string): number => triaged.keptSources.filter((source) => source === id).length;
   return {
     revision: change.revision,
@@ -46,20 +57,28 @@ export function assemble(request: ReviewRequest, stages: StageResults): Review {
     narrowed: plan.narrowed,
     size: sizeOf(change.files),
     criticalPaths: options.scan ? [] : change.files.map(({ path }) => path).filter(isCriticalPath),
-    ...overviewOf(panel.replies, request),
+    ...overviewOf(panel.replies, plan, request),
+    rules,
+    ...(finished && { finished }),
     strengths: strengthsOf(panel.replies, plan),
     projectSummary: options.summary || options.scan ? summariseProject(findings) : null,
     reviewers: panel.runs.map((run) => ({ ...run, kept: keptBy(run.id) })),
     checks: stages.checks,
     coverage,
-    gaps: gapsOf(change, coverage, reviewers, panel.runs),
+    gaps,
     findings,
-    warnings: [...plan.warnings, ...triaged.warnings],
+    warnings: [
+      ...plan.warnings,
+      ...cuts,
+      ...[...fallbacks].map((message) => ({ file: null, message })),
+      ...stages.warnings,
+      ...triaged.warnings,
+    ],
     statistics: {
       filtered: triaged.filtered,
       merged: triaged.merged,
       threshold: plan.threshold,
-      ruleSources: plan.rules.sources,
+      ruleSources: checkedSources(plan, rules, reviewers, panel.runs),
       milliseconds: Date.now() - stages.startedAt,
       usage: request.jury.usage(),
     },
@@ -75,33 +94,6 @@ function sizeOf(files: FileChange[]): Review["size"] {
   };
   for (const file of files) for (const { kind } of diffLines(file)) if (kind !== "context") size[kind]++;
   return size;
-}
-
-function overviewOf(
-  replies: ReviewerReply[],
-  { earlier }: ReviewRequest,
-): Pick<Review, "summary" | "scopeCheck" | "mentoring"> {
-  const repliesOf = (id: string) => replies.filter(({ reviewer }) => reviewer.id === id).map(({ reply }) => reply);
-  const overviews = repliesOf("overview");
-  const summary = SUMMARY_SOURCES.flatMap(repliesOf).find((reply) => reply.summary?.trim())?.summary ?? null;
-  const checks = overviews.flatMap((reply) => reply.scope_check ?? []);
-  // A reviewer that saw one part cannot know what the whole lacks, so REQUIREMENTS MISSING is chosen last.
-  const scope =
-    checks.find(({ outcome }) => outcome === "DRIFT DETECTED") ??
-    checks.find(({ outcome }) => outcome === "CLEAN") ??
-    checks[0];
-  const kept = overviews.length > 0 ? null : earlier?.overview;
-  return {
-    summary: kept?.summary || cleanText(summary, MAX_NOTE),
-    scopeCheck: scope ? tidyScope(scope) : (kept?.scopeCheck ?? null),
-    mentoring: cleanText(overviews[0]?.mentoring ?? null, MAX_NOTE * 2) || null,
-  };
-}
-
-function tidyScope(scope: ScopeCheck): ScopeCheck {
-  const tidy = (text: string): string => cleanText(text, MAX_NOTE);
-  const deviations = scope.deviations.slice(0, 10).map(tidy);
-  return { ...scope, intent: tidy(scope.intent), delivered: tidy(scope.delivered), deviations };
 }
 
 function strengthsOf(replies: ReviewerReply[], plan: Plan): Review["strengths"] {
@@ -150,4 +142,36 @@ function gapsOf(change: Change, coverage: Coverage, reviewers: SelectedReviewer[
     ...byReason(unread).map((group) => `${count(group.length, "file")} not reviewed: ${group[0]?.reason}.`),
     ...(change.partial ? ["There are more files than could be read at once. Split the change, or name paths."] : []),
   ];
+}
+
+function uncheckedBlockingRules(rules: RuleResult[]): string[] {
+  const ids = rules.filter(({ blocking, answer }) => blocking && answer === "not-checked").map(({ id }) => `\`${id}\``);
+  return ids.length > 0 ? [`${count(ids.length, "blocking rule")} not checked: ${listed(ids)}. Review again.`] : [];
+}
+
+/** What an incomplete review did finish, so that the next one goes on from there. */
+function fingerprintsOf({ finished }: PanelResult, plan: Plan): Review["finished"] {
+  const prints = new Map(plan.files.map(({ file }) => [file.path, editFingerprint(file)]));
+  // A reviewer that this push did not call for keeps what it had finished before.
+  const done = [...new Map([...plan.finished, ...finished])].filter(([, paths]) => paths.size > 0);
+  return Object.fromEntries(done.map(([id, paths]) => [id, [...paths].flatMap((path) => prints.get(path) ?? [])]));
+}
+
+/** The sources of the rules that have a result, and of the built-in rules whose reviewer reported. */
+function checkedSources(
+  plan: Plan,
+  results: RuleResult[],
+  reviewers: SelectedReviewer[],
+  runs: ReviewerRun[],
+): string[] {
+  const reported = reviewers.filter(({ id }) => runs.some((run) => run.id === id && run.state === "reported"));
+  const answered = new Set(results.filter(({ answer }) => answer !== "not-checked").map(({ id }) => id));
+  const wasChecked = (rule: Rule): boolean =>
+    answered.has(rule.id) ||
+    reported.some(({ enforces, appliesChecklists }) =>
+      rule.tier === "checklist" ? appliesChecklists : enforces === rule.tier && !isWritten(rule),
+    );
+  const nameOf = ({ source, inRepository }: Rule): string =>
+    inRepository ? source : source.replace(/^prompts\/\w+\/([\w-]+)\.md$/, "built-in $1");
+  return [...new Set(plan.rules.rules.filter(wasChecked).map(nameOf))];
 }

@@ -54,7 +54,10 @@ export const onLines = (start, end = start, rest = {}) => {
   return finding({ start_line: start, end_line: end, evidence, title: `Fault ${start}`, ...rest });
 };
 
-export const ruling = (verdict, reason = "See the code.") => ({ json: { reason, verdict } });
+/** A verifier's reply. Its disproof quotes a line that the cart has in most tests. */
+export const ruling = (verdict, reason = "See the code.", disproof = { path: CART, quote: "return sum;" }) => ({
+  json: { reason, disproof, verdict },
+});
 
 /** A change held in memory. */
 export function inMemory(before, edits, { target = before, head = "head" } = {}) {

@@ -124,7 +124,10 @@ describe("an earlier finding", () => {
     [judged("refuted"), "IMPORTANT", "FALSE_POSITIVE", 1, "APPROVED"],
     [judged("unverified"), "IMPORTANT", "FALSE_POSITIVE", 1, "APPROVED"],
   ])("%j, reported again as %s and judged %s", async (known, severity, ruled, checked, verdict) => {
-    const replies = { general: [finding({ severity, title: "In other words" })], verifier: ruling(ruled) };
+    const replies = {
+      general: [finding({ severity, title: "In other words" })],
+      verifier: ruling(ruled, "", { path: CART, quote: FAULT }),
+    };
     expect(await pushed(ELSEWHERE, replies, { known })).toMatchObject({ checked, verdict });
   });
 

@@ -65,17 +65,17 @@ describe("what a reviewer is given", () => {
     const source = inMemory(before, edits, { target: { "CLAUDE.md": "- The present rule.\n" } });
     const { asked, findings } = await hear({ general: [finding()] }, { source });
     const rules = outsideData(asked("project-compliance")[0].text);
-    expect(rules).toContain("[project-1] The present rule.");
+    expect(rules).toMatch(/\[project-\w+\] The present rule\./);
     expect(rules).not.toMatch(/forked|relaxed/);
     expect(findings).toHaveLength(1);
   });
 
-  test("a compliance reviewer its own tier, and only `general` the checklists", async () => {
+  test("a compliance reviewer its own tier, and the checklists go to `general` and `project-compliance`", async () => {
     const { requests } = await review({ settings: { rules: { "src/**": "Round half to even." } } });
     const given = (pattern) => requests.filter(({ text }) => pattern.test(text)).map(({ role }) => role);
     expect(given(/\[global-security-1\] /)).toEqual(["global-compliance"]);
     expect(given(/<rules tier="stack"/)).toEqual(["stack-compliance"]);
-    expect(given(/Round half to even/)).toEqual(["general"]);
+    expect(new Set(given(/Round half to even/))).toEqual(new Set(["general", "project-compliance"]));
   });
 
   test("no secret, from the diff, the description, the rules, the tools or the deployment", async () => {
@@ -101,7 +101,7 @@ describe("what a reviewer is given", () => {
       },
     );
     const sent = JSON.stringify(requests.map(({ body }) => body));
-    expect(sent).toContain("old.ts:2: const b");
+    expect(sent).toContain(" 2: const b");
     for (const secret of [githubToken, own, keyBody[1], "open-sesame"]) expect(sent).not.toContain(secret);
     expect(JSON.stringify(result)).not.toContain(githubToken);
     expect(gate).toBe("BLOCK");
@@ -142,8 +142,8 @@ describe("the tools", () => {
       "600   const value599 = compute(599);\n</untrusted_data>\n\nThe file has 700 lines",
     ],
     ["read_file", { path: "none.ts" }, "no such file"],
-    ["list_files", { path: "src/" }, `">\nsrc/pay.ts\nsrc/guard.ts\n${CART}\n</`],
-    ["search", { query: "compute(" }, "There may be more"],
+    ["list_files", { path: "src/" }, `">\npay.ts\nguard.ts\ncart.ts\n</`],
+    ["search", { query: "compute(" }, "There are 650 more matches"],
     ["search", { query: ".*" }, "Nothing was found"],
     ["search", { query: "sesame" }, "Nothing was found"],
     ["list_files", { path: ".." }, "outside the repository"],
@@ -169,7 +169,7 @@ describe("the tools", () => {
   test("their turns are bounded", async () => {
     const tools = [call("list_files", {})];
     const { requests, complete } = await hear({ general: ({ body }) => (body.tool_choice ? [] : { tools }) });
-    expect([requests.length, complete]).toEqual([6, true]);
+    expect([requests.length, complete]).toEqual([12, true]);
   });
 });
 
@@ -199,7 +199,7 @@ describe("a reply without findings", () => {
 describe("a reviewer that does not report", () => {
   test.each([
     ["not JSON", { text: "Fine." }],
-    ["a score out of range", [finding({ confidence: 101 })]],
+    ["no list of findings", { json: { findings: "none" } }],
     ["a refusal", { text: "", stopReason: "refusal" }],
     ["a broken stream", { fault: "cut" }],
   ])("is retried, then named: %s", async (_, security) => {
@@ -212,7 +212,7 @@ describe("a reviewer that does not report", () => {
   test("leaves the others' findings and their verdict, but not complete; an override lifts only its own head", async () => {
     const result = await hear({ general: [finding({ severity: "CRITICAL" })], security: { text: "Fine." } });
     expect(result).toMatchObject({ verdict: "CRITICAL_ISSUES", gate: "BLOCK", complete: false });
-    expect(result.gateCauses).toEqual(["1 critical finding, the review is not complete"]);
+    expect(result.gateCauses).toEqual(["1 critical finding", "the review is not complete"]);
     const gateAt = (head) => decide(result.review, { head, by: "member", reason: "Urgent" }).gate;
     expect([gateAt("head"), gateAt("older")]).toEqual(["CLEAR", "BLOCK"]);
   });

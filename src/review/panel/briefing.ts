@@ -1,4 +1,6 @@
+import type { Warning } from "../../domain/result.ts";
 import type { Rule } from "../../domain/rule.ts";
+import { RULE_SHARE_LENGTH, ruleLength } from "../../rules/room.ts";
 import { redact } from "../../secrets/redact.ts";
 import { oneLine, truncate } from "../../text/strings.ts";
 import { isOpenSpecFile } from "../checks/openspec.ts";
@@ -7,28 +9,45 @@ import type { Plan } from "../plan/plan.ts";
 import { diffText, type ShownFile } from "../prompt/diff.ts";
 import { defuseTags, fileList, note, paragraphs, untrusted } from "../prompt/text.ts";
 import type { SelectedReviewer } from "./reviewers.ts";
+import { fill } from "./split.ts";
 
 const MAX_DESCRIPTION = 20_000;
 const MAX_COMMITS = 8000;
 const MAX_ISSUES = 12_000;
-const MAX_PLAN = 60_000;
 
 /** What the author says about the change, and the language to answer in. */
 export function contextText(subject: Subject, plan: Plan, language: string): string {
-  const { title, body, sourceBranch, targetBranch, background } = subject;
-  const heading = `${oneLine(title)}\n${sourceBranch} -> ${targetBranch}`;
-  const issues = background.issues.map((issue) => `${issue.reference} ${issue.title}\n${issue.body}`);
-  const data = (kind: string, text: string, max: number): string => untrusted(kind, truncate(redact(text), max));
-  const sample = data("sample", plan.rules.languageSample, MAX_COMMITS);
+  const data = (kind: string, text: string, max = Infinity): string => untrusted(kind, truncate(redact(text), max));
+  const sample = data("sample", plan.rules.languageSample);
   return paragraphs(
-    data("merge-request", paragraphs(heading, body), MAX_DESCRIPTION),
-    data("commit-messages", background.commitMessages.join("\n---\n"), MAX_COMMITS),
-    data("linked-issues", issues.join("\n---\n"), MAX_ISSUES),
-    data("plan", plan.taskPlan?.text ?? "", MAX_PLAN),
+    ...authorTexts(subject).map(({ kind, text, max }) => data(kind, text, max)),
+    data("plan", plan.taskPlan?.text ?? ""),
     language.toLowerCase() === "auto"
       ? sample && `${note("language-sampled")}\n${sample}`
       : note("language-named", { language: oneLine(language) }),
   );
+}
+
+/** A warning for each of the author's texts that the reviewers see only in part. */
+export function contextWarnings(subject: Subject): Warning[] {
+  return authorTexts(subject)
+    .filter(({ text, max }) => text.length > max)
+    .map(({ name, max }) => ({
+      file: null,
+      message: `The reviewers read only the first ${max} characters of ${name}.`,
+    }));
+}
+
+function authorTexts(subject: Subject): { kind: string; name: string; text: string; max: number }[] {
+  const { title, body, sourceBranch, targetBranch, background } = subject;
+  const description = paragraphs(`${oneLine(title)}\n${sourceBranch} -> ${targetBranch}`, body);
+  const commits = background.commitMessages.join("\n---\n");
+  const issues = background.issues.map((issue) => `${issue.reference} ${issue.title}\n${issue.body}`).join("\n---\n");
+  return [
+    { kind: "merge-request", name: "the description", text: description, max: MAX_DESCRIPTION },
+    { kind: "commit-messages", name: "the commit messages", text: commits, max: MAX_COMMITS },
+    { kind: "linked-issues", name: "the linked issues", text: issues, max: MAX_ISSUES },
+  ];
 }
 
 /** The blocks that every reviewer of one part gets, byte for byte. */
@@ -39,7 +58,7 @@ export function sharedBlocks(request: ReviewRequest, plan: Plan, part: ShownFile
   const fresh = plan.focus.filter(({ path }) => shown.has(path) || !selected.has(path));
   const skipped = plan.selection.skipped.map(({ path, reason }) => `${path} (${reason})`);
   return [
-    paragraphs(contextText(subject, plan, workspace.loaded.settings.language), rulesText(plan.rules.rules, "project")),
+    paragraphs(contextText(subject, plan, workspace.loaded.settings.language), rulesText(sharedRules(plan), "project")),
     paragraphs(
       untrusted("diff", diffText(part)),
       aboutPart,
@@ -64,6 +83,36 @@ export function taskText(reviewer: SelectedReviewer, plan: Plan, group: ShownFil
     reviewer.readsWholeChange && fileList("tasks", tasks),
     reviewer.id === "openspec" && fileList("specs", [...new Set(specs)]),
     group && fileList("group", pathsOf(group.map(({ file }) => file))),
+  );
+}
+
+/** The task of one compliance conversation. `whole` are the rules that no earlier result covers. */
+export function ruleTaskText(reviewer: SelectedReviewer, plan: Plan, rules: Rule[], whole: ReadonlySet<Rule>): string {
+  const shared = new Set(sharedRules(plan));
+  const unshown = rules.filter((rule) => !shared.has(rule));
+  const unchecked = plan.since === null ? [] : rules.filter((rule) => whole.has(rule));
+  return paragraphs(
+    reviewer.mandate,
+    rulesText(unshown, "project"),
+    rulesText(unshown, "checklist"),
+    noteOnRules("rule-ids", rules),
+    noteOnRules("rules-on-whole-diff", unchecked),
+  );
+}
+
+/** A note that lists the ids of these rules; nothing if there are none. */
+export function noteOnRules(name: string, rules: Rule[]): string {
+  return rules.length > 0 ? note(name, { ids: rules.map(({ id }) => id).join(", ") }) : "";
+}
+
+/** The project's rules that all reviewers see: the first, up to one reader's share. */
+function sharedRules(plan: Plan): Rule[] {
+  return (
+    fill(
+      plan.rules.rules.filter(({ tier }) => tier === "project"),
+      ruleLength,
+      RULE_SHARE_LENGTH,
+    )[0] ?? []
   );
 }
 

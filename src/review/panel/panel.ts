@@ -1,4 +1,5 @@
 import system from "../../../prompts/panel/system.md";
+import type { Settings } from "../../config/settings.ts";
 import type { ReviewerRun } from "../../domain/result.ts";
 import type { Answer, Tool } from "../../ports/model.ts";
 import type { ReviewRequest } from "../input/request.ts";
@@ -6,13 +7,23 @@ import { changedFileFinder, normalizePath } from "../locate/paths.ts";
 import type { Plan } from "../plan/plan.ts";
 import { note } from "../prompt/text.ts";
 import type { Assignment } from "./assignments.ts";
+import { noteOnRules } from "./briefing.ts";
 import { type Reply, replySchema } from "./reply.ts";
 import type { SelectedReviewer } from "./reviewers.ts";
+import { mergeReplies, type RuleAnswers, unansweredRules } from "./rule-checks.ts";
 
 const DEADLINE_MS = 600_000;
 const SECOND_OPINION_DEADLINE_MS = 300_000;
 const MAX_TURNS = 6;
-const MAX_TOKENS = 16_000;
+const INVESTIGATOR_TURNS = 12;
+/** Thinking counts toward `max_tokens`. */
+export const MAX_TOKENS: Record<Settings["effort"], number> = {
+  low: 16_000,
+  medium: 16_000,
+  high: 32_000,
+  xhigh: 64_000,
+  max: 64_000,
+};
 const CONTEXT_LINES = 3;
 const UNSEEN_LINES = 200;
 
@@ -27,6 +38,9 @@ export interface PanelResult {
   runs: ReviewerRun[];
   /** The files on which some reviewer reported. */
   read: ReadonlySet<string>;
+  /** By reviewer, the files that it has reported on, now or in the incomplete review before. */
+  finished: Map<string, Set<string>>;
+  ruleAnswers: RuleAnswers[];
 }
 
 export interface PanelInput {
@@ -59,30 +73,58 @@ export async function runPanel(input: PanelInput): Promise<PanelResult> {
     const answer = answers.get(assignment);
     return answer?.ok ? [{ reviewer: assignment.reviewer, reply: answer.reply }] : [];
   });
-  const read = new Set(assignments.flatMap((assignment) => (answers.get(assignment)?.ok ? assignment.paths : [])));
-  return { replies, runs: runs(), read };
+  const finished = new Map(reviewers.map(({ id }) => [id, new Set(plan.finished.get(id))]));
+  const pathsOf = ({ reviewer, paths }: Assignment): string[] =>
+    reviewer.readsWholeChange ? plan.focus.map(({ path }) => path) : paths;
+  const [answered, failed] = [true, false].map((ok) => assignments.filter((one) => answers.get(one)?.ok === ok));
+  for (const one of answered ?? []) for (const path of pathsOf(one)) finished.get(one.reviewer.id)?.add(path);
+  const read = new Set(
+    reviewers.flatMap(({ id, readsWholeChange }) => (readsWholeChange ? [] : [...(finished.get(id) ?? [])])),
+  );
+  // Several conversations share a file when the rules are split, and all of them must have answered.
+  for (const one of failed ?? []) for (const path of one.paths) finished.get(one.reviewer.id)?.delete(path);
+  const ruleAnswers = assignments.flatMap((one) => {
+    const answer = answers.get(one);
+    return one.rules ? [{ rules: one.rules, reply: answer?.ok ? answer.reply : null }] : [];
+  });
+  return { replies, runs: runs(), read, finished, ruleAnswers };
 }
 
-function ask({ reviewer, shared, task }: Assignment, { request, plan, tools }: PanelInput): Promise<Answer<Reply>> {
-  const { settings } = request.workspace.loaded;
+function ask(
+  { reviewer, shared, task, rules }: Assignment,
+  { request, plan, tools }: PanelInput,
+): Promise<Answer<Reply>> {
+  const { settings, reviewerOptions, effortSet } = request.workspace.loaded;
+  const own = reviewerOptions[reviewer.id];
+  const effort = own?.effort ?? (effortSet ? settings.effort : (reviewer.effort ?? settings.effort));
+  const model = own?.model ?? (reviewer.readsWholeChange ? settings.strong_model : settings.model);
   const external = reviewer.external ? request.jury.secondOpinion : null;
   const citesCode = ({ findings, strengths }: Reply): boolean =>
     findings.length > 0 || strengths.some(({ path, line }) => isRealPlace(plan, path, line));
   return (external?.model ?? request.jury.model).ask({
     role: reviewer.id,
-    model: external?.name ?? (reviewer.readsWholeChange ? settings.strong_model : settings.model),
-    effort: settings.effort,
+    model: external?.name ?? model,
+    fallbackModel: external ? undefined : fallbackFor(model, settings),
+    effort,
     system,
     shared,
     task,
     schema: replySchema,
     tools,
-    maxTurns: MAX_TURNS,
-    maxTokens: MAX_TOKENS,
+    maxTurns: reviewer.investigates ? INVESTIGATOR_TURNS : MAX_TURNS,
+    maxTokens: MAX_TOKENS[effort],
     deadlineMs: external ? SECOND_OPINION_DEADLINE_MS : DEADLINE_MS,
     purse: "review",
-    askAgain: (reply) => (citesCode(reply) ? null : note("read-again")),
+    askAgain: (reply) =>
+      noteOnRules("rules-unanswered", unansweredRules(rules ?? [], reply)) ||
+      (citesCode(reply) ? null : note("read-again")),
+    ...(rules && { merge: mergeReplies }),
   });
+}
+
+/** The model that gets one try when `model` refuses to answer. */
+export function fallbackFor(model: string, settings: Settings): string | undefined {
+  return [settings.strong_model, settings.model].find((other) => other !== model);
 }
 
 /** Whether the file exists and could have this line. If the diff does not show the file's end, a margin is allowed. */
@@ -101,7 +143,8 @@ function runOf({ id, skipReason }: SelectedReviewer, answers: (Answer<Reply> | u
   if (answers.includes(undefined)) return { ...run, state: "running", reason: null };
   const failures = answers.flatMap((answer) => (answer && !answer.ok ? [answer] : []));
   const [first] = failures;
-  if (!first) return { ...run, state: "reported", reason: null };
+  const fallback = answers.flatMap((answer) => (answer?.ok && answer.fallback) || [])[0] ?? null;
+  if (!first) return { ...run, state: "reported", reason: fallback };
   const share = failures.length < answers.length ? ` (${failures.length} of its ${answers.length} shares)` : "";
   return { ...run, state: first.failure, reason: first.reason + share };
 }

@@ -20,8 +20,10 @@ import { reasonToSkip } from "../../ports/history.ts";
 import { redact } from "../../secrets/redact.ts";
 import { globMatcher } from "../../text/glob.ts";
 import type { ReviewRequest } from "../input/request.ts";
+import { isBlockingCompanyRule, isLockedReviewer } from "../plan/locks.ts";
 import type { Plan } from "../plan/plan.ts";
 import { fileList, note, paragraphs } from "../prompt/text.ts";
+import type { RuleWork } from "./rule-checks.ts";
 import * as signals from "./signals.ts";
 
 export interface Reviewer {
@@ -34,6 +36,10 @@ export interface Reviewer {
   /** A compliance reviewer reports only breaches of this tier's rules. */
   enforces?: Rule["tier"];
   appliesChecklists?: true;
+  /** It gets more turns, to explore the repository. */
+  investigates?: true;
+  /** Its effort when the settings name none. */
+  effort?: Settings["effort"];
   /** A large change is split into groups of files, with one conversation for each. */
   grouped?: true;
   /** It reads the change in one piece, on the strong model. */
@@ -46,10 +52,17 @@ const always = (): boolean => true;
 
 /** In order of priority: when the budget is short, the later ones do not run. */
 const REVIEWERS: Record<(typeof BUILT_IN_REVIEWERS)[number], Reviewer> = {
-  quick: { mandate: quick, QUICK: always, appliesChecklists: true },
-  general: { mandate: general, DEEP: always, appliesChecklists: true, grouped: true },
+  quick: { mandate: quick, QUICK: always, appliesChecklists: true, investigates: true },
+  general: {
+    mandate: general,
+    DEEP: always,
+    appliesChecklists: true,
+    grouped: true,
+    investigates: true,
+    effort: "high",
+  },
   security: { mandate: security, DEEP: always, QUICK: signals.moreThanDocumentation },
-  "project-compliance": { mandate: projectCompliance, DEEP: always, QUICK: always, enforces: "project" },
+  "project-compliance": { mandate: projectCompliance, enforces: "project" },
   "global-compliance": { mandate: globalCompliance, DEEP: always, enforces: "global" },
   "stack-compliance": { mandate: stackCompliance, DEEP: always, enforces: "stack" },
   overview: { mandate: overview, DEEP: always },
@@ -71,19 +84,27 @@ export interface SelectedReviewer extends Reviewer {
 }
 
 /** Who reviews this change. */
-export function selectReviewers(plan: Plan, request: ReviewRequest): SelectedReviewer[] {
+export function selectReviewers(plan: Plan, request: ReviewRequest, ruleWork: RuleWork[]): SelectedReviewer[] {
   const { options, recollection, jury } = request;
-  const { settings } = request.workspace.loaded;
+  const { loaded } = request.workspace;
   const { depth } = plan.route;
-  if (depth !== "QUICK" && depth !== "DEEP") return [];
-  return [...Object.entries(REVIEWERS), ...ownReviewers(settings)].flatMap(([id, reviewer]) => {
-    const choice = settings.reviewers[id];
-    const isUnavailable = reviewer.external && !(jury.secondOpinion && options.secondOpinion);
-    if (choice === false || isUnavailable || !hasWork(reviewer, plan)) return [];
+  const due = ruleWork.filter(({ paths }) => paths.length > 0).map(({ rule }) => rule);
+  return [...Object.entries(REVIEWERS), ...ownReviewers(loaded.settings)].flatMap(([id, reviewer]) => {
+    const choice = loaded.settings.reviewers[id];
+    const selected = [{ ...reviewer, id, skipReason: null }];
+    if (reviewer.enforces === "project") {
+      // A blocking rule is checked on every route. The company's is checked even if this reviewer is switched off.
+      const isWanted = depth === "CHECKS" ? due.some(({ blocking }) => blocking) : due.length > 0;
+      return (isWanted && choice !== false) || due.some(isBlockingCompanyRule) ? selected : [];
+    }
+    const isLocked = isLockedReviewer(loaded, id);
+    const isUnavailable = reviewer.external && !(jury.secondOpinion && (options.secondOpinion || isLocked));
+    if ((depth !== "QUICK" && depth !== "DEEP") || choice === false || isUnavailable || !hasWork(reviewer, plan))
+      return [];
     const isForced = depth === "DEEP" && reviewer.DEEP && (choice === true || options.depth === "all");
-    if (!isForced && !reviewer[depth]?.(plan)) return [];
-    const skipReason = reviewer.specialist && !isForced ? reasonToSkip(recollection?.reviewers[id]) : null;
-    return [{ ...reviewer, id, skipReason }];
+    if (isForced || (isLocked && reviewer.DEEP?.(plan))) return selected;
+    if (!reviewer[depth]?.(plan)) return [];
+    return [{ ...reviewer, id, skipReason: reviewer.specialist ? reasonToSkip(recollection?.reviewers[id]) : null }];
   });
 }
 

@@ -40,16 +40,16 @@ export function splitIntoGroups(files: ShownFile[], maxGroups: number): ShownFil
 }
 
 /** Consecutive runs, each within `limit` unless it is a single file. */
-export function fill(files: ShownFile[], weight: (shown: ShownFile) => number, limit: number): ShownFile[][] {
-  const runs: ShownFile[][] = [];
+export function fill<Item>(items: Item[], weight: (item: Item) => number, limit: number): Item[][] {
+  const runs: Item[][] = [];
   let load = Infinity;
-  for (const shown of files) {
-    const own = weight(shown);
+  for (const item of items) {
+    const own = weight(item);
     if (load + own > limit) {
       runs.push([]);
       load = 0;
     }
-    runs.at(-1)?.push(shown);
+    runs.at(-1)?.push(item);
     load += own;
   }
   return runs;

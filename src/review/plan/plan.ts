@@ -1,23 +1,32 @@
 import type { Settings } from "../../config/settings.ts";
-import type { FileChange } from "../../domain/change.ts";
+import { changedLines, type FileChange } from "../../domain/change.ts";
 import { insideRepository, isWithin } from "../../domain/paths.ts";
 import { redactFile } from "../../domain/redact.ts";
 import type { Route, Warning } from "../../domain/result.ts";
 import { type LoadedRules, loadRules } from "../../rules/load.ts";
 import { redact } from "../../secrets/redact.ts";
+import { shortId } from "../../text/hash.ts";
+import { count } from "../../text/strings.ts";
 import { isActiveDelta } from "../checks/openspec.ts";
 import type { Options, ReviewRequest } from "../input/request.ts";
 import { secretFileMatcher } from "../locate/paths.ts";
+import type { ShownFile } from "../prompt/diff.ts";
 import { type Delta, deltaBetween } from "./delta.ts";
+import { enclosingBlocks } from "./enclosing.ts";
+import { selectWithLocks } from "./locks.ts";
 import { chooseRoute } from "./route.ts";
-import { type SelectedFile, type Selection, selectFiles } from "./selection.ts";
+import type { SelectedFile, Selection } from "./selection.ts";
 import { parseTaskPlan, type TaskPlan } from "./task-plan.ts";
 
 /** What is to be reviewed, and how. Nothing in `files`, `delta` or `focus` holds a secret. */
 export interface Plan {
   selection: Selection;
   /** The selected files of the whole change. */
-  files: SelectedFile[];
+  files: (SelectedFile & ShownFile)[];
+  /** Those that the repository's settings leave out, and that are read only for the company's locks. */
+  restored: ReadonlySet<string>;
+  /** By reviewer, the files that it reported on in an incomplete review and that have not changed since. */
+  finished: ReadonlyMap<string, ReadonlySet<string>>;
   /** What is new since the last complete review; null if there was none. */
   delta: Delta | null;
   /** What the reviewers are to look at. */
@@ -41,11 +50,12 @@ export async function planReview(request: ReviewRequest): Promise<Plan> {
   const { settings } = loaded;
   const { change, background } = subject;
   const { commitMessages } = background;
+  const loading = loadRules({ target, loaded, files: change.files, commitMessages, ruleFile, userRuleFile });
   const [selection, selectedEarlier, rules, taskPlan, listing] = await Promise.all([
-    selectFiles({ files: change.files, settings, target }),
+    selectWithLocks(change.files, workspace, loading),
     // Files that the earlier review skipped must count as new, even after a rename.
-    earlier?.reviewed && selectFiles({ files: earlier.reviewed.files, settings, target }),
-    loadRules({ target, loaded, files: change.files, commitMessages, ruleFile, userRuleFile }),
+    earlier?.reviewed && selectWithLocks(earlier.reviewed.files, workspace, loading),
+    loading,
     readTaskPlan(request),
     target.list(),
   ]);
@@ -60,21 +70,55 @@ export async function planReview(request: ReviewRequest): Promise<Plan> {
   const focus = isIncremental ? delta.files : whole.filter(({ path }) => isWithin(options.paths, path));
   const since = isIncremental ? (earlier?.reviewed?.revision.head ?? null) : null;
   const existing = pathsAfter(change.files, listing.paths);
+  const route = routeFor(focus, whole.length > 0 && isIncremental, options, settings);
+  const focused = new Set(route.depth === "CHECKS" ? [] : focus.map(({ path }) => path));
+  const toWiden = files
+    .filter(({ file, shortened }) => !shortened && focused.has(file.path))
+    .sort((a, b) => a.tier - b.tier);
+  const enclosing = await enclosingBlocks(
+    toWiden.map(({ file }) => file),
+    workspace.head,
+  );
   return {
     selection,
-    files,
+    files: files.map((shown) => ({ ...shown, enclosing: enclosing.get(shown.file.path) })),
+    restored: selection.restored,
+    finished: finishedEarlier(whole, request),
     delta,
     focus,
     since,
     narrowed: narrowing(options, settings),
-    route: routeFor(focus, whole.length > 0 && isIncremental, options, settings),
+    route,
     threshold: options.threshold ?? settings.threshold,
     rules,
     taskPlan,
     existing,
     activeDeltas: [...existing].filter(isActiveDelta),
-    warnings: [...loaded.warnings, ...rules.warnings, ...(options.plan && !taskPlan ? [noPlan(options.plan)] : [])],
+    warnings: [
+      ...loaded.warnings,
+      ...rules.warnings,
+      ...(selection.restored.size > 0 ? [readDespiteSettings(selection.restored)] : []),
+      ...(options.plan && !taskPlan ? [noPlan(options.plan)] : []),
+    ],
   };
+}
+
+/** Names one file's edit. It stays the same through a rebase and through edits to other files. */
+export function editFingerprint(file: FileChange): string {
+  return shortId([file.path, ...changedLines(file).map(({ kind, text }) => kind + text)].join("\n"));
+}
+
+function finishedEarlier(files: FileChange[], { earlier, options }: ReviewRequest): Plan["finished"] {
+  // A new plan, another threshold or named paths ask another question than the one that was answered.
+  const isSameQuestion = !earlier?.startOver && options.threshold === null && options.paths.length === 0;
+  const stored = Object.entries((isSameQuestion && earlier?.finished) || {});
+  const paths = new Map(stored.length > 0 ? files.map((file) => [editFingerprint(file), file.path]) : []);
+  return new Map(stored.map(([id, prints]) => [id, new Set(prints.flatMap((print) => paths.get(print) ?? []))]));
+}
+
+function readDespiteSettings(paths: ReadonlySet<string>): Warning {
+  const message = `\`ignore\` or \`max_files\` leaves out ${count(paths.size, "file")} that a locked reviewer or a blocking company rule covers. For those, the setting is ignored.`;
+  return { file: paths.values().next().value ?? null, message, configuration: true };
 }
 
 function narrowing({ depth, paths, threshold }: Options, settings: Settings): string | null {

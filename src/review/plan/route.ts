@@ -27,6 +27,11 @@ export function isOnlyDocumentation(files: FileChange[]): boolean {
   return files.every(({ path, oldPath }) => isDocumentation(path) && isDocumentation(oldPath));
 }
 
+/** Whether the change is within the size of a QUICK review. */
+export function isSmall(files: FileChange[]): boolean {
+  return files.length <= QUICK_FILES && files.flatMap(changedLines).length <= QUICK_LINES;
+}
+
 function reasonForDepth(files: FileChange[]): string | null {
   const lines = files.flatMap(changedLines).length;
   if (files.length > QUICK_FILES) return count(files.length, "file");

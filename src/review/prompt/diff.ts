@@ -1,4 +1,4 @@
-import { changedLines, type DiffLine, type FileChange } from "../../domain/change.ts";
+import { changedLines, type DiffLine, diffLines, type FileChange } from "../../domain/change.ts";
 import { oneLine } from "../../text/strings.ts";
 import { note } from "./text.ts";
 
@@ -8,6 +8,8 @@ const MARKS: Record<DiffLine["kind"], string> = { added: "+", removed: "-", cont
 export interface ShownFile {
   file: FileChange;
   shortened: boolean;
+  /** Unchanged lines of the head to show around the hunks, by their numbers. */
+  enclosing?: ReadonlyMap<number, string>;
 }
 
 /** The numbered diff, as the system prompt explains it. */
@@ -30,14 +32,21 @@ function fileText(shown: ShownFile): string {
   const rows = [oneLine(`=== ${file.path} (${status})`)];
   const hidden = changedLines(file).length - shownLines(shown);
   let left = hidden > 0 ? SHORTENED_LINES : Infinity;
-  for (const [index, { lines }] of file.hunks.entries()) {
-    if (index > 0 && left > 0) rows.push("...");
-    for (const { kind, text, oldLine, newLine } of lines) {
-      if (left === 0) break;
-      if (kind !== "context") left--;
-      rows.push(`${kind === "removed" ? oldLine : newLine} ${MARKS[kind]} ${text}`);
-    }
+  let next: number | null = null;
+  for (const { kind, text, oldLine, newLine } of withEnclosing(shown)) {
+    if (left === 0) break;
+    if (next !== null && newLine > next) rows.push("...");
+    if (kind !== "context") left--;
+    rows.push(`${kind === "removed" ? oldLine : newLine} ${MARKS[kind]} ${text}`);
+    next = kind === "removed" ? newLine : newLine + 1;
   }
   if (hidden > 0) rows.push(note("shortened", { count: hidden }));
   return rows.join("\n");
+}
+
+function withEnclosing({ file, enclosing }: ShownFile): DiffLine[] {
+  if (!enclosing) return diffLines(file);
+  const extra = [...enclosing].map(([newLine, text]): DiffLine => ({ kind: "context", text, oldLine: 0, newLine }));
+  // The sort is stable, and a removed line has the number of the head's next line, so it stays before that line.
+  return [...diffLines(file), ...extra].sort((a, b) => a.newLine - b.newLine);
 }

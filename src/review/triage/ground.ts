@@ -1,4 +1,4 @@
-import type { Finding, Spot } from "../../domain/finding.ts";
+import type { Finding, Severity, Spot, Verification } from "../../domain/finding.ts";
 import { isCriticalPath, isWithin } from "../../domain/paths.ts";
 import { cleanText } from "../../domain/redact.ts";
 import type { Warning } from "../../domain/result.ts";
@@ -8,6 +8,8 @@ import type { ReviewRequest } from "../input/request.ts";
 import { changedFileFinder, normalizePath } from "../locate/paths.ts";
 import type { Reported } from "../panel/reply.ts";
 import type { SelectedReviewer } from "../panel/reviewers.ts";
+import { cites } from "../panel/rule-checks.ts";
+import { isProtected } from "../plan/locks.ts";
 import type { Plan } from "../plan/plan.ts";
 import { positionOf } from "./position.ts";
 import { checkedReplacement } from "./replacement.ts";
@@ -35,6 +37,12 @@ export async function ground(
   const rule = citedRule(reported.rule_id, path, plan);
   const isOutside = path !== null && !isWithin(request.options.paths, path);
   if (reported.tag === "PRE-EXISTING" || isOutside || (reviewer.enforces && !rule)) return { finding: null };
+  if (
+    path !== null &&
+    plan.restored.has(path) &&
+    !isProtected({ sources: [reviewer.id], rule }, request.workspace.loaded)
+  )
+    return { finding: null };
   const finding = asFinding(reported, reviewer.id, path, rule, plan, request.subject.change.revision.head);
   if (path === null) return { finding };
   const position = await positionOf(reported, path, file, request.workspace);
@@ -49,8 +57,7 @@ export async function ground(
 }
 
 function citedRule(id: string | null, path: string | null, plan: Plan): Rule | null {
-  const wanted = id?.replace(/[[\]\s`]/g, "").toLowerCase();
-  const rule = plan.rules.rules.find((one) => one.id.toLowerCase() === wanted);
+  const rule = plan.rules.rules.find((one) => cites(id, one));
   return rule && (path === null || covers(rule, path)) ? { ...rule, text: cleanText(rule.text) } : null;
 }
 
@@ -62,12 +69,14 @@ function asFinding(
   plan: Plan,
   head: string,
 ): Finding {
+  // A MINOR finding is not verified, and the breach of a blocking rule must be.
+  const severity = rule?.blocking && reported.severity === "MINOR" ? "IMPORTANT" : reported.severity;
   const tasks = plan.taskPlan?.tasks ?? [];
   const claimed = tasks.filter(({ id }) => reported.task_ids.includes(id));
   const own = claimed.length > 0 ? claimed : tasks.filter(({ files }) => path !== null && files.includes(path));
   return {
     id: "",
-    severity: reported.severity,
+    severity,
     categories: [reported.category],
     origin: "model",
     sources: [source],
@@ -87,7 +96,7 @@ function asFinding(
     taskIds: own.map(({ id }) => id),
     taskHint: cleanText(own[0]?.title ?? null, MAX_TITLE) || null,
     criticalPath: path !== null && isCriticalPath(path),
-    verification: { outcome: reported.severity === "MINOR" ? "not-needed" : "unverified", reason: "" },
+    verification: pendingVerification(severity),
     decision: null,
     fixed: null,
     thread: null,
@@ -97,4 +106,9 @@ function asFinding(
 function parseSpot(place: string): Spot[] {
   const [, path = "", line] = /^(.*?)(?::(\d{1,9})(?:\D.*)?)?$/s.exec(cleanText(place, 500)) ?? [];
   return normalizePath(path) ? [{ path: normalizePath(path), line: Number(line) || null }] : [];
+}
+
+/** A finding's verification before any verifier was asked. */
+export function pendingVerification(severity: Severity): Verification {
+  return { outcome: severity === "MINOR" ? "not-needed" : "unverified", reason: "" };
 }

@@ -2,6 +2,7 @@ import { type Finding, overlaps, sharesCategory } from "../../domain/finding.ts"
 import { awaitsVerifier, isOpen, mustVerifyRepeat, transition } from "../../domain/lifecycle.ts";
 import { shortId } from "../../text/hash.ts";
 import { squeeze } from "../../text/strings.ts";
+import { citeDifferentRules } from "./merge.ts";
 
 const ALIKE = 0.5;
 
@@ -9,7 +10,7 @@ const ALIKE = 0.5;
 export function matchEarlier(fresh: Finding[], earlier: Finding[]): Map<Finding, Finding> {
   const candidates = earlier.flatMap((known) =>
     fresh.flatMap((finding) => {
-      const score = finding.path === known.path ? matchScore(finding, known) : 0;
+      const score = finding.path === known.path && !citeDifferentRules(finding, known) ? matchScore(finding, known) : 0;
       return score > 0 ? [{ finding, known, score }] : [];
     }),
   );

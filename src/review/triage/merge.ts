@@ -30,5 +30,13 @@ function belongsWith(members: Finding[], finding: Finding): boolean {
 
 /** One reviewer's two findings on a line are two faults, unless it said the same thing twice. */
 function mayJoin(members: Finding[], finding: Finding): boolean {
-  return members.every(({ sources, title }) => sources[0] !== finding.sources[0] || title === finding.title);
+  return (
+    !members.some((member) => citeDifferentRules(member, finding)) &&
+    members.every(({ sources, title }) => sources[0] !== finding.sources[0] || title === finding.title)
+  );
+}
+
+/** Each of a team's rules needs a finding of its own to count as failed, so these are never merged. */
+export function citeDifferentRules({ rule: a }: Finding, { rule: b }: Finding): boolean {
+  return Boolean(a?.origin && b?.origin && a.id !== b.id);
 }

@@ -1,10 +1,14 @@
 import type { FileChange, Side } from "../../domain/change.ts";
 import { insideRepository, isSecretFile } from "../../domain/paths.ts";
 import { redact } from "../../secrets/redact.ts";
+import { squeeze } from "../../text/strings.ts";
+import type { ReviewRequest } from "../input/request.ts";
 import type { Workspace } from "../input/workspace.ts";
+import { changedFileFinder, normalizePath, secretFileMatcher } from "../locate/paths.ts";
 import { findQuote, type Match, passagesOf, touchesChange, wholeFilePassage, withinDiff } from "../locate/quote.ts";
 import type { Reported } from "../panel/reply.ts";
 
+const MIN_PROOF_LENGTH = 4;
 const GUTTER = /^ *(?:\d+ )?([+\- ])(?: |$)|^([+-])/;
 
 /** `unchanged`: the quote exists, but only on lines that the change left alone. */
@@ -56,4 +60,23 @@ function quoteVariants(evidence: string): ((side: Side) => { quote: string; isWh
     (side) => ({ quote: withoutGutter(side), isWhole: false }),
     ...(pieces[0] === unfenced ? [] : pieces.slice(0, 5).map((quote) => () => ({ quote, isWhole: false }))),
   ];
+}
+
+/** Whether a quote is in a file at the head or, since a fault may be old, at the base. */
+export async function isInRepository(given: { path: string; quote: string }, request: ReviewRequest): Promise<boolean> {
+  const { workspace, subject } = request;
+  const file = changedFileFinder(subject.change.files)(given.path);
+  const path = insideRepository(file?.path ?? normalizePath(given.path));
+  if (!path || secretFileMatcher(subject.change.files)(path)) return false;
+  for (const side of ["new", "old"] as const) {
+    const content = await (side === "new"
+      ? workspace.head.content(path)
+      : workspace.base.content(file?.oldPath ?? path));
+    const text = squeeze(content?.kind === "text" ? redact(content.text) : "");
+    const quotes = quoteVariants(given.quote).map((read) => squeeze(read(side).quote));
+    // A bracket or a letter is in every file, and proves nothing.
+    if (quotes.some((quote) => quote.length >= MIN_PROOF_LENGTH && /[\p{L}\p{N}]/u.test(quote) && text.includes(quote)))
+      return true;
+  }
+  return false;
 }

@@ -1,11 +1,14 @@
 import instructions from "../../../prompts/panel/recheck.md";
 import { changedLines, type FileChange } from "../../domain/change.ts";
 import type { Finding } from "../../domain/finding.ts";
-import { isOpen, statusOf, transition } from "../../domain/lifecycle.ts";
+import { isOpen, needsMemberToClose, statusOf, transition } from "../../domain/lifecycle.ts";
 import { cleanText } from "../../domain/redact.ts";
+import type { Rule } from "../../domain/rule.ts";
 import { squeeze } from "../../text/strings.ts";
 import type { ReviewRequest } from "../input/request.ts";
 import { findQuote, type Match, passagesOf, touchesChange } from "../locate/quote.ts";
+import { isWritten } from "../panel/rule-checks.ts";
+import type { Delta } from "../plan/delta.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { Verifier } from "./verifier.ts";
 
@@ -34,6 +37,15 @@ export async function recheckEarlier(
     findings.map(async (earlier): Promise<Finding[]> => {
       const relocated = relocate(earlier, plan);
       const { finding, trace } = relocated;
+      if (mayBeBack(relocated, plan, request)) {
+        const cameBack = transition(finding, { kind: "came-back", head });
+        // A force push has restored the very commit at which it held.
+        if (finding.seenAt === head) return [cameBack];
+        const answer = await verifier(finding, instructions);
+        // Without an answer, the return of code that had been removed is evidence enough.
+        const isBack = answer.ok ? answer.reply.verdict !== "FIXED" : earlier.lines === null;
+        return [isBack ? cameBack : finding];
+      }
       if (!isOpen(finding) || finding.seenAt === head || !mayClose) return [finding];
       const stillPresent = transition(finding, { kind: "still-present", head });
       if (finding.severity === "MINOR") return trace === "gone" ? [] : [stillPresent];
@@ -48,6 +60,23 @@ export async function recheckEarlier(
     }),
   );
   return carried.flat();
+}
+
+/** A fixed finding's code is in the change, and this push may have undone the fix. No reviewer needs to notice that. */
+function mayBeBack(relocated: Relocated, plan: Plan, request: ReviewRequest): boolean {
+  const { finding, trace } = relocated;
+  const { head } = request.subject.change.revision;
+  if (!finding.fixed || finding.fixed.head === head || finding.severity === "MINOR" || trace !== "found") return false;
+  // The fix may have been in any file, and a push that takes lines back can remove it there.
+  const removesLines = ({ hunks }: FileChange): boolean =>
+    hunks.some(({ lines }) => lines.some(({ kind }) => kind === "removed"));
+  const isCritical = needsMemberToClose(finding);
+  return (
+    !plan.delta ||
+    finding.seenAt === head ||
+    isEditedNear(relocated, plan.delta) ||
+    (isCritical && plan.delta.files.some(removesLines))
+  );
 }
 
 /** Its code is gone and nothing was written in its place, so there is nothing for a verifier to judge. */
@@ -80,8 +109,14 @@ function isNewFile({ status }: FileChange): boolean {
   return status === "added";
 }
 
-function mayBeFixed({ finding, trace }: Relocated, { delta }: Plan, request: ReviewRequest): boolean {
-  if (!delta || finding.seenAt !== request.earlier?.reviewed?.revision.head) return true;
+function mayBeFixed(relocated: Relocated, { delta }: Plan, request: ReviewRequest): boolean {
+  return (
+    !delta || relocated.finding.seenAt !== request.earlier?.reviewed?.revision.head || isEditedNear(relocated, delta)
+  );
+}
+
+/** Whether the push edited anything that bears on the finding. */
+function isEditedNear({ finding, trace }: Relocated, delta: Delta): boolean {
   const edited = delta.files.filter((file) => file.status !== "renamed" || file.hunks.length > 0);
   const { path, lines, alsoAt, categories } = finding;
   // An edit in any file may fix these, such as a new test, or a guard that the author says makes the fault harmless.
@@ -120,4 +155,14 @@ function relocate(earlier: Finding, { files, delta }: Plan): Relocated {
 function matchIn(file: FileChange, { code, lines }: Finding): Match | undefined {
   const matches = findQuote(passagesOf(file, lines?.side ?? "new"), code.join("\n"), lines?.start ?? 1);
   return matches.find((match) => match.whole && touchesChange(file, match.lines));
+}
+
+/** The finding with its rule as it is now written. The rule may have become blocking, or have another id. */
+export function withCurrentRule(finding: Finding, { rules }: Plan): Finding {
+  const cited = finding.rule;
+  if (!cited || !isWritten(cited)) return finding;
+  const isSameText = ({ id, text }: Rule): boolean =>
+    [text, `${id}: ${text}`].some((one) => cleanText(one) === cited.text);
+  const rule = rules.rules.find(({ id }) => id === cited.id) ?? rules.rules.find(isSameText);
+  return rule ? { ...finding, rule: { ...rule, text: cleanText(rule.text) } } : finding;
 }

@@ -12,11 +12,14 @@ import { redact } from "../../secrets/redact.ts";
 import { oneLine, truncate } from "../../text/strings.ts";
 import type { ReviewRequest } from "../input/request.ts";
 import { contextText, ruleLine } from "../panel/briefing.ts";
+import { fallbackFor, MAX_TOKENS } from "../panel/panel.ts";
 import { oneOf } from "../panel/reply.ts";
 import { charactersOf, total } from "../panel/split.ts";
+import { isProtected } from "../plan/locks.ts";
 import type { Plan } from "../plan/plan.ts";
 import { diffText, shownLines } from "../prompt/diff.ts";
 import { note, paragraphs, untrusted } from "../prompt/text.ts";
+import { isInRepository } from "./position.ts";
 
 /** Up to this size every verifier shares the whole diff; past it, each gets the lines around its finding. */
 const SHARED_DIFF = { lines: 2000, characters: 160_000 };
@@ -25,9 +28,11 @@ const MAX_EXCERPT_LINES = 1000;
 const MAX_EXCERPT = 30_000;
 const AT_ONCE = 24;
 const MAX_DISMISSALS_SHOWN = 20;
+const UNPROVEN = "The verifier could not quote code that disproves the finding.";
 
 const verifierReplySchema = z.object({
   reason: z.string().catch(""),
+  disproof: z.object({ path: z.string(), quote: z.string() }).nullable().catch(null),
   verdict: oneOf(["CONFIRMED", "MITIGATED", "FALSE_POSITIVE", "UNCERTAIN", "FIXED"]),
 });
 
@@ -40,27 +45,31 @@ const OUTCOMES: Record<VerifierReply["verdict"], Verification["outcome"]> = {
   FIXED: "refuted",
 };
 
+/** `disproof` is null unless its quote is really in that file. */
 export type VerifierReply = z.output<typeof verifierReplySchema>;
 
 /** Asks about one finding in a new conversation that has the claim, the code and the tools. */
 export type Verifier = (finding: Finding, instructions: string) => Promise<Answer<VerifierReply>>;
 
 export function createVerifier(request: ReviewRequest, plan: Plan, tools: Tool[]): Verifier {
-  const { settings } = request.workspace.loaded;
+  const { loaded } = request.workspace;
   const sharesDiff =
     total(plan.files, shownLines) <= SHARED_DIFF.lines && total(plan.files, charactersOf) <= SHARED_DIFF.characters;
   const limit = pLimit(AT_ONCE);
   let shared: string[] | undefined;
-  return (finding, instructions) => {
+  return async (finding, instructions) => {
     shared ??= [
-      contextText(request.subject, plan, settings.language),
+      contextText(request.subject, plan, loaded.settings.language),
       sharesDiff ? untrusted("diff", diffText(plan.files)) : "",
     ];
     const shown = plan.files.find(({ file }) => file.path === finding.path);
     const excerpt = shown && (!sharesDiff || shown.shortened) && excerptOf(shown.file, finding);
+    // A repository must not choose a weaker judge for what the company has locked.
+    const settings = isProtected(finding, loaded) ? loaded.company : loaded.settings;
     const question = {
       role: "verifier",
       model: settings.model,
+      fallbackModel: fallbackFor(settings.model, settings),
       effort: settings.effort,
       system,
       shared,
@@ -68,11 +77,13 @@ export function createVerifier(request: ReviewRequest, plan: Plan, tools: Tool[]
       schema: verifierReplySchema,
       tools,
       maxTurns: 5,
-      maxTokens: 8000,
+      maxTokens: MAX_TOKENS[settings.effort] > MAX_TOKENS.medium ? MAX_TOKENS[settings.effort] : 8000,
       deadlineMs: 300_000,
       purse: "verification" as const,
     };
-    return limit(() => request.jury.model.ask(question));
+    const answer = await limit(() => request.jury.model.ask(question));
+    if (!answer.ok || !answer.reply.disproof || (await isInRepository(answer.reply.disproof, request))) return answer;
+    return { ok: true, reply: { ...answer.reply, disproof: null } };
   };
 }
 
@@ -112,7 +123,14 @@ export async function verify(finding: Finding, verifier: Verifier, dismissals: D
   if (finding.severity === "MINOR") return finding;
   const answer = await verifier(finding, paragraphs(verifyInstructions, dismissalsText(finding, dismissals)));
   if (!answer.ok) return transition(finding, { kind: "verified", outcome: "unverified", reason: answer.reason });
-  const { verdict, reason } = answer.reply;
+  const { verdict, reason, disproof } = answer.reply;
+  if (OUTCOMES[verdict] === "refuted" && !disproof) {
+    return transition(finding, {
+      kind: "verified",
+      outcome: "disputed",
+      reason: `${cleanText(reason)} ${UNPROVEN}`.trim(),
+    });
+  }
   return transition(finding, { kind: "verified", outcome: OUTCOMES[verdict], reason: cleanText(reason) });
 }
 
