@@ -49,8 +49,8 @@ export async function runReview(given: ReviewRequest): Promise<Reviewed> {
       plan,
       verifier,
     ),
-    formFindings(request, plan, earlier.filter(isFormFinding)),
-    check(request, plan),
+    formFindings(request, plan, earlier.filter(isFormFinding), warn),
+    check(request, plan, warn),
   ]);
   request.onPanelDone?.();
   const triaged = await triage({ replies: panel.replies, carried, plan, request, verifier });
@@ -89,7 +89,11 @@ function assignReviewers(
 }
 
 /** A locked check runs with the company's settings, so that the repository's `ignore` does not hide files from it. */
-async function check({ workspace, subject, options }: ReviewRequest, plan: Plan): Promise<CheckHit[]> {
+async function check(
+  { workspace, subject, options }: ReviewRequest,
+  plan: Plan,
+  warn: (warning: Warning) => void,
+): Promise<CheckHit[]> {
   const { loaded, target } = workspace;
   const { files } = subject.change;
   const run = (ids: readonly CheckId[], settings: Settings, selected: SelectedFile[]): Promise<CheckHit[]> => {
@@ -97,6 +101,7 @@ async function check({ workspace, subject, options }: ReviewRequest, plan: Plan)
     const checks = { ...settings.checks, ...Object.fromEntries(off) };
     return runChecks({
       ...workspace,
+      warn,
       files,
       reviewed: selected.map(({ file }) => file),
       settings: { ...settings, checks },

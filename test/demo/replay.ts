@@ -20,9 +20,20 @@ export function replayer(): (request: ModelRequest) => Scripted {
     }
     const isAfterFix = text.includes('kind="new-changes"');
     const reply = (!isAfterFix && written.reviewers[role]) || {};
+    // The fix touches no log line, so every rule passes for it.
+    const asked = /each of these rules: (.*)/.exec(task)?.[1].split(", ") ?? [];
+    const rule_checks = asked.map((rule_id) => ({ rule_id, result: "PASS" }));
     const findings = (reply.findings ?? []).map((finding) => ({ ...USUAL, ...finding }));
     return {
-      json: { summary: null, scope_check: null, mentoring: null, strengths: [written.strength], ...reply, findings },
+      json: {
+        summary: null,
+        scope_check: null,
+        mentoring: null,
+        rule_checks,
+        strengths: [written.strength],
+        ...reply,
+        findings,
+      },
     };
   };
 }

@@ -93,16 +93,17 @@ describe("grounding", () => {
 
 describe("a compliance finding", () => {
   const before = {
-    "CLAUDE.md": "# Rules\n- Keep money in cents.\n\n## Front end only (`web/`)\n- Never call fetch directly.\n",
+    "CLAUDE.md":
+      "# Rules\n- P-1: Keep money in cents.\n\n## Front end only (`web/`)\n- P-2: Never call fetch directly.\n",
   };
   const edits = { "api/a.ts": `${FAULT}\n`, "web/a.ts": `${FAULT}\n` };
 
   test.each([
-    ["project-1", "api/a.ts", "Keep money in cents."],
-    ["[Project-1]", "api/a.ts", "Keep money in cents."],
-    ["project-2", "web/a.ts", "Never call fetch directly."],
-    ["project-2", "api/a.ts", null],
-    ["project-9", "api/a.ts", null],
+    ["P-1", "api/a.ts", "Keep money in cents."],
+    ["[p-1]", "api/a.ts", "Keep money in cents."],
+    ["P-2", "web/a.ts", "Never call fetch directly."],
+    ["P-2", "api/a.ts", null],
+    ["P-9", "api/a.ts", null],
     [null, "api/a.ts", null],
   ])("that cites %s in %s", async (rule_id, path, text) => {
     const { findings } = await hear({ "project-compliance": [finding({ rule_id, path })] }, { before, edits });
@@ -110,17 +111,14 @@ describe("a compliance finding", () => {
   });
 
   test("another reviewer's finding is kept, without the rule that does not cover it", async () => {
-    const { findings } = await hear(
-      { general: [finding({ rule_id: "project-2", path: "api/a.ts" })] },
-      { before, edits },
-    );
+    const { findings } = await hear({ general: [finding({ rule_id: "P-2", path: "api/a.ts" })] }, { before, edits });
     expect(findings).toMatchObject([{ rule: null }]);
   });
 
   test("front-end rules are not even shown for a change to api/", async () => {
     const nested = { ...before, "web/CLAUDE.md": "## Front end only\n- Use design tokens.\n" };
     const [{ text }] = (await hear({}, { before: nested, edits: { "api/a.ts": FAULT } })).requests;
-    expect(text).toMatch(/\[project-1\] .*Keep money in cents/);
+    expect(text).toMatch(/\[P-1\] .*Keep money in cents/);
     expect(text).not.toMatch(/design tokens|\] .*fetch directly/);
   });
 });

@@ -2,7 +2,7 @@ import { type DiffLine, diffLines, type FileChange, type Hunk } from "../../doma
 import { isSource } from "../../domain/paths.ts";
 import type { CommitView } from "../../ports/commit-view.ts";
 import { failedWith } from "../../ports/platform.ts";
-import { redact } from "../../secrets/redact.ts";
+import { redactAt } from "../../secrets/redact.ts";
 import { splitLines, truncate } from "../../text/strings.ts";
 
 const MAX_FILES = 30;
@@ -40,7 +40,7 @@ export async function enclosingBlocks(files: FileChange[], head: CommitView): Pr
   const blocks = new Map<string, ExtraLines>();
   let room = MAX_CHARACTERS;
   for (const file of edited) {
-    const lines = splitLines(redact(texts.get(file.path) ?? ""));
+    const lines = splitLines(redactAt(file.path, texts.get(file.path) ?? ""));
     const shown = new Set(diffLines(file).flatMap(({ kind, newLine }) => (kind === "removed" ? [] : [newLine])));
     const extra = new Map<number, string>();
     for (const hunk of file.hunks) {

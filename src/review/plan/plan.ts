@@ -98,6 +98,7 @@ export async function planReview(request: ReviewRequest): Promise<Plan> {
       ...loaded.warnings,
       ...rules.warnings,
       ...(selection.restored.size > 0 ? [readDespiteSettings(selection.restored)] : []),
+      ...(taskPlan?.warnings ?? []).map((message) => ({ file: options.plan, message })),
       ...(options.plan && !taskPlan ? [noPlan(options.plan)] : []),
     ],
   };

@@ -1,6 +1,6 @@
 import type { FileChange, Side } from "../../domain/change.ts";
 import { insideRepository, isSecretFile } from "../../domain/paths.ts";
-import { redact } from "../../secrets/redact.ts";
+import { redactAt } from "../../secrets/redact.ts";
 import { squeeze } from "../../text/strings.ts";
 import type { ReviewRequest } from "../input/request.ts";
 import type { Workspace } from "../input/workspace.ts";
@@ -39,7 +39,7 @@ export async function positionOf(
   if (isShownWhole || !insideRepository(path) || isSecretFile(path)) return "not-found";
   const side = file ? reported.side : "new";
   const content = await (side === "new" ? workspace.head.content(path) : workspace.base.content(file?.oldPath ?? path));
-  const passages = content?.kind === "text" ? [wholeFilePassage(redact(content.text), side)] : [];
+  const passages = content?.kind === "text" ? [wholeFilePassage(redactAt(path, content.text), side)] : [];
   const inFile = search((wanted) => (wanted === side ? passages : []));
   return (file && inFile && withinDiff(file, inFile)) ?? (isUnchanged ? "unchanged" : "not-found");
 }
@@ -72,7 +72,7 @@ export async function isInRepository(given: { path: string; quote: string }, req
     const content = await (side === "new"
       ? workspace.head.content(path)
       : workspace.base.content(file?.oldPath ?? path));
-    const text = squeeze(content?.kind === "text" ? redact(content.text) : "");
+    const text = squeeze(content?.kind === "text" ? redactAt(path, content.text) : "");
     const quotes = quoteVariants(given.quote).map((read) => squeeze(read(side).quote));
     // A bracket or a letter is in every file, and proves nothing.
     if (quotes.some((quote) => quote.length >= MIN_PROOF_LENGTH && /[\p{L}\p{N}]/u.test(quote) && text.includes(quote)))

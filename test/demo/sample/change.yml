@@ -17,9 +17,9 @@ base:
   CLAUDE.md: |
     # Shop service
 
-    - Money is a whole number of cents. Only `formatCents` turns it into text.
-    - Never log a customer's email or postal address. Log the order id instead.
-    - Routes check who is calling. Business rules live in `src/orders/`.
+    - SHOP-1: Money is a whole number of cents. Only `formatCents` turns it into text.
+    - SHOP-2: Never log a customer's email or postal address. Log the order id instead.
+    - SHOP-3: Routes check who is calling. Business rules live in `src/orders/`.
   src/money.ts: |
     const EUROS = new Intl.NumberFormat("en-IE", { style: "currency", currency: "EUR" });
 

@@ -50,10 +50,14 @@ reviewers:
         impact: Personal data reaches everyone who can read the logs, and outlives a request to delete it.
         suggestion: Drop the field. The order id is already there.
         replacement: '      services.log("order refunded", { orderId: order.id, cents, by: user.id });'
-        rule_id: project-2
+        rule_id: SHOP-2
         category: convention
         severity: IMPORTANT
         confidence: 98
+    rule_checks:
+      - { rule_id: SHOP-1, result: PASS }
+      - { rule_id: SHOP-2, result: FAIL }
+      - { rule_id: SHOP-3, result: PASS }
   security:
     findings:
       - path: src/routes.ts
@@ -73,6 +77,25 @@ reviewers:
     summary: >-
       Adds `POST /orders/:id/refunds`, with which support pays back part of an order inside a return window. The
       amount is saved, paid out and mailed in one transaction.
+    walkthrough:
+      - title: Refund rules
+        text: Decides whether an order can still be refunded and by how much, then saves, pays and mails the refund.
+        paths: [src/orders/refund.ts, src/orders/returns.ts]
+      - title: The route
+        text: Lets support call it, inside the order's transaction.
+        paths: [src/routes.ts]
+      - { title: Tests, text: Cover one refund and its limits., paths: [test/refund.test.ts], skim: true }
+    attention:
+      - {
+          path: src/orders/returns.ts,
+          line: 3,
+          text: "The 30-day window is fixed in code. Decide whether it should differ by product or country.",
+        }
+      - {
+          path: src/routes.ts,
+          line: 17,
+          text: "Anyone in support can refund any amount alone. Decide whether large refunds need a second person.",
+        }
     scope_check:
       intent: Let support refund an order in steps, up to what was paid, for 30 days after delivery.
       source: description
