@@ -72,6 +72,26 @@ function costCells({ requests, hostCalls }: Measured): (string | number)[] {
   ];
 }
 
+/** Each conversation that uses tools is billed this much thinking, as output of its last call. */
+const THINKING_TOKENS = 4000;
+
+export function priceTable(rows: [string, Measured][]): string {
+  return table(
+    ["Who uses tools and thinks", "Conversations that do", "Model calls", "Without thinking", "Cost"],
+    rows.map(([who, { requests }]) => {
+      const last = requests.filter(({ turn }) => turn === 2);
+      const usage = {
+        input_tokens: 0,
+        cache_creation_input_tokens: 0,
+        cache_read_input_tokens: 0,
+        output_tokens: THINKING_TOKENS,
+      };
+      const costs = [requests, [...requests, ...last.map(({ body }) => ({ body, usage }))]].map(billedUsd);
+      return [who, last.length, requests.length, ...costs.map((usd) => `$${usd.toFixed(2)}`)];
+    }),
+  );
+}
+
 export function slowModelTable(rows: { host: string; files: number; run: Measured }[], latency: Latency): string {
   return table(
     ["Host", "Files", "Calls that must follow one another", "Their time", "To the report", "Over"],

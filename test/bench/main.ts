@@ -3,11 +3,12 @@ import { availableParallelism, cpus, loadavg } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { HOSTS } from "../sandbox/hosts.ts";
-import { bundleTable, costTable, type Row, slowModelTable, speedTable, webhookTable } from "./figures.ts";
+import { bundleTable, costTable, priceTable, type Row, slowModelTable, speedTable, webhookTable } from "./figures.ts";
 import {
   measureAnswers,
   measureBundle,
   measureMemory,
+  measurePrice,
   measureSlowModel,
   measureSpeed,
   measureStartUp,
@@ -65,6 +66,7 @@ async function measureAll(workloads: Workload[]): Promise<void> {
   const rows = await sizeRows(workloads);
   section("Instant model", speedTable(rows));
   section("Tokens and cost", costTable(rows));
+  section(`Price of ${workloads[0].changedLines} lines`, priceTable(await measurePrice(hosts[0], workloads[0])));
   if (options.model > 0) section("Slow model", await slowModel(workloads.slice(0, 2)));
   const webhooks = [];
   for (const host of hosts) webhooks.push({ host: host.name, ...(await measureAnswers(host, workloads[0])) });

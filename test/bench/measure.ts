@@ -31,22 +31,42 @@ async function withRig<T>(starting: Promise<Rig>, use: (rig: Rig) => Promise<T>)
   return use(rig).finally(() => rig.stop());
 }
 
-/** In a new isolate, with tool turns, since a search holds a snapshot. This also fills the fakes' cache of git. */
+/** In a new isolate, with tool turns, since a search holds an index. This also fills the fakes' cache of git. */
 export function measureMemory(host: HostUnderTest, workload: Workload): Promise<{ peak: number; run: Measured }> {
   return withRig(startRig(host, workload, { inspectorPort: 0 }), async (rig) => {
     const inspector = await inspect(rig.worker.miniflare);
     let run: Measured;
     const peak = await inspector.peakDuring(async () => {
-      run = await rig.review({ usesTools: true });
+      run = await rig.review({ usesTools: () => true });
     });
     inspector.close();
     return { peak, run };
   });
 }
 
-/** The first is an isolate's first review. There may be ten at most: after that, specialists that find nothing rest. */
+/** The first is an isolate's first review. There may be ten at most: after that, specialists that find nothing are skipped. */
 export function measureSpeed(host: HostUnderTest, workload: Workload, count: number): Promise<Measured[]> {
   return withRig(startRig(host, workload), (rig) => repeat(count, () => rig.review()));
+}
+
+/** The reviewers whose prompts say that the diff is enough. */
+const READ_ONLY_THE_DIFF = ["overview", "readability", "global-compliance", "stack-compliance"];
+
+const ON_THE_SMALL_MODEL = [...READ_ONLY_THE_DIFF, "testing", "performance", "dry-solid"];
+
+/** Reviews in which all use tools, or only those who are told to explore; and one with specialists on a small model. */
+export async function measurePrice(host: HostUnderTest, workload: Workload): Promise<[string, Measured][]> {
+  const reviewers = Object.fromEntries(ON_THE_SMALL_MODEL.map((id) => [id, { model: "claude-haiku-5-5" }]));
+  const review = (usesTools: (role: string) => boolean, variables = {}) =>
+    withRig(startRig(host, workload, {}, variables), (rig) => rig.review({ usesTools }));
+  return [
+    ["All", await review(() => true)],
+    ["Those told to explore", await review((role) => !READ_ONLY_THE_DIFF.includes(role))],
+    [
+      "All, with seven reviewers on Haiku 5.5",
+      await review(() => true, { REVIEW_CONFIG: JSON.stringify({ reviewers }) }),
+    ],
+  ];
 }
 
 export function measureSlowModel(host: HostUnderTest, workload: Workload, latency: Latency): Promise<Measured> {

@@ -29,16 +29,16 @@ export interface Rig {
   worker: Workerd;
   fake: FakeHost;
   /** Reviews a new merge request with an empty prompt cache. Throws unless the review is whole. */
-  review(options?: { latency?: Latency; usesTools?: boolean }): Promise<Measured>;
+  review(options?: { latency?: Latency; usesTools?: (role: string) => boolean }): Promise<Measured>;
   stop(): Promise<void>;
 }
 
-export async function startRig(host: HostUnderTest, workload: Workload, miniflare = {}): Promise<Rig> {
+export async function startRig(host: HostUnderTest, workload: Workload, miniflare = {}, variables = {}): Promise<Rig> {
   const server = await serve();
   const modelUrl = `${server.url}/model`;
   const fake = host.create({ repository: workload.repository, url: `${server.url}/host` });
   const worker = await startWorkerd({
-    variables: { ...fake.variables, ...createFakeMessages({ url: modelUrl }).variables, ...VARIABLES },
+    variables: { ...fake.variables, ...createFakeMessages({ url: modelUrl }).variables, ...VARIABLES, ...variables },
     handlers: [],
     // Every request goes straight to that server. Miniflare's own relay would run in workerd and add to its time.
     miniflare: { outboundService: { external: { address: new URL(server.url).host, http: {} } }, ...miniflare },
@@ -46,7 +46,7 @@ export async function startRig(host: HostUnderTest, workload: Workload, miniflar
   return {
     worker,
     fake,
-    async review({ latency, usesTools = false } = {}) {
+    async review({ latency, usesTools = () => false } = {}) {
       const model = createFakeMessages({ url: modelUrl, latency, respond: scriptFor(workload, usesTools) });
       const calls: Call[] = [];
       server.handlers = [...model.handlers, ...fake.handlers];

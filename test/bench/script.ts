@@ -3,18 +3,27 @@ import type { ModelRequest, Responder, Scripted } from "../sandbox/messages/inde
 import { reported } from "../sandbox/messages/reported.ts";
 import type { Workload } from "./workload.ts";
 
-/** With `usesTools`, each reviewer and verifier first reads two files, then searches, and then answers. */
-export function scriptFor(workload: Workload, usesTools: boolean): Responder {
+/** A reviewer or verifier that `usesTools` first reads two files, then searches, and then answers. */
+export function scriptFor(workload: Workload, usesTools: (role: string) => boolean): Responder {
   return (request) => {
     const { role, turn } = request;
     if (role === "dedup") return { json: { groups: [] } };
-    if (usesTools && turn < 2) return toolTurn(workload, request);
+    if (usesTools(role) && turn < 2) return toolTurn(workload, request);
     if (role === "verifier") return { json: { reason: "Traced in the code.", verdict: "CONFIRMED" } };
     const [{ path, line }] = workload.faults;
     const findings = role === "security" && request.text.includes(`=== ${path} `) ? workload.faults.map(findingAt) : [];
+    const asked = /each of these rules: (.*)/.exec(request.task)?.[1].split(", ") ?? [];
+    const rule_checks = asked.map((rule_id) => ({ rule_id, result: "PASS" }));
     const strengths = [{ text: "The names are clear.", path, line }];
     return {
-      json: { summary: "It reworks request matching.", scope_check: null, mentoring: null, findings, strengths },
+      json: {
+        summary: "It reworks request matching.",
+        scope_check: null,
+        mentoring: null,
+        findings,
+        rule_checks,
+        strengths,
+      },
     };
   };
 }

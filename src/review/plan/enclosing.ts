@@ -6,7 +6,7 @@ import { redactAt } from "../../secrets/redact.ts";
 import { splitLines, truncate } from "../../text/strings.ts";
 
 const MAX_FILES = 30;
-const MAX_CHARACTERS = 48_000;
+const MAX_CHARACTERS = 24_000;
 const LINES_ABOVE = 60;
 const LINES_BELOW = 40;
 const MAX_LINE_LENGTH = 300;

@@ -2,7 +2,6 @@ import pLimit from "p-limit";
 import * as z from "zod";
 import system from "../../../prompts/panel/verifier.md";
 import verifyInstructions from "../../../prompts/panel/verify.md";
-import type { FileChange } from "../../domain/change.ts";
 import type { Finding, Verification } from "../../domain/finding.ts";
 import { transition } from "../../domain/lifecycle.ts";
 import { cleanText } from "../../domain/redact.ts";
@@ -17,11 +16,11 @@ import { oneOf } from "../panel/reply.ts";
 import { charactersOf, total } from "../panel/split.ts";
 import { isProtected } from "../plan/locks.ts";
 import type { Plan } from "../plan/plan.ts";
-import { diffText, shownLines } from "../prompt/diff.ts";
+import { diffText, type ShownFile, shownLines } from "../prompt/diff.ts";
 import { note, paragraphs, untrusted } from "../prompt/text.ts";
 import { isInRepository } from "./position.ts";
 
-/** Up to this size every verifier shares the whole diff; past it, each gets the lines around its finding. */
+/** Up to this size every verifier shares the whole diff. Each also gets the function or the lines around its finding. */
 const SHARED_DIFF = { lines: 2000, characters: 160_000 };
 const EXCERPT_LINES = 80;
 const MAX_EXCERPT_LINES = 1000;
@@ -60,10 +59,10 @@ export function createVerifier(request: ReviewRequest, plan: Plan, tools: Tool[]
   return async (finding, instructions) => {
     shared ??= [
       contextText(request.subject, plan, loaded.settings.language),
-      sharesDiff ? untrusted("diff", diffText(plan.files)) : "",
+      sharesDiff ? untrusted("diff", diffText(plan.files.map(({ file, shortened }) => ({ file, shortened })))) : "",
     ];
     const shown = plan.files.find(({ file }) => file.path === finding.path);
-    const excerpt = shown && (!sharesDiff || shown.shortened) && excerptOf(shown.file, finding);
+    const excerpt = shown && (!sharesDiff || shown.shortened || shown.enclosing) && excerptOf(shown, finding);
     // A repository must not choose a weaker judge for what the company has locked.
     const settings = isProtected(finding, loaded) ? loaded.company : loaded.settings;
     const question = {
@@ -106,7 +105,7 @@ export function claimText(finding: Finding): string {
   return untrusted("claim", rows.join("\n"));
 }
 
-function excerptOf(file: FileChange, { lines }: Finding): string {
+function excerptOf({ file, enclosing: all = new Map() }: ShownFile, { lines }: Finding): string {
   const centre = lines?.start ?? 1;
   const isNear = (line: number): boolean => !lines || Math.abs(line - centre) <= EXCERPT_LINES;
   const hunks = file.hunks
@@ -116,7 +115,11 @@ function excerptOf(file: FileChange, { lines }: Finding): string {
         .slice(0, MAX_EXCERPT_LINES),
     }))
     .filter((hunk) => hunk.lines.length > 0);
-  return untrusted("diff", truncate(diffText([{ file: { ...file, hunks }, shortened: false }]), MAX_EXCERPT));
+  const enclosing = new Map([...all].filter(([line]) => isNear(line)));
+  return untrusted(
+    "diff",
+    truncate(diffText([{ file: { ...file, hunks }, shortened: false, enclosing }]), MAX_EXCERPT),
+  );
 }
 
 export async function verify(finding: Finding, verifier: Verifier, dismissals: Dismissal[]): Promise<Finding> {
