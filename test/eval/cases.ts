@@ -17,6 +17,8 @@ const caseSchema = z.object({
   repo: z.string(),
   base_sha: z.string(),
   head_sha: z.string(),
+  /** The later commit that fixed the bug in `findings`. */
+  fixed_by: z.string().nullish(),
   title: z.string().nullish(),
   description: z.string().nullish(),
   findings: z.array(labelSchema),
@@ -25,6 +27,12 @@ const caseSchema = z.object({
 
 export type Label = z.output<typeof labelSchema>;
 export type Case = z.output<typeof caseSchema>;
+
+/** An ordinary change was merged and has no label. */
+export function kindOf({ fixed_by, findings }: Case): "shipped" | "labelled" | "ordinary" {
+  if (findings.length === 0) return "ordinary";
+  return fixed_by ? "shipped" : "labelled";
+}
 
 export function readCases(file: string): Case[] {
   try {

@@ -3,16 +3,23 @@ import { paragraphs } from "../../src/review/prompt/text.ts";
 import { oneLine } from "../../src/text/strings.ts";
 import type { Label } from "./cases.ts";
 import type { Claim } from "./claims.ts";
+import { panel, plain } from "./comparison.ts";
+import type { Grade } from "./grader.ts";
 import type { Judged } from "./run-case.ts";
-import { pairUp, threads } from "./score.ts";
+import { matchesOf, pairUp, threads } from "./score.ts";
 
 /** The misses and the noise of one case, for whoever improves the prompts. */
 export function caseDetails(one: Judged): string {
   const posted = threads(one);
-  const pairs = pairUp(one, posted);
+  const pairs = pairUp(posted, (finding) => matchesOf(one, finding));
   const hits = [...pairs.values()];
   const { findings, statistics } = one.result;
-  const line = (finding: Finding): string => findingLine(finding, one.matches[findings.indexOf(finding)] ?? []);
+  const line = (finding: Finding): string =>
+    findingLine(finding, matchesOf(one, finding)) + gradeText(panel(one)[posted.indexOf(finding)]?.grade);
+  const comments = plain(one).map(({ path, line, text, sources, matches, grade }) => {
+    const facts = [...sources, ...matches.map((label) => `matches label ${label}`)].join(", ");
+    return `${path}:${line} (${facts}) ${text}${gradeText(grade)}`;
+  });
   const missed = one.labels.flatMap((label, index) =>
     pairs.has(index) ? [] : [`label ${index}, ${labelLine(label)}`],
   );
@@ -23,6 +30,7 @@ export function caseDetails(one: Judged): string {
     section("Threads without a label", posted.filter((finding) => !hits.includes(finding)).map(line)),
     section("Threads with a label", hits.map(line)),
     section("Findings without a thread", findings.filter((finding) => !posted.includes(finding)).map(line)),
+    section("Comments of the plain pass", comments),
   );
 }
 
@@ -45,6 +53,10 @@ function findingLine(finding: Finding, labels: number[]): string {
   const { path, lines, severity, confidence, sources, title, problem, verification } = finding;
   const facts = [severity, confidence, ...sources, ...labels.map((label) => `matches label ${label}`)].join(", ");
   return `${path}:${lines?.start ?? "-"} (${facts}) ${title}: ${problem} [${verification.outcome}: ${verification.reason}]`;
+}
+
+function gradeText(grade: Grade | undefined): string {
+  return grade ? ` [issue ${grade.issue}, ${grade.verdict}: ${grade.reason}]` : "";
 }
 
 function labelLine({ path, start_line, text }: Label): string {

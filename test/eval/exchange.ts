@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
 import { paragraphs } from "../../src/review/prompt/text.ts";
@@ -24,19 +24,19 @@ export interface Waiting {
 export class Exchange {
   readonly waiting: Waiting[] = [];
   readonly #root: string;
-  readonly #caseName: string;
+  readonly caseName: string;
   readonly onlyRole: string | null | undefined;
 
   /** With `onlyRole`, nothing is written in the folder of any other; with null, in none. */
   constructor(root: string, caseName: string, onlyRole?: string | null) {
     this.#root = root;
-    this.#caseName = caseName;
+    this.caseName = caseName;
     this.onlyRole = onlyRole;
   }
 
   /** Null when there is no usable reply yet. The request then waits in its file. */
   replyTo(role: string, request: RequestText, schema: z.ZodType): Reply | null {
-    const stem = join(this.#root, encodeURIComponent(role), this.#caseName, request.name);
+    const stem = join(this.#root, encodeURIComponent(role), this.caseName, request.name);
     const read = existsSync(stem + REPLY) ? readReply(stem + REPLY, schema, request.allowsTools) : null;
     const reply = typeof read === "string" ? null : read;
     if (!reply) this.waiting.push({ role, file: stem + WAITING, problem: typeof read === "string" ? read : null });
@@ -47,7 +47,7 @@ export class Exchange {
   /** Withdraws the requests that have been answered or are no longer asked. Replies stay, to be found again. */
   sweep(): void {
     for (const role of foldersIn(this.#root).filter((name) => this.#mayWrite(decodeURIComponent(name)))) {
-      for (const file of requestsIn(join(this.#root, role, this.#caseName))) {
+      for (const file of requestsIn(join(this.#root, role, this.caseName))) {
         if (!this.waiting.some((one) => one.file === file)) rmSync(file, { force: true });
       }
     }
@@ -80,11 +80,17 @@ export function replyFileOf(request: string): string {
 function writeRequest(file: string, role: string, { instructions, shared, text }: RequestText): void {
   const folder = dirname(file);
   mkdirSync(folder, { recursive: true });
-  writeFileSync(join(folder, "..", "instructions.md"), instructions);
+  writeWhole(join(folder, "..", "instructions.md"), instructions);
   // The verifier gets many questions on one diff, which is then read once.
   const context = role === "verifier" && shared ? `context-${hashOf(shared)}.md` : null;
   if (context) writeFileSync(join(folder, context), `${shared}\n`);
   writeFileSync(file, `${paragraphs(context ? `Context: ${context}` : shared, text)}\n`);
+}
+
+/** Several answerers may share a file, and none must read half of it. */
+export function writeWhole(file: string, text: string): void {
+  writeFileSync(`${file}.${process.pid}`, text);
+  renameSync(`${file}.${process.pid}`, file);
 }
 
 /** The reply, or what is wrong with it. */

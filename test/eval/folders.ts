@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import guide from "./answerer.md";
+import { writeWhole } from "./exchange.ts";
 import type { Setup } from "./run-case.ts";
 
 const POINTER = ".setup";
@@ -8,8 +9,8 @@ const POINTER = ".setup";
 /** Readies both exchange folders. The setup holds the labels, so it is kept in `results`. */
 export function prepareFolders(setup: Setup, results: string, program: string): void {
   const saved = join(results, "setup.json");
-  writeFileSync(saved, JSON.stringify(setup));
-  for (const folder of Object.values(setup.folders ?? {})) {
+  writeWhole(saved, JSON.stringify(setup));
+  for (const folder of setup.folders ? [setup.folders.review, setup.folders.grading] : []) {
     mkdirSync(folder, { recursive: true });
     writeFileSync(join(folder, POINTER), saved);
     writeFileSync(

@@ -1,16 +1,18 @@
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { getResponse } from "msw";
 import { afterAll, expect, test, vi } from "vitest";
+import { GitRepository } from "../sandbox/git-repository.ts";
 import { createFakeMessages } from "../sandbox/messages/index.ts";
 import { answer } from "./answer.ts";
+import { contribution } from "./comparison.ts";
 import { evaluate } from "./evaluate.ts";
 import { foldersIn, replyFileOf, requestsOfRole } from "./exchange.ts";
 import { prepareFolders } from "./folders.ts";
 import { isNear } from "./judge.ts";
 import { commitChange } from "./own-cases.ts";
-import { contribution, median, score, threads } from "./score.ts";
+import { median, score, threads } from "./score.ts";
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), "mergejury-eval-")));
 afterAll(() => rmSync(root, { recursive: true, force: true }));
@@ -32,7 +34,7 @@ const one = {
 const FAULT = { path: "mean.py", evidence: "    return sum(xs) / len(xs)", title: "Divides by zero" };
 const FOUND = { findings: [{ ...FAULT, category: "correctness", severity: "IMPORTANT", confidence: 90 }] };
 const NOTHING = { findings: [], strengths: [{ text: "Read", path: "mean.py", line: 2 }] };
-const JUDGED = { matches: [0, 1].map((reference) => ({ reason: "Same", finding: 0, reference })) };
+const JUDGED = { matches: [0, 1].map((reference) => ({ reason: "Same", comment: 0, reference })) };
 const ruling = (text) => ({ reason: "Traced", verdict: text.includes("undefined") ? "FALSE_POSITIVE" : "CONFIRMED" });
 
 function expectScores(text) {
@@ -41,12 +43,13 @@ function expectScores(text) {
   expect(text).toContain("| Accepted | 2 | 0 | 0 | 0 | 2 | 0 |");
 }
 
-function inFiles(name) {
+function inFiles(name, changes = {}) {
   const [review, grading, results] = ["", "-grading", "-results"].map((ending) => join(root, name + ending));
-  const setup = { cases: [one], clones: root, variables: {}, folders: { review, grading }, claims: true };
+  const folders = { review, grading, toolResults: join(results, "tools") };
+  const setup = { cases: [one], clones: root, variables: {}, folders, claims: true, ...changes };
   mkdirSync(results);
   prepareFolders(setup, results, "unused");
-  return { review, grading, run: async (cases = [one]) => (await evaluate(cases, setup, results)).text };
+  return { review, grading, run: async (cases = setup.cases) => (await evaluate(cases, setup, results)).text };
 }
 
 function reply(folder, value) {
@@ -54,7 +57,7 @@ function reply(folder, value) {
     const json = typeof value === "function" ? value(readFileSync(file, "utf8")) : value;
     writeFileSync(replyFileOf(file), JSON.stringify(json));
   }
-  return answer(folder);
+  return answer([folder]);
 }
 
 test("a run through files stops at each stage and resumes to a score", async () => {
@@ -88,6 +91,75 @@ test("a run through files stops at each stage and resumes to a score", async () 
   expect(requestsOfRole(quick)).toEqual([]);
 });
 
+test("the panel and the plain pass are graded blind, and a shipped bug matches at any distance", async () => {
+  const shipped = { ...one, fixed_by: "later", findings: [label("LABEL: an empty list raises", 40)] };
+  const cases = [shipped, { ...one, id: "ordinary", findings: [] }];
+  const { review, grading, run } = inFiles("baseline", { cases, claims: false, plain: true, grader: true });
+  await run();
+  const comment = (title, severity) => ({ path: "mean.py", line: 2, title, body: "", severity });
+  const comments = [comment("Fails on `[]`", "serious"), comment("Rename it", "minor")];
+  await reply(join(review, "plain"), { comments });
+  await reply(join(review, "quick"), FOUND);
+  await reply(join(review, "security"), NOTHING);
+  await run();
+  await reply(join(review, "verifier"), ruling);
+  await run();
+
+  const rowsOf = (text) => text.match(/^\{"comment".*/gm).map((row) => JSON.parse(row));
+  const asked = readFileSync(requestsOfRole(join(grading, "grader"))[0], "utf8");
+  expect(asked).not.toMatch(/LABEL|plain|quick|IMPORTANT|serious|minor|`\[/);
+  expect(rowsOf(asked).map(Object.keys)).toEqual(Array(3).fill(["comment", "path", "line", "text"]));
+  await reply(join(grading, "grader"), (text) => {
+    const { comment: first } = rowsOf(text).find((row) => row.text.includes("zero"));
+    const grade = ({ comment, text }) =>
+      text.includes("Rename") ? { comment, verdict: "WRONG" } : { comment, verdict: "WORTH_FIXING", same_as: first };
+    return { grades: rowsOf(text).map((row) => ({ reason: "Read", same_as: null, ...grade(row) })) };
+  });
+  await reply(join(grading, "judge"), (text) => ({
+    matches: [{ reason: "Same", reference: 0, comment: rowsOf(text).find((row) => row.text.includes("zero")).comment }],
+  }));
+  const text = await run();
+  expect(text).toContain("| Shipped bugs in threads, of 1 | 1 | 0 | 0 |");
+  expect(text).toContain("| Issues worth fixing, of the 2 found | 2 | 2 | 2 |");
+  expect(text).toContain("| Worth fixing; wrong | 2; 0 | 2; 2 | 2; 0 |");
+  expect(text).toContain("| Median threads on an ordinary change | 1 | 2 | 1 |");
+  expect(text).toContain("| quick | 2 | 2 | 2 | 2 | 1 | 2 | 2 | 1 |");
+});
+
+test("answerers share a role by case, and one with several roles gets each change in one of them", async () => {
+  const { review, run } = inFiles("shares", { cases: [one, { ...one, id: "second" }] });
+  await run();
+  const roles = [join(review, "quick"), join(review, "security")];
+  const listed = async (...given) => (await answer(...given)).match(/\w+\/\w+(?=\/\w+\.request)/g) ?? [];
+  const [first, second] = await Promise.all(["1/2", "2/2"].map((share) => listed([roles[0]], { share })));
+  expect([first.length, new Set([...first, ...second]).size]).toEqual([1, 2]);
+  await expect(answer(roles)).rejects.toThrow("--as NAME");
+  await expect(answer([roles[0]], { share: "3/2" })).rejects.toThrow("not a share");
+  expect(await listed(roles, { as: "a" })).toEqual([...first, ...second]);
+  expect(await listed([roles[1]], { as: "a" })).toEqual([]);
+  expect(await listed(roles, { as: "b" })).toEqual([...first, ...second].map((at) => at.replace("quick", "security")));
+});
+
+test("no tool reaches a commit after the head", async () => {
+  const later = GitRepository.create(change.base);
+  const [base_sha, head_sha] = [later.git("rev-parse", "main"), later.commit("main", change.head, change.title)];
+  later.commit("main", { "mean.py": "def mean(xs): FUTURE\n", "FUTURE.py": "mean(1)\n" }, "FUTURE fix");
+  const cases = [{ ...one, repo: basename(later.path), base_sha, head_sha }];
+  const { review, run } = inFiles("future", { cases, clones: dirname(later.path) });
+  await run();
+  const folder = join(review, "quick");
+  const opening = readFileSync(requestsOfRole(folder)[0], "utf8");
+  const names = readFileSync(join(folder, "instructions.md"), "utf8").match(/(?<=^# Tool: ).*/gm);
+  const inputs = [{ path: "mean.py", query: "mean(" }, { path: "" }, { path: "mean.py", revision: "main" }];
+  const results = await reply(
+    folder,
+    names.flatMap((name) => inputs.map((input) => ({ name, input }))),
+  );
+  later.remove();
+  expect(results).toContain("use.py");
+  expect(opening + results).not.toContain("FUTURE");
+});
+
 test("tool calls end at the engine's turn limit", async () => {
   const { review, run } = inFiles("turns");
   await run();
@@ -112,6 +184,7 @@ test("with a key the API answers, and a missing clone fails only its own case", 
 
 test("a label counts once, and only threads count", () => {
   const finding = (sources, severity = "IMPORTANT", outcome = "confirmed") => ({
+    ...{ title: "", problem: "", impact: "", suggestion: "" },
     sources,
     severity,
     lines: {},

@@ -1,47 +1,54 @@
-import { z } from "zod";
 import type { Finding } from "../../src/domain/finding.ts";
+import { asComment, type Comment, matchComments } from "../../src/node/backtest/judge.ts";
 import type { ReviewRequest } from "../../src/review/input/request.ts";
-import { paragraphs, untrusted } from "../../src/review/prompt/text.ts";
-import type { Label } from "./cases.ts";
-import system from "./judge.md";
+import { type Case, hashOf, type Label } from "./cases.ts";
 
 /** Two people who comment on one fault seldom choose the very same lines. */
 export const NEAR_LINES = 5;
 
-const judgementSchema = z.object({
-  matches: z.array(z.object({ reason: z.string(), finding: z.int(), reference: z.int() })),
-});
+type Placed = Pick<Finding, "path" | "alsoAt"> & { lines: { start: number; end: number } | null };
 
-/** For each finding, the indexes of the labels near it that the judge takes for the same issue; or why it failed. */
-export async function matchFindings(
-  findings: Finding[],
-  labels: Label[],
-  request: ReviewRequest,
-): Promise<number[][] | string> {
-  const near = findings.map((finding) => labels.flatMap((label, index) => (isNear(finding, label) ? [index] : [])));
-  if (near.flat().length === 0) return near;
-  const answer = await request.jury.model.ask({
-    role: "judge",
-    model: request.workspace.loaded.settings.strong_model,
-    effort: "medium",
-    system,
-    shared: [],
-    task: pairsText(findings, labels, near),
-    schema: judgementSchema,
-    tools: [],
-    maxTurns: 1,
-    maxTokens: 8000,
-    deadlineMs: 300_000,
-    purse: "verification",
-  });
-  if (!answer.ok) return answer.reason;
-  const { matches } = answer.reply;
-  return near.map((candidates, finding) =>
-    candidates.filter((label) => matches.some((match) => match.finding === finding && match.reference === label)),
-  );
+/** The indexes of the labels that each finding and each comment of the plain pass matches. */
+export interface Matches {
+  findings: number[][];
+  plain: number[][];
 }
 
-export function isNear({ path, lines, alsoAt }: Finding, label: Label): boolean {
+/**
+ * The lines of a shipped bug come from its fix, so any comment may match it. Other labels match only what is near.
+ * Returns the reason if the judge fails.
+ */
+export async function matchLabels(
+  one: Case,
+  findings: Finding[],
+  plain: Comment[],
+  request: ReviewRequest,
+): Promise<Matches | string> {
+  const all = [
+    ...findings.map((finding) => ({ comment: asComment(finding), place: finding })),
+    ...plain.map((comment) => ({ comment, place: placeOf(comment) })),
+  ];
+  const mixed = mix(all, ({ comment }) => comment);
+  const comparison = {
+    comments: mixed.map(({ comment: { path, line, text } }) => ({ path, line, text })),
+    references: one.findings.map(({ path, start_line, text }) => ({ path, line: start_line, text })),
+    candidates: mixed.map(({ place }) =>
+      one.findings.flatMap((label, index) => (one.fixed_by || isNear(place, label) ? [index] : [])),
+    ),
+  };
+  const answer = await matchComments(comparison, request.jury.model, request.workspace.loaded.settings.strong_model);
+  if (!answer.ok) return `The judge gave no answer. ${answer.reason}`;
+  const matches = all.map((item) => answer.reply[mixed.indexOf(item)] ?? []);
+  return { findings: matches.slice(0, findings.length), plain: matches.slice(findings.length) };
+}
+
+/** An order that is the same on every run and does not depend on who wrote what. */
+export function mix<Item>(items: Item[], commentOf: (item: Item) => Comment): Item[] {
+  const key = (item: Item): string => hashOf(commentOf(item).text);
+  return items.toSorted((a, b) => key(a).localeCompare(key(b)));
+}
+
+export function isNear({ path, lines, alsoAt }: Placed, label: Label): boolean {
   const others = alsoAt.map(({ path, line }) => ({ path, start: line, end: line }));
   // A place without a line stands for its whole file.
   return [{ path, start: lines?.start, end: lines?.end }, ...others].some(
@@ -52,13 +59,6 @@ export function isNear({ path, lines, alsoAt }: Finding, label: Label): boolean 
   );
 }
 
-function pairsText(findings: Finding[], labels: Label[], near: number[][]): string {
-  const references = labels.flatMap(({ path, start_line: line, text }, reference) =>
-    near.flat().includes(reference) ? [JSON.stringify({ reference, path, line, text })] : [],
-  );
-  const rows = findings.flatMap(({ path, lines, title, problem, suggestion }, finding) => {
-    const row = { finding, candidates: near[finding], path, line: lines?.start, title, problem, suggestion };
-    return row.candidates?.length ? [JSON.stringify(row)] : [];
-  });
-  return paragraphs(untrusted("references", references.join("\n")), untrusted("findings", rows.join("\n")));
+function placeOf({ path, line }: Comment): Placed {
+  return { path, lines: line === null ? null : { start: line, end: line }, alsoAt: [] };
 }

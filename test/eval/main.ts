@@ -11,6 +11,8 @@ interface Flags {
   exchange?: string;
   only?: string;
   claims: boolean;
+  plain: boolean;
+  grader: boolean;
 }
 
 const program = new Command("npm run eval --")
@@ -20,11 +22,15 @@ const program = new Command("npm run eval --")
   .option("--exchange <folder>", "for requests and replies; FOLDER-grading and FOLDER-results are made beside it")
   .option("--only <ids>", "the cases to run, separated by commas")
   .option("--no-claims", "do not put the labelled comments to the verifier")
+  .option("--no-plain", "do not run the plain pass beside the panel")
+  .option("--no-grader", "do not ask whether each thread is worth fixing")
   .action(run);
 program
-  .command("answer <folder>")
-  .description("check the replies in one role's folder, and run their tool calls")
-  .action(async (folder) => console.log(await answer(folder)));
+  .command("answer <folders...>")
+  .description("check the replies in a role's folder, and run their tool calls")
+  .option("--share <i/n>", "only every n-th case, from the i-th, so that n answerers can share a role")
+  .option("--as <name>", "the answerer's name, needed for several roles: it gets no change in two of them")
+  .action(async (folders, answerer) => console.log(await answer(folders, answerer)));
 
 await program.parseAsync().catch((error) => {
   console.error(error.message);
@@ -43,10 +49,11 @@ async function run(file: string | undefined, folder: string | undefined, flags: 
   const cases = given ?? buildOwnCases(clones);
   const selected = selectCases(cases, flags.only?.match(/[^\s,]+/g) ?? []);
   const { ANTHROPIC_API_KEY, REVIEW_CONFIG, MAX_USD_PER_REVIEW } = process.env;
-  const folders = ANTHROPIC_API_KEY?.trim() ? null : { review, grading: `${review}-grading` };
+  const files = { review, grading: `${review}-grading`, toolResults: join(results, "tools") };
+  const folders = ANTHROPIC_API_KEY?.trim() ? null : files;
   // In file mode the setup is saved, so it must hold no secret.
   const variables = folders ? { REVIEW_CONFIG, MAX_USD_PER_REVIEW } : process.env;
-  const setup = { cases, clones, variables, folders, claims: flags.claims };
+  const setup = { cases, clones, variables, folders, claims: flags.claims, plain: flags.plain, grader: flags.grader };
   if (folders) prepareFolders(setup, results, keepThisBuild(review));
   if (!file) console.log("The project's own set is model-written and model-labelled.");
   const { text, ok } = await evaluate(selected, setup, results);

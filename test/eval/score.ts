@@ -3,7 +3,7 @@ import { isOpen, needsFix } from "../../src/domain/lifecycle.ts";
 import type { Judged } from "./run-case.ts";
 
 /** The findings of a case that count as the review's output. */
-export type Output = (one: Judged) => Finding[];
+export type Output = (one: Pick<Judged, "result" | "maxThreads">) => Finding[];
 
 export interface Score {
   findings: number;
@@ -15,7 +15,7 @@ export interface Score {
   f1: number | null;
 }
 
-const inline = ({ result, maxThreads }: Judged, wanted: (finding: Finding) => boolean): Finding[] =>
+const inline = ({ result, maxThreads }: Parameters<Output>[0], wanted: (finding: Finding) => boolean): Finding[] =>
   result.findings.filter((finding) => finding.lines && wanted(finding)).slice(0, maxThreads);
 
 export const threads: Output = (one) => inline(one, needsFix);
@@ -26,42 +26,29 @@ export const wholeReport: Output = ({ result }) => result.findings.filter(isOpen
 export function score(cases: Judged[], pick: Output): Score {
   const findings = sum(cases, (one) => pick(one).length);
   const labels = sum(cases, (one) => one.labels.length);
-  const matched = sum(cases, (one) => pairUp(one, pick(one)).size);
+  const matched = sum(cases, (one) => pairUp(pick(one), (finding) => matchesOf(one, finding)).size);
   const share = (part: number, whole: number): number | null => (whole > 0 ? part / whole : null);
   const [precision, recall] = [share(matched, findings), share(matched, labels)];
   return { findings, labels, matched, precision, recall, f1: share(2 * matched, findings + labels) };
 }
 
-/** The most pairs that use no finding and no label twice, by label. A second thread on one fault is noise. */
-export function pairUp({ result, matches }: Judged, findings: Finding[]): Map<number, Finding> {
-  const pairs = new Map<number, Finding>();
-  const place = (finding: Finding, tried: Set<number>): boolean =>
-    (matches[result.findings.indexOf(finding)] ?? []).some((label) => {
+export function matchesOf({ result, matches }: Judged, finding: Finding): number[] {
+  return matches[result.findings.indexOf(finding)] ?? [];
+}
+
+/** The most pairs that use no comment and no label twice, by label. A second thread on one fault is noise. */
+export function pairUp<Item>(items: Item[], labelsOf: (item: Item) => number[]): Map<number, Item> {
+  const pairs = new Map<number, Item>();
+  const place = (item: Item, tried: Set<number>): boolean =>
+    labelsOf(item).some((label) => {
       if (tried.has(label)) return false;
       const holder = pairs.get(label);
       if (holder && !place(holder, tried.add(label))) return false;
-      pairs.set(label, finding);
+      pairs.set(label, item);
       return true;
     });
-  for (const finding of findings) place(finding, new Set());
+  for (const item of items) place(item, new Set());
   return pairs;
-}
-
-/** What one reviewer has a part in, and what would be lost without it. */
-export function contribution(cases: Judged[], id: string) {
-  const runs = cases.flatMap(({ result }) => result.reviewers.filter((run) => run.id === id));
-  const its = score(cases, (one) => threads(one).filter(({ sources }) => sources.includes(id)));
-  const all = score(cases, threads);
-  const without = score(cases, (one) => threads(one).filter(({ sources }) => sources.some((other) => other !== id)));
-  return {
-    changes: runs.length,
-    reported: sum(runs, (run) => run.reported),
-    threads: its.findings,
-    matched: its.matched,
-    threadsAlone: all.findings - without.findings,
-    matchedAlone: all.matched - without.matched,
-    f1Without: without.f1,
-  };
 }
 
 export function median(values: number[]): number {
