@@ -16,6 +16,8 @@ const MAX_CACHED_CHARACTERS = 4 * 1024 * 1024;
 
 /** Blobs by object id: in zip archives where the server allows it, else one by one. */
 export class Blobs {
+  /** How many files took a request of their own. */
+  singleReads = 0;
   readonly #client: Client;
   readonly #repository: RepositoryRef;
   readonly #cached = new Map<string, FileContent>();
@@ -80,6 +82,7 @@ export class Blobs {
   }
 
   async #single(blobId: string): Promise<FileContent | null> {
+    this.singleReads++;
     const { id, project } = this.#repository;
     const reply = await this.#client
       .git(downloadSchema, (git) => git.getBlobContent(id, blobId, project))

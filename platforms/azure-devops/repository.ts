@@ -7,22 +7,25 @@ import {
 import * as z from "zod";
 import type { FileContent } from "../../src/domain/content.ts";
 import { type Host, HostError } from "../../src/ports/platform.ts";
-import type { Listing, Repository, Snapshot } from "../../src/ports/repository.ts";
+import type { Commit, Listing, Repository, Snapshot } from "../../src/ports/repository.ts";
 import { chunks } from "../../src/text/chunks.ts";
 import { Memo } from "../common/memo.ts";
-import { collectSnapshot } from "../common/snapshot.ts";
+import { checkSingleReads, collectSnapshot, hasBinaryName, type StreamedFile } from "../common/snapshot.ts";
 import { Blobs, downloadedContent } from "./blobs.ts";
 import type { Client, RepositoryRef } from "./client.ts";
 import { nullIfUnsupported } from "./failure.ts";
-import { downloadSchema, itemSchema, jsonOf, refsSchema, repositorySchema } from "./schema.ts";
+import { commitSchema, downloadSchema, idSchema, itemSchema, jsonOf, refsSchema, repositorySchema } from "./schema.ts";
 
 /** Up to this many files are read by path; for more, a listing and one archive are quicker. */
 const MAX_READS_BY_PATH = 6;
-const MAX_SNAPSHOT_FILES = 10_000;
 /** The SDK's methods take long lists of optional arguments. */
 const _ = undefined;
 
 const folderSchema = z.object({ isFolder: z.literal(true), path: z.string(), objectId: z.string() });
+const wholeCommitSchema = commitSchema.extend({
+  parents: z.array(idSchema).catch([]),
+  author: z.object({ date: z.coerce.date() }).nullable().catch(null),
+});
 
 interface Tree {
   /** Each file's path, and its object id if the server gave one. */
@@ -59,15 +62,44 @@ export class AzureRepository implements Repository {
     return { paths: [...files.keys()], partial };
   }
 
-  async snapshot(commit: string, wanted: (path: string) => boolean, maxBytes: number): Promise<Snapshot> {
+  snapshot(commit: string, wanted: (path: string) => boolean, maxBytes: number): Promise<Snapshot> {
+    return collectSnapshot(this.streamFiles(commit, wanted), maxBytes);
+  }
+
+  async *streamFiles(commit: string, wanted: (path: string) => boolean): AsyncGenerator<StreamedFile> {
     const listing = await this.listFiles(commit, "");
-    const paths = listing.paths.filter((path) => wanted(path));
-    const partial = listing.partial || paths.length > MAX_SNAPSHOT_FILES;
-    return collectSnapshot(this.#read(commit, paths.slice(0, MAX_SNAPSHOT_FILES)), maxBytes, partial);
+    const paths = listing.paths.filter((path) => !hasBinaryName(path) && wanted(path));
+    const before = this.blobs.singleReads;
+    let served = 0;
+    for await (const file of this.#read(commit, paths)) {
+      served++;
+      yield file;
+      checkSingleReads("Azure DevOps", this.blobs.singleReads - before);
+    }
+    if (listing.partial) throw new HostError("refused", "Azure DevOps did not list every file.");
+    if (served < paths.length) throw new HostError("refused", "Azure DevOps did not serve every file.");
+  }
+
+  async history(commit: string, path: string, limit: number): Promise<Commit[]> {
+    const { id, project } = this.#ref;
+    const criteria = { itemPath: `/${path}`, itemVersion: at(commit), $top: limit };
+    const listed = await this.#client.git(z.array(commitSchema), (git) => git.getCommits(id, criteria, project));
+    // The list has no parents, and cuts messages short.
+    const read = async ({ commitId }: { commitId: string }): Promise<Commit> => {
+      const whole = await this.#client.git(wholeCommitSchema, (git) => git.getCommit(commitId, id, project));
+      return {
+        id: commitId,
+        parent: whole.parents[0] ?? null,
+        date: whole.author?.date.toISOString() ?? "",
+        message: whole.comment,
+      };
+    };
+    return Promise.all(listed.slice(0, limit).map(read));
   }
 
   /** Null when there is no such file. */
   async readByPath(commit: string, path: string): Promise<FileContent | null> {
+    this.blobs.singleReads++;
     const reply = await this.download(commit, path);
     // A folder is answered with its description.
     if (!reply || folderSchema.safeParse(jsonOf(reply.bytes)).data?.path === `/${path}`) return null;

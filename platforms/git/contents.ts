@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import { decodeContent, type FileContent, MAX_FILE_BYTES } from "../../src/domain/content.ts";
 import { HostError } from "../../src/ports/platform.ts";
 import { readFromDisk, sizeOnDisk } from "./disk.ts";
-import type { Git } from "./git.ts";
+import { type Git, PARTIAL_CLONE_FIX } from "./git.ts";
 import type { TreeEntry } from "./trees.ts";
 
 const OPEN_FILES = 16;
@@ -10,16 +10,14 @@ const OPEN_FILES = 16;
 export interface Contents {
   /** A file that has vanished from the disk is left out. */
   files: Map<TreeEntry, FileContent>;
-  /** True when some file is `too-large` only because `maxBytes` was used up. */
-  partial: boolean;
 }
 
-/** Reads any number of files with at most three git processes. */
+/** Reads any number of files with a few git processes. Those past `maxBytes` are `too-large`. */
 export async function readContents(git: Git, entries: TreeEntry[], maxBytes: number): Promise<Contents> {
   const limit = pLimit(OPEN_FILES);
   const [blobSizes, filtered] = await Promise.all([sizesOf(git, entries), filteredOnDisk(git, entries)]);
   const sizes = await limit.map(entries, ({ id, path }) => (id ? blobSizes.get(id) : sizeOnDisk(git.folder, path)));
-  const contents: Contents = { files: new Map(), partial: false };
+  const contents: Contents = { files: new Map() };
   const wanted: TreeEntry[] = [];
   let bytesLeft = maxBytes;
   for (const [index, entry] of entries.entries()) {
@@ -27,7 +25,6 @@ export async function readContents(git: Git, entries: TreeEntry[], maxBytes: num
     if (typeof size !== "number") continue;
     if (kind || size > Math.min(bytesLeft, MAX_FILE_BYTES)) {
       contents.files.set(entry, { kind: kind ?? "too-large" });
-      contents.partial ||= !kind && size <= MAX_FILE_BYTES;
     } else {
       bytesLeft -= size;
       wanted.push(entry);
@@ -41,18 +38,39 @@ export async function readContents(git: Git, entries: TreeEntry[], maxBytes: num
   return contents;
 }
 
-async function catFile(git: Git, mode: string, entries: TreeEntry[]): Promise<Buffer> {
-  const ids = new Set(entries.flatMap(({ id }) => (id ? [`${id}\n`] : [])));
-  return ids.size > 0 ? git.bytes(["cat-file", mode, "--buffer"], [...ids].join("")) : Buffer.of();
+function idLines(entries: TreeEntry[]): string {
+  return [...new Set(entries.flatMap(({ id }) => (id ? [`${id}\n`] : [])))].join("");
 }
 
 async function sizesOf(git: Git, entries: TreeEntry[]): Promise<Map<string, number>> {
-  const rows = (await catFile(git, "--batch-check", entries)).toString().split("\n").slice(0, -1);
-  return new Map(rows.map(parseHeader));
+  const [check, ids] = [["cat-file", "--batch-check", "--buffer"], idLines(entries)];
+  if (!ids) return new Map();
+  let { ok, output } = await git.attempt(check, ids, { GIT_NO_LAZY_FETCH: "1" });
+  if (!ok || output.includes(" missing\n")) {
+    await fetchBlobs(git, ids);
+    output = await git.bytes(check, ids);
+  }
+  return new Map(output.toString().split("\n").slice(0, -1).map(parseHeader));
+}
+
+/** Fetches what a partial clone lacks as git itself does, but in one request. Left alone, git makes one for each blob. */
+async function fetchBlobs(git: Git, ids: string): Promise<void> {
+  const setting = await git.outputOrNull("config", "--get-regexp", "^remote\\..*\\.promisor$", "true");
+  const remote = /^remote\.(.+)\.promisor /.exec(setting ?? "")?.[1];
+  if (!remote || process.env.GIT_NO_LAZY_FETCH === "1") return;
+  const options = [
+    "--no-tags",
+    "--no-write-fetch-head",
+    "--no-auto-gc",
+    "--recurse-submodules=no",
+    "--filter=blob:none",
+  ];
+  await git.attempt(["-c", "fetch.negotiationAlgorithm=noop", "fetch", ...options, "--stdin", "--", remote], ids);
 }
 
 async function readBlobs(git: Git, entries: TreeEntry[]): Promise<Map<string, Buffer>> {
-  const output = await catFile(git, "--batch", entries);
+  const ids = idLines(entries);
+  const output = ids ? await git.bytes(["cat-file", "--batch", "--buffer"], ids) : Buffer.of();
   const blobs = new Map<string, Buffer>();
   for (let offset = 0; offset < output.length; ) {
     const start = output.indexOf("\n", offset) + 1;
@@ -66,7 +84,7 @@ async function readBlobs(git: Git, entries: TreeEntry[]): Promise<Map<string, Bu
 function parseHeader(header: string): [string, number] {
   const [id = "", , size] = header.split(" ");
   if (size !== undefined) return [id, Number(size)];
-  throw new HostError("misconfigured", `The git object ${id} is not in this clone. Clone without --filter.`);
+  throw new HostError("misconfigured", `The git object ${id} is missing. ${PARTIAL_CLONE_FIX}`);
 }
 
 /** Files that git commits as an LFS pointer or encrypted. Their plain content on disk must not be read. */

@@ -1,13 +1,11 @@
 import type { FileContent } from "../../src/domain/content.ts";
 import type { Commit, Listing, Repository, Snapshot } from "../../src/ports/repository.ts";
 import { chunks } from "../../src/text/chunks.ts";
-import { collectSnapshot, type SnapshotFile } from "../common/snapshot.ts";
+import { collectSnapshot, type StreamedFile } from "../common/snapshot.ts";
 import { readContents } from "./contents.ts";
 import type { Git } from "./git.ts";
 import { EMPTY_COMMIT, isSubmodule, readTree, type Tree, type TreeEntry } from "./trees.ts";
 
-/** A file's size does not tell whether it is text, so a snapshot reads this many times what it may keep. */
-const SNAPSHOT_SLACK = 4;
 const FILES_AT_ONCE = 500;
 
 /** Reads commits and pseudo-commits. Only a path that git lists can be read: nothing ignored, nothing outside. */
@@ -38,17 +36,11 @@ export class LocalRepository implements Repository {
     return { paths: entries.map(({ path }) => path).sort(), partial: false };
   }
 
-  async snapshot(commit: string, wanted: (path: string) => boolean, maxBytes: number): Promise<Snapshot> {
-    const entries = await this.#files(commit, wanted);
-    const contents = await readContents(this.#git, entries, maxBytes * SNAPSHOT_SLACK);
-    const texts = entries.flatMap((entry): SnapshotFile[] => {
-      const content = contents.files.get(entry);
-      return content?.kind === "text" ? [[entry.path, content, Buffer.byteLength(content.text)]] : [];
-    });
-    return collectSnapshot(texts, maxBytes, contents.partial);
+  snapshot(commit: string, wanted: (path: string) => boolean, maxBytes: number): Promise<Snapshot> {
+    return collectSnapshot(this.streamFiles(commit, wanted), maxBytes);
   }
 
-  async *streamFiles(commit: string, wanted: (path: string) => boolean): AsyncGenerator<[string, FileContent]> {
+  async *streamFiles(commit: string, wanted: (path: string) => boolean): AsyncGenerator<StreamedFile> {
     const paths = (await this.#files(commit, wanted)).map(({ path }) => path);
     for (const batch of chunks(paths, FILES_AT_ONCE)) yield* await this.readFiles(commit, batch);
   }

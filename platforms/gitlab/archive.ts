@@ -1,56 +1,44 @@
 import { Gunzip } from "fflate";
 import { decodeContent, MAX_FILE_BYTES } from "../../src/domain/content.ts";
-import type { Snapshot } from "../../src/ports/repository.ts";
-import { collectSnapshot, type SnapshotFile } from "../common/snapshot.ts";
+import type { StreamedFile } from "../common/snapshot.ts";
 
-const MAX_COMPRESSED_BYTES = 48 * 1024 * 1024;
-const MAX_INFLATED_BYTES = 256 * 1024 * 1024;
+/** Past this, reading the text files by path is quicker than inflating what lies between them. */
+const MAX_INFLATED_BYTES = 1024 * 1024 * 1024;
 /** Deflate expands about a thousand times at most, so one step stays within a few MB. */
 const STEP_BYTES = 8 * 1024;
 
-type Wanted = (path: string) => boolean;
-
-/** Reads a tar.gz as it arrives and stops at the first bound. Null when it broke off before giving any file. */
-export async function snapshotOfArchive(
+/** The wanted files of a tar.gz, as it arrives. Throws if it breaks off. */
+export async function* filesOfArchive(
   archive: ReadableStream<Uint8Array>,
-  wanted: Wanted,
-  maxBytes: number,
-): Promise<Snapshot | null> {
+  wanted: (path: string) => boolean,
+): AsyncGenerator<StreamedFile> {
   const reader = archive.getReader();
   const inflated = inflate(reader);
   const withoutRoot = (path: string) => path.slice(path.indexOf("/") + 1);
   const keep = (path: string, size: number) => size <= MAX_FILE_BYTES && wanted(withoutRoot(path));
-  let brokeOff = false;
-  async function* files(): AsyncGenerator<SnapshotFile> {
-    try {
-      for await (const { path, bytes } of readTar(async () => (await inflated.next()).value, keep)) {
-        if (bytes) yield [withoutRoot(path), decodeContent(bytes), bytes.length];
-      }
-    } catch {
-      brokeOff = true;
-    } finally {
-      reader.cancel().catch(() => undefined);
+  try {
+    for await (const { path, bytes } of readTar(async () => (await inflated.next()).value, keep)) {
+      if (bytes) yield [withoutRoot(path), decodeContent(bytes)];
+      else if (wanted(withoutRoot(path))) yield [withoutRoot(path), { kind: "too-large" }];
     }
+  } finally {
+    reader.cancel().catch(() => undefined);
   }
-  const snapshot = await collectSnapshot(files(), maxBytes, false);
-  if (!brokeOff) return snapshot;
-  return snapshot.files.size > 0 ? { ...snapshot, partial: true } : null;
 }
 
 async function* inflate(reader: ReadableStreamDefaultReader<Uint8Array>): AsyncGenerator<Uint8Array, undefined> {
   const output: Uint8Array[] = [];
-  let [read, written] = [0, 0];
+  let written = 0;
   const gunzip = new Gunzip((bytes) => {
     written += bytes.length;
     output.push(bytes);
   });
   for (let { value } = await reader.read(); value; { value } = await reader.read()) {
     for (let offset = 0; offset < value.length; offset += STEP_BYTES) {
-      if (read + offset > MAX_COMPRESSED_BYTES || written > MAX_INFLATED_BYTES) return;
+      if (written > MAX_INFLATED_BYTES) return;
       gunzip.push(value.subarray(offset, offset + STEP_BYTES));
       yield* output.splice(0);
     }
-    read += value.length;
   }
 }
 

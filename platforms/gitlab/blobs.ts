@@ -4,25 +4,23 @@ import { failedWith } from "../../src/ports/platform.ts";
 import { chunks } from "../../src/text/chunks.ts";
 import { byteLength } from "../../src/text/strings.ts";
 import { nullOnHostError } from "../common/failure.ts";
+import { hasBinaryName } from "../common/snapshot.ts";
 import type { Client } from "./client.ts";
 import { nullIfNotFound } from "./failure.ts";
 import { blobsSchema } from "./schema.ts";
+
+export { hasBinaryName };
 
 /** Each path adds to a query's complexity, which GitLab caps. */
 const BATCH = 50;
 const QUERY = `query ($fullPath: ID!, $ref: String!, $paths: [String!]!) {
   project(fullPath: $fullPath) { repository { blobs(ref: $ref, paths: $paths) { nodes { path size rawTextBlob } } } }
 }`;
-const NEVER_TEXT =
-  /\.(png|jpe?g|gif|webp|avif|ico|icns|bmp|tiff?|pdf|zip|gz|tgz|xz|bz2|7z|jar|class|dll|exe|so|dylib|wasm|woff2?|ttf|otf|eot|mp[34]|mov|webm|wav|ogg|docx|xlsx|pptx)$/i;
-
-/** Whether the extension is that of a binary format. GitLab also calls UTF-16 text binary, so its word is not enough. */
-export function hasBinaryName(path: string): boolean {
-  return NEVER_TEXT.test(path);
-}
 
 /** Reads files in GraphQL batches, and one by one where GraphQL fails or alters them. */
 export class Blobs {
+  /** How many files took a request of their own. */
+  singleReads = 0;
   readonly #client: Client;
   readonly #files: RepositoryFiles;
   readonly #project: string;
@@ -60,6 +58,7 @@ export class Blobs {
   }
 
   async #single(commit: string, path: string): Promise<FileContent | null> {
+    this.singleReads++;
     const decode = (bytes: unknown): FileContent =>
       bytes instanceof Uint8Array ? decodeContent(bytes) : { kind: "too-large" };
     return this.#files.showRaw(this.#project, path, commit).then(decode, nullIfNotFound);

@@ -1,20 +1,31 @@
-import { Branches, Projects, Repositories } from "@gitbeaker/rest";
+import { Branches, Commits, Projects, Repositories } from "@gitbeaker/rest";
+import * as z from "zod";
 import type { FileContent } from "../../src/domain/content.ts";
+import { fileName } from "../../src/domain/paths.ts";
 import { type Host, HostError } from "../../src/ports/platform.ts";
-import type { Listing, Repository, Snapshot } from "../../src/ports/repository.ts";
+import type { Commit, Listing, Repository, Snapshot } from "../../src/ports/repository.ts";
 import { chunks } from "../../src/text/chunks.ts";
 import { nullOnHostError, nullUnlessBlocked } from "../common/failure.ts";
 import { remember } from "../common/memo.ts";
-import { collectSnapshot } from "../common/snapshot.ts";
-import { snapshotOfArchive } from "./archive.ts";
-import { Blobs, hasBinaryName, isInsideRepository } from "./blobs.ts";
+import { checkSingleReads, collectSnapshot, hasBinaryName, type StreamedFile } from "../common/snapshot.ts";
+import { filesOfArchive } from "./archive.ts";
+import { Blobs, isInsideRepository } from "./blobs.ts";
 import { type Client, type Page, readPage } from "./client.ts";
 import { nullIfNotFound, nullIfUnsupported } from "./failure.ts";
 import { branchSchema, parseReply, projectSchema, treeEntrySchema } from "./schema.ts";
 
 const MAX_TREE_PAGES = 10;
 const FILES_AT_ONCE = 100;
-const MAX_FILES_WITHOUT_ARCHIVE = 400;
+const MAX_STREAMED_PAGES = 400;
+const PAGES_AT_ONCE = 5;
+const ATTRIBUTES = ".gitattributes";
+
+const commitSchema = z.object({
+  id: z.string(),
+  parent_ids: z.array(z.string()).catch([]),
+  authored_date: z.string().catch(""),
+  message: z.string().catch(""),
+});
 
 export class GitLabRepository implements Repository {
   readonly #client: Client;
@@ -50,17 +61,53 @@ export class GitLabRepository implements Repository {
     return { paths: files.map(({ path }) => path), partial: pages.at(-1)?.more ?? false };
   }
 
-  async snapshot(commit: string, wanted: (path: string) => boolean, maxBytes: number): Promise<Snapshot> {
+  snapshot(commit: string, wanted: (path: string) => boolean, maxBytes: number): Promise<Snapshot> {
+    return collectSnapshot(this.streamFiles(commit, wanted), maxBytes);
+  }
+
+  /** From one archive. What that lacks is read by path: gitlab.com serves only five archives a minute. */
+  async *streamFiles(commit: string, wanted: (path: string) => boolean): AsyncGenerator<StreamedFile> {
     const options = { sha: commit, includeLfsBlobs: false, asStream: true as const };
     const archive = await this.#api.showArchive(this.#project, options).catch(nullOnHostError);
-    const unpacked = archive && (await snapshotOfArchive(archive, wanted, maxBytes));
+    const isMissing = (path: string): boolean => !seen.has(path) && !hasBinaryName(path) && wanted(path);
+    const seen = new Set<string>();
+    let isWhole = Boolean(archive);
+    try {
+      for await (const file of archive
+        ? filesOfArchive(archive, (path) => isMissing(path) || isAttributes(path))
+        : []) {
+        if (isAttributes(file[0]) && hidesFiles(file[1])) isWhole = false;
+        if (isMissing(file[0])) yield file;
+        seen.add(file[0]);
+      }
+    } catch {
+      isWhole = false;
+    }
     this.#client.network.signal?.throwIfAborted();
-    if (unpacked) return unpacked;
-    // gitlab.com serves only five archives a minute. Without one, the files are read by path.
-    const listing = await this.listFiles(commit, "");
-    const paths = listing.paths.filter((path) => !hasBinaryName(path) && wanted(path));
-    const partial = listing.partial || paths.length > MAX_FILES_WITHOUT_ARCHIVE;
-    return collectSnapshot(this.#read(commit, paths.slice(0, MAX_FILES_WITHOUT_ARCHIVE)), maxBytes, partial);
+    // The root's attributes often leave themselves out.
+    if (isWhole && !seen.has(ATTRIBUTES))
+      isWhole = !hidesFiles((await this.readFiles(commit, [ATTRIBUTES])).get(ATTRIBUTES));
+    if (isWhole) return;
+    const before = this.#blobs.singleReads;
+    for await (const paths of this.#allPaths(commit)) {
+      for (const batch of chunks(paths.filter(isMissing), FILES_AT_ONCE)) {
+        checkSingleReads("GitLab", this.#blobs.singleReads - before);
+        yield* await this.readFiles(commit, batch);
+      }
+    }
+  }
+
+  async history(commit: string, path: string, limit: number): Promise<Commit[]> {
+    const options = { refName: commit, path, follow: false };
+    const request = (page: { showExpanded: true }) =>
+      new Commits(this.#client.options).all(this.#project, { ...options, ...page });
+    const { items } = await readPage(commitSchema, request, 1, limit);
+    return items.map(({ id, parent_ids, authored_date, message }) => ({
+      id,
+      parent: parent_ids[0] ?? null,
+      date: authored_date,
+      message,
+    }));
   }
 
   /** Requests the first page of the root's listing before it is needed. */
@@ -68,8 +115,19 @@ export class GitLabRepository implements Repository {
     void this.#firstPage(commit, "");
   }
 
-  async *#read(commit: string, paths: string[]): AsyncGenerator<[string, FileContent]> {
-    for (const batch of chunks(paths, FILES_AT_ONCE)) yield* await this.readFiles(commit, batch);
+  /** The paths of the whole tree, a few pages at a time. */
+  async *#allPaths(commit: string): AsyncGenerator<string[]> {
+    const first = await this.#firstPage(commit, "");
+    if (!first) throw new HostError("refused", "GitLab served neither a whole archive nor a list of files.");
+    let pages = [first];
+    for (let next = 2; ; next += pages.length) {
+      yield pages.flatMap(({ items }) => items.filter(isFile)).map(({ path }) => path);
+      if (!pages.every(({ more }) => more)) return;
+      if (next > MAX_STREAMED_PAGES)
+        throw new HostError("refused", "GitLab served no whole archive, and the list of files is too long.");
+      const length = Math.min(PAGES_AT_ONCE, (first.totalPages ?? Infinity) - next + 1);
+      pages = await Promise.all(Array.from({ length }, (_, index) => this.#treePage(commit, "", next + index)));
+    }
   }
 
   #treePage(ref: string, folder: string, number: number): Promise<Page<{ path: string; type: string }>> {
@@ -85,6 +143,15 @@ function pagesWorthReading({ items, more, totalPages }: Page<{ type: string }>):
   // Folders come first, so an uncounted tree that shows no file yet is a large one.
   const count = totalPages ?? (items.some(isFile) ? MAX_TREE_PAGES : Number.POSITIVE_INFINITY);
   return more && count <= MAX_TREE_PAGES ? count : 1;
+}
+
+function isAttributes(path: string): boolean {
+  return fileName(path) === ATTRIBUTES;
+}
+
+/** Git leaves the files that are marked `export-ignore` out of an archive. */
+function hidesFiles(attributes: FileContent | undefined): boolean {
+  return attributes?.kind === "text" && /^[^#\n]*[ \t]export-ignore\b/m.test(attributes.text);
 }
 
 function isFile({ type }: { type: string }): boolean {

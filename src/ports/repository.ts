@@ -9,12 +9,14 @@ export interface Repository {
   /** The text files that `wanted` accepts, until they hold `maxBytes`. */
   snapshot(commit: string, wanted: (path: string) => boolean, maxBytes: number): Promise<Snapshot>;
   /**
-   * Every file that `wanted` accepts, holding few at a time. It throws a `HostError` after the last file that it could
+   * Every file that `wanted` accepts, holding few at a time. It throws a `refused` error after the last file that it could
    * get, if there are more. Without this method, search covers one `snapshot`.
    */
   streamFiles?(commit: string, wanted: (path: string) => boolean): AsyncIterable<[path: string, content: FileContent]>;
   /** The latest commits that changed a file, among `commit` and its ancestors, newest first. Renames are not followed. */
   history?(commit: string, path: string, limit: number): Promise<Commit[]>;
+  /** Where reviews share memory: takes more of it or, if negative, gives some back. Throws when it does not fit. */
+  reserveMemory?(bytes: number): void;
 }
 
 export interface Commit {

@@ -97,6 +97,7 @@ function withMemoryAdmission(repository: Repository, { admit }: Services): Repos
   // An adapter is a class instance: a spread would lose its methods, and they need it as `this`.
   return new Proxy(repository, {
     get(target, name) {
+      if (name === "reserveMemory") return admit;
       const member = name === "snapshot" ? snapshot : Reflect.get(target, name);
       return typeof member === "function" ? member.bind(target) : member;
     },

@@ -38,7 +38,8 @@ export async function search(
   const { query, glob } = input;
   if (!/^.{2,200}$/.test(query) || (glob && globProblem(glob))) return toolError("bad-search");
   const index = await openIndex();
-  const candidates = index.candidates(query, input.whole_word ?? false).filter(glob ? globMatcher([glob]) : () => true);
+  const isWanted = glob ? globMatcher([glob]) : (): boolean => true;
+  const candidates = index.candidates(query, input.whole_word ?? false).filter(({ path }) => isWanted(path));
   const offset = Math.min(Math.max(0, input.offset ?? 0), MAX_OFFSET);
   const end = offset + MAX_MATCHES;
   const pattern = patternOf(query, input.whole_word ?? false);

@@ -2,12 +2,12 @@ import * as z from "zod";
 import type { FileChange } from "../../domain/change.ts";
 import { insideRepository } from "../../domain/paths.ts";
 import type { Tool } from "../../ports/model.ts";
-import { failedWith } from "../../ports/platform.ts";
 import { redact } from "../../secrets/redact.ts";
 import { oneLine, splitLines, truncate } from "../../text/strings.ts";
 import type { Workspace } from "../input/workspace.ts";
 import { secretFileMatcher } from "../locate/paths.ts";
 import { numbered } from "../prompt/diff.ts";
+import { isRefusal } from "./coverage.ts";
 import { FileHistory, historyInput } from "./history.ts";
 import { result, type ToolResult, toolError, wording } from "./result.ts";
 import { search, searchInput } from "./search.ts";
@@ -72,7 +72,7 @@ function tool<Input>(name: string, input: z.ZodType<Input>, run: (input: Input) 
     run: (given) =>
       run(input.parse(given)).catch((error) => {
         // Other host errors postpone the review, so that no reviewer answers without a file that it asked for.
-        if (failedWith(error, "not-found", "forbidden", "refused")) return toolError("unreadable");
+        if (isRefusal(error)) return toolError("unreadable");
         throw error;
       }),
   };

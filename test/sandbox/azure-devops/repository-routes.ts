@@ -1,5 +1,6 @@
 import { zipSync } from "fflate";
 import { commitOf, filesOf, type TreeItem, tipOf, treeOf } from "../gitlab/git.ts";
+import { logOf } from "../gitlab/repository-routes.ts";
 import { type Call, download, enumName, found, invalid, list, page, Refusal, type Routes } from "./http.ts";
 import { presentRepo } from "./present.ts";
 import type { Repo, Server } from "./state.ts";
@@ -20,9 +21,25 @@ export const repositoryRoutes: Routes = {
     const decoy = { name: `refs/heads/${branch}-old`, objectId: "f".repeat(40) };
     return list(tip ? [decoy, { name: `refs/heads/${branch}`, objectId: tip }] : [decoy]);
   },
-  "GET commits"({ repo, path }) {
-    const commitId = resolved(commitOf(repo.git, path.commitId), path.commitId);
-    return Response.json({ commitId, comment: repo.git.ask("log", "-1", "--format=%B", commitId).toString().trim() });
+  "GET commits"(call) {
+    const { repo, path, query } = call;
+    if (path.commitId) {
+      const [{ id, parents, date, message }] = logOf(
+        repo.git,
+        resolved(commitOf(repo.git, path.commitId), path.commitId),
+        1,
+      );
+      return Response.json({ commitId: id, parents, author: { date }, comment: message.trim() });
+    }
+    const from = versionOf(call, "searchCriteria.itemVersion");
+    const file = query.get("searchCriteria.itemPath")?.replace(/^\//, "");
+    const commits = logOf(repo.git, from, Number(query.get("searchCriteria.$top") ?? 100), file);
+    return list(
+      commits.map(({ id, date, message }) => {
+        const [comment, ...rest] = message.trim().split("\n");
+        return { commitId: id, author: { date }, comment, ...(rest.length > 0 && { commentTruncated: true }) };
+      }),
+    );
   },
   "GET blobs"({ repo, path, accept }) {
     const id = objectId(path.sha1);
@@ -81,9 +98,9 @@ function readItems(call: Call): Response {
 }
 
 /** A version is a branch's name unless it is said to be a commit; with none, it is the default branch. */
-function versionOf({ server, repo, query }: Call): string {
-  const version = query.get("versionDescriptor.version") ?? "main";
-  const type = enumName(["branch", "tag", "commit"], query.get("versionDescriptor.versionType") ?? 0, "versionType");
+function versionOf({ server, repo, query }: Call, name = "versionDescriptor"): string {
+  const version = query.get(`${name}.version`) ?? "main";
+  const type = enumName(["branch", "tag", "commit"], query.get(`${name}.versionType`) ?? 0, "versionType");
   if ((type === "commit") !== /^[\da-f]{40}$/.test(version)) return resolved(undefined, version);
   return resolved(type === "commit" ? commitOf(repo.git, version) : branchTip(server, repo, version), version);
 }

@@ -1,3 +1,4 @@
+import type { GitRepository } from "../git-repository.ts";
 import { commitOf, filesOf, tipOf, treeOf } from "./git.ts";
 import { type Call, found, json, offers, PROJECT, paged, Refusal, type Routes } from "./http.ts";
 import { type Project, type Server, webUrl } from "./state.ts";
@@ -11,6 +12,20 @@ export function presentProject(server: Server, project: Project) {
   const { id, path, repository } = project;
   const default_branch = tipOf(repository, "main") ? "main" : repository.git("symbolic-ref", "--short", "HEAD");
   return { id, path_with_namespace: path, default_branch, web_url: webUrl(server, project) };
+}
+
+/** The latest commits from `commit` back, of one file if it is given. */
+export function logOf(repository: GitRepository, commit: string, count: number, file?: string) {
+  const paths = file ? [`:(literal)${file}`] : [];
+  const log = repository.ask("log", "-z", `-${count}`, "--format=%H%n%P%n%aI%n%B", commit, "--", ...paths);
+  return log
+    .toString()
+    .split("\0")
+    .filter(Boolean)
+    .map((row) => {
+      const [id, parents, date, ...message] = row.split("\n");
+      return { id, parents: parents.split(" ").filter(Boolean), date, message: message.join("\n") };
+    });
 }
 
 function commitIn({ server, project }: Call, ref: unknown): string {
@@ -40,6 +55,17 @@ export const repositoryRoutes: Routes = {
       ({ path }) => path.startsWith(prefix) && (recursive === "true" || !path.includes("/", prefix.length)),
     );
     return paged(call, items, (item) => ({ ...item, name: item.path.split("/").at(-1) }));
+  },
+
+  [`GET ${PROJECT}/repository/commits`](call) {
+    const { ref_name, path } = call.params;
+    const commits = logOf(call.project.repository, commitIn(call, ref_name), 1000, path && String(path));
+    return paged(call, commits, ({ id, parents, date, message }) => ({
+      id,
+      parent_ids: parents,
+      authored_date: date,
+      message,
+    }));
   },
 
   [`GET ${PROJECT}/repository/archive.tar.gz`](call) {
