@@ -6,7 +6,7 @@ import {
 } from "azure-devops-node-api/interfaces/GitInterfaces.js";
 import * as z from "zod";
 import type { FileContent } from "../../src/domain/content.ts";
-import { type Host, HostError } from "../../src/ports/platform.ts";
+import { HostError } from "../../src/ports/platform.ts";
 import type { Commit, Listing, Repository, Snapshot } from "../../src/ports/repository.ts";
 import { chunks } from "../../src/text/chunks.ts";
 import { Memo } from "../common/memo.ts";
@@ -15,6 +15,7 @@ import { Blobs, downloadedContent } from "./blobs.ts";
 import type { Client, RepositoryRef } from "./client.ts";
 import { nullIfUnsupported } from "./failure.ts";
 import { commitSchema, downloadSchema, idSchema, itemSchema, jsonOf, refsSchema, repositorySchema } from "./schema.ts";
+import { repositoryUrl } from "./urls.ts";
 
 /** Up to this many files are read by path; for more, a listing and one archive are quicker. */
 const MAX_READS_BY_PATH = 6;
@@ -218,13 +219,16 @@ export function refOf(repository: string): RepositoryRef {
   return { id, project };
 }
 
-export async function repositoryNamed(client: Client, name: string): ReturnType<Host["repositoryNamed"]> {
+export async function repositoryNamed(
+  client: Client,
+  name: string,
+): Promise<{ repository: Repository; commit: string; url: string }> {
   const { id, project = id } = refOf(name.trim());
   const found = await client.git(repositorySchema, (git) => git.getRepository(id, project));
   const repository = new AzureRepository(client, { id: found.id });
   const commit = (await repository.branchTip(branchName(found.defaultBranch))) ?? (await repository.defaultCommit());
   if (!commit) throw new HostError("not-found", `The repository ${name} has no default branch. Push one.`);
-  return { repository, commit };
+  return { repository, commit, url: repositoryUrl(client.baseUrl, found.project.name, found.name) };
 }
 
 export function branchName(ref: string): string {

@@ -2,7 +2,7 @@ import { Branches, Commits, Projects, Repositories } from "@gitbeaker/rest";
 import * as z from "zod";
 import type { FileContent } from "../../src/domain/content.ts";
 import { fileName } from "../../src/domain/paths.ts";
-import { type Host, HostError } from "../../src/ports/platform.ts";
+import { HostError } from "../../src/ports/platform.ts";
 import type { Commit, Listing, Repository, Snapshot } from "../../src/ports/repository.ts";
 import { chunks } from "../../src/text/chunks.ts";
 import { nullOnHostError, nullUnlessBlocked } from "../common/failure.ts";
@@ -162,11 +162,15 @@ export async function branchTip(client: Client, project: string, branch: string)
   return (await parseReply(branchSchema, new Branches(client.options).show(project, branch))).commit.id;
 }
 
-export async function repositoryNamed(client: Client, name: string): ReturnType<Host["repositoryNamed"]> {
+export async function repositoryNamed(
+  client: Client,
+  name: string,
+): Promise<{ repository: Repository; commit: string; url: string }> {
   const project = await parseReply(projectSchema, new Projects(client.options).show(name));
   if (!project.default_branch) throw new HostError("not-found", `The project ${name} is empty. Push a branch to it.`);
   return {
     repository: new GitLabRepository(client, project.id, async () => project.path_with_namespace),
+    url: `${client.baseUrl}/${project.path_with_namespace}`,
     commit:
       (await branchTip(client, project.id, project.default_branch).catch(nullUnlessBlocked)) ?? project.default_branch,
   };

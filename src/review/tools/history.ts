@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { DiffLine, FileChange } from "../../domain/change.ts";
 import { diffContents } from "../../domain/hunks.ts";
 import type { Commit } from "../../ports/repository.ts";
-import { redact } from "../../secrets/redact.ts";
+import { redact, redactAt } from "../../secrets/redact.ts";
 import { splitLines, truncate } from "../../text/strings.ts";
 import type { Workspace } from "../input/workspace.ts";
 import { result, type ToolResult, toolError, wording } from "./result.ts";
@@ -46,7 +46,7 @@ export class FileHistory {
     if (!first) return toolError("no-such-commit");
     if (input.start_line || input.end_line) {
       const start = Math.max(1, input.start_line ?? 1);
-      return this.#blame(path, commits, redact(content.text), start, Math.max(start, input.end_line ?? start));
+      return this.#blame(path, commits, redactAt(path, content.text), start, Math.max(start, input.end_line ?? start));
     }
     if (id) {
       const [before, after] = await this.#versions(path, first);
@@ -91,7 +91,7 @@ export class FileHistory {
       if (id === null) return "";
       if (id === known?.[0]) return known[1];
       const content = (await this.#workspace.repository.readFiles(id, [path])).get(path);
-      return content?.kind === "text" ? redact(content.text) : "";
+      return content?.kind === "text" ? redactAt(path, content.text) : "";
     };
     return Promise.all([read(commit.parent), read(commit.id)]);
   }

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { redact } from "../../secrets/redact.ts";
+import { redactAt } from "../../secrets/redact.ts";
 import { globMatcher, globProblem } from "../../text/glob.ts";
 import { oneLine, splitLines, truncate, wellFormed } from "../../text/strings.ts";
 import { untrusted } from "../prompt/text.ts";
@@ -51,7 +51,7 @@ export async function search(
   for await (const [path, text] of index.read(candidates)) {
     unread--;
     // The redacted text is searched, so that repeated searches cannot reveal a key.
-    for (const [number, line] of splitLines(pattern.test(text) ? redact(text) : "").entries()) {
+    for (const [number, line] of splitLines(pattern.test(text) ? redactAt(path, text) : "").entries()) {
       const column = line.search(pattern);
       if (column < 0) continue;
       counts.set(path, (counts.get(path) ?? 0) + 1);

@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { FileChange } from "../../domain/change.ts";
 import { insideRepository } from "../../domain/paths.ts";
 import type { Tool } from "../../ports/model.ts";
-import { redact } from "../../secrets/redact.ts";
+import { redactAt } from "../../secrets/redact.ts";
 import { oneLine, splitLines, truncate } from "../../text/strings.ts";
 import type { Workspace } from "../input/workspace.ts";
 import { secretFileMatcher } from "../locate/paths.ts";
@@ -81,7 +81,7 @@ function tool<Input>(name: string, input: z.ZodType<Input>, run: (input: Input) 
 async function readFile(workspace: Workspace, input: z.output<typeof readInput>): Promise<ToolResult> {
   const content = await workspace[input.revision ?? "head"].content(input.path);
   if (content?.kind !== "text") return toolError(content ? "not-text" : "no-such-file");
-  const lines = splitLines(redact(content.text));
+  const lines = splitLines(redactAt(input.path, content.text));
   const start = Math.max(1, input.start_line ?? 1);
   const wanted = lines.slice(start - 1, input.end_line ? Math.max(start, input.end_line) : undefined);
   let charactersLeft = MAX_RESULT_LENGTH;
