@@ -37,7 +37,11 @@ export async function answer(roles: string[], { share = "1/1", as: name }: Answe
   const problems: string[] = [];
   for (const { one, setup, root, role, folder } of mine) {
     if (!requestsIn(folder).some((file) => existsSync(replyFileOf(file)))) continue;
-    for (const { file, problem } of (await runCase(one, setup, { root, role })).waiting) {
+    const { waiting } = await runCase(one, setup, { root, role }).catch((error) => {
+      problems.push(`${folder} could not be run. Go on with the others, and report this: ${error.message}`);
+      return { waiting: [] };
+    });
+    for (const { file, problem } of waiting) {
       if (problem && dirname(file) === folder) problems.push(`Correct ${replyFileOf(file)}: ${problem}`);
     }
   }

@@ -9,7 +9,7 @@ import { readingTheChange } from "./plain.ts";
 const gradeSchema = z.object({
   comment: z.int(),
   reason: z.string(),
-  same_as: z.int().nullable(),
+  same_as: z.int().nullable().catch(null),
   verdict: z.enum(["WORTH_FIXING", "NOT_WORTH_IT", "WRONG"]),
 });
 

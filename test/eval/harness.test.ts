@@ -35,7 +35,12 @@ const FAULT = { path: "mean.py", evidence: "    return sum(xs) / len(xs)", title
 const FOUND = { findings: [{ ...FAULT, category: "correctness", severity: "IMPORTANT", confidence: 90 }] };
 const NOTHING = { findings: [], strengths: [{ text: "Read", path: "mean.py", line: 2 }] };
 const JUDGED = { matches: [0, 1].map((reference) => ({ reason: "Same", comment: 0, reference })) };
-const ruling = (text) => ({ reason: "Traced", verdict: text.includes("undefined") ? "FALSE_POSITIVE" : "CONFIRMED" });
+const DISPROOF = { path: "mean.py", quote: "    return sum(xs) / len(xs)" };
+const ruling = (text) => ({
+  reason: "Traced",
+  disproof: DISPROOF,
+  verdict: text.includes("undefined") ? "FALSE_POSITIVE" : "CONFIRMED",
+});
 
 function expectScores(text) {
   expect(text).toContain("| Threads | 1 | 1 of 2 | 100.0 | 50.0 | 66.7 |");
