@@ -23,6 +23,12 @@ Examples:
 
 Exit code: 1 on BLOCK, else 3 if the review is not complete, else 0; 2 on a wrong call.`,
 
+  rules: `
+Examples:
+  mergejury rules
+  mergejury rules src/billing/invoice.ts --json
+  mergejury rules . --local`,
+
   fixList: `
 Examples:
   mergejury fix-list https://gitlab.com/shop/api/-/merge_requests/7

@@ -11,6 +11,7 @@ import { printFixList } from "./fix-list.ts";
 import { HELP } from "./help.ts";
 import { takeBareWords, withReviewOptions } from "./review/arguments.ts";
 import { review } from "./review/command.ts";
+import { printRules } from "./rules.ts";
 
 /** Runs one command line and returns its exit code. Any failure is one line on the error stream. */
 export async function run(args: string[], shell: Shell): Promise<number> {
@@ -58,6 +59,14 @@ function createProgram(shell: Shell, runCommand: RunCommand): Command {
       const operands = takeBareWords(command, words);
       return runCommand(command.opts().secretsFile, (context) => review(context, command.opts(), operands));
     });
+  add("rules", "show the rules that cover some paths or the change, with no model call", HELP.rules)
+    .argument("[paths...]", "files or folders (default: those that this branch changes)")
+    .option("--base <ref>", "the branch that the change is for, whose rules apply (default: as for review)")
+    .option("--head <ref>", "take the change from this commit or branch")
+    .option("--local", "read the settings and rules as this change leaves them, to try an edit")
+    .option("--rule <file>", "a checklist file that goes before all others")
+    .option("--json", "print one JSON object")
+    .action((paths: string[], flags) => runCommand(flags.secretsFile, (context) => printRules(context, paths, flags)));
   add("fix-list", "print a merge request's FIX_LIST, with no model call", HELP.fixList)
     .argument("[url]", "the merge request (default: that of this CI job)")
     .option("--json", "print only the entries, as a JSON array")

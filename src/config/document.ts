@@ -6,12 +6,16 @@ const MAX_DEPTH = 8;
 /** Counted with aliases expanded, so that a few lines cannot expand to millions of values. */
 const MAX_VALUES = 10_000;
 const MAX_WARNINGS = 20;
-const BARE_GLOBS = /^( *(?:- )?(?:[\w-]+: +)?)([*!][*./](?:(?! #|: |:$).)*)/gm;
+/** A value that starts as a glob does, and that YAML takes for an alias, a tag or a map. */
+const BARE_GLOBS =
+  /^( *(?:- +)?(?:[\w-]+: +)?)((?:\*(?![\w-]+ *$)|![*./{]|\{[^{}:\n]*\}[^\s,\]}])(?:(?! #|: |:$).)*)/gm;
+const BARE_LIST = /^( *(?:- +)?[\w-]+: +)\[([^"'\n:]*[*{][^"'\n:]*)\] *$/gm;
+const LIST_WITHOUT_BRACKETS = /^( *(?:- +)?[\w-]+: +)((?:"[^"\n]*"|'[^'\n]*')(?: *, *(?:"[^"\n]*"|'[^'\n]*'))+) *$/gm;
 
 /** Every scalar is text: what it means depends on its key. */
 export type Value = { line: number } & (
   | { kind: "empty" }
-  | { kind: "text"; text: string }
+  | { kind: "text"; text: string /** A `|` block, whose text starts on the next line. */; literal?: boolean }
   | { kind: "list"; items: Value[] }
   | { kind: "map"; entries: Entry[] }
 );
@@ -62,9 +66,10 @@ function parse(text: string): { document: Document; lineCounter: LineCounter } {
   return { document, lineCounter };
 }
 
-/** `globs: *.ts, web/**` and `- *.{js,css}` are not YAML, but their meaning is plain. */
+/** `globs: *.ts, web/**`, `- {app,lib}/**`, `[*.{js,css}]` and `"a", "b"` are not YAML, but their meaning is plain. */
 function quoteGlobs(text: string): string {
-  return text.replace(BARE_GLOBS, (_, start: string, globs: string) => start + JSON.stringify(globs));
+  const quote = (_: string, start: string, globs: string): string => start + JSON.stringify(globs);
+  return text.replace(BARE_LIST, quote).replace(BARE_GLOBS, quote).replace(LIST_WITHOUT_BRACKETS, "$1[$2]");
 }
 
 /** Undoes what editors and pasting do, and keeps every line's number. */
@@ -122,5 +127,10 @@ function scalar(node: unknown, line: number): Value {
   const written = String(node.value ?? "").trim();
   if (!written && node.tag?.startsWith("!")) return { kind: "text", line, text: node.tag };
   if (!written || (node.type === "PLAIN" && /^(~|null)$/i.test(written))) return { kind: "empty", line };
-  return { kind: "text", line, text: written.replace(/^[“‘]([^“”‘’]*)[”’]$/, "$1") };
+  return {
+    kind: "text",
+    line,
+    text: written.replace(/^[“‘]([^“”‘’]*)[”’]$/, "$1"),
+    literal: node.type === "BLOCK_LITERAL",
+  };
 }

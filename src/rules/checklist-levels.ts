@@ -1,9 +1,14 @@
+import type { ChecklistEntry } from "../config/checklist.ts";
 import type { Layer } from "../config/layer.ts";
-import type { LoadedSettings } from "../config/load.ts";
+import type { CompanySettings } from "../config/load.ts";
 import type { FileChange } from "../domain/change.ts";
 import type { Warning } from "../domain/result.ts";
-import { type Checklist, readChecklistFile } from "./checklists.ts";
-import { CHECKLIST_FILE, foldersAbove, folderTag, type RuleTexts } from "./locations.ts";
+import type { Rule } from "../domain/rule.ts";
+import { type ChecklistRule, readChecklistFile } from "./checklists.ts";
+import { idFromText } from "./ids.ts";
+import { CHECKLIST_FILE, foldersAbove, type RuleTexts } from "./locations.ts";
+import { splitId } from "./parse/team-id.ts";
+import { centralPlace } from "./project.ts";
 
 interface NamedText {
   name: string;
@@ -11,7 +16,6 @@ interface NamedText {
 }
 
 export interface ChecklistSources {
-  loaded: LoadedSettings;
   files: FileChange[];
   /** The checklist file named by `--rule`. */
   ruleFile?: NamedText;
@@ -19,45 +23,52 @@ export interface ChecklistSources {
   userRuleFile?: NamedText;
 }
 
+type Place = Pick<Rule, "source" | "inRepository" | "origin" | "url">;
+
 /** Strongest first. */
 export function checklistLevels(
-  input: ChecklistSources,
-  own: RuleTexts,
+  { files, ruleFile, userRuleFile }: ChecklistSources,
+  loaded: CompanySettings,
+  own: RuleTexts | null,
   central: RuleTexts | null,
   warnings: Warning[],
-): Checklist[][] {
-  const { loaded, files, ruleFile, userRuleFile } = input;
-  const outside = (prefix: string, file: NamedText | undefined): Checklist[] =>
-    file
-      ? [
-          {
-            prefix,
-            source: file.name,
-            inRepository: false,
-            entries: readChecklistFile(file.name, file.text, "", warnings),
-          },
-        ]
-      : [];
-  const inFolder = (folder: string): Checklist[] =>
-    [...own.named([folder ? `${folder}/${CHECKLIST_FILE}` : CHECKLIST_FILE])].map(([source, text]) => ({
-      prefix: `checklist-${folderTag(folder)}`,
-      source,
-      inRepository: true,
-      entries: readChecklistFile(source, text, folder, warnings),
-    }));
-  const inLayer = (origin: Layer["origin"], prefix: string): Checklist[] =>
-    loaded.layers
-      .filter((layer) => layer.origin === origin)
-      .map(({ source, checklist }) => ({ prefix, source, inRepository: origin === "repository", entries: checklist }));
-  const [centralFile] = [...(central?.named([CHECKLIST_FILE]) ?? [])].map(([path, text]) => ({
-    name: `${loaded.settings.central_repository}:${path}`,
-    text,
-  }));
+): ChecklistRule[][] {
+  const inCentral = (path: string, entries: ChecklistEntry[]): ChecklistRule[] =>
+    entries.map((entry) =>
+      ruleOf(entry, { ...centralPlace(loaded, path, entry.line), inRepository: false, origin: "company" }),
+    );
+  const outside = (file: NamedText | undefined): ChecklistRule[] =>
+    (file ? readChecklistFile(file.name, file.text, "", warnings) : []).map((entry) =>
+      ruleOf(entry, { source: file?.name ?? "", inRepository: false, origin: "review" }),
+    );
+  const inFolder = (folder: string): ChecklistRule[] =>
+    [...(own?.named([folder ? `${folder}/${CHECKLIST_FILE}` : CHECKLIST_FILE]) ?? [])].flatMap(([source, text]) =>
+      readChecklistFile(source, text, folder, warnings).map((entry) =>
+        ruleOf(entry, { source, inRepository: true, origin: "review" }),
+      ),
+    );
+  const inLayer = (origin: Layer["origin"]): ChecklistRule[] => {
+    const { source = "", checklist = [] } = loaded.layers.find((layer) => layer.origin === origin) ?? {};
+    if (origin === "central") return inCentral(source.slice(source.lastIndexOf(":") + 1), checklist);
+    const inRepository = origin === "repository";
+    return checklist.map((entry) =>
+      ruleOf(entry, { source, inRepository, origin: inRepository ? "review" : "company" }),
+    );
+  };
+  const centralFile = [...(central?.named([CHECKLIST_FILE]) ?? [])].flatMap(([path, text]) =>
+    inCentral(path, readChecklistFile(centralPlace(loaded, path, null).source, text, "", warnings)),
+  );
   return [
-    outside("given-", ruleFile),
+    outside(ruleFile),
     ...foldersAbove(files).reverse().map(inFolder),
-    [...inFolder(""), ...inLayer("repository", "rules-")],
-    [...outside("central-checklist-", centralFile), ...inLayer("central", "central-rules-")],
-    [...inLayer("deployment", "deployment-"), ...outside("user-", userRuleFile)],
+    [...inFolder(""), ...inLayer("repository")],
+    [...centralFile, ...inLayer("central")],
+    [...inLayer("deployment"), ...outside(userRuleFile)],
   ].filter((level) => level.length > 0);
+}
+
+function ruleOf({ globs, text: written, line, merge, blocking }: ChecklistEntry, place: Place): ChecklistRule {
+  const { id, text } = splitId(written);
+  const rule = { tier: "checklist" as const, text, ...place, line, paths: globs, blocking };
+  return { rule: { id: id ?? idFromText(rule, ...globs, text), ...rule }, merge };
 }

@@ -5,12 +5,9 @@ import type { Warning } from "../domain/result.ts";
 import { type Rule, ruleMatcher } from "../domain/rule.ts";
 import { globFrom } from "./project.ts";
 
-export interface Checklist {
-  /** What its rules' ids start with. */
-  prefix: string;
-  source: string;
-  inRepository: boolean;
-  entries: ChecklistEntry[];
+export interface ChecklistRule {
+  rule: Rule;
+  merge: boolean;
 }
 
 /** Reads a rule.json, whose globs start at `folder`. */
@@ -25,15 +22,22 @@ export function readChecklistFile(source: string, text: string, folder: string, 
 /**
  * Gives each changed file the entries of the first level that matches it, and the built-in rules if no level does
  * or a matching entry merges. A rule that lost some of its files has exclusions for them in its `paths`.
+ * A blocking entry loses none, and nor does the company's once the company enforces anything.
  */
-export function checklistRules(levels: Checklist[][], builtIn: Rule[], changedPaths: string[]): Rule[] {
+export function checklistRules(
+  levels: ChecklistRule[][],
+  builtIn: Rule[],
+  changedPaths: string[],
+  enforced: boolean,
+): Rule[] {
   const taken = new Map<string, { exclusion: string; merge: boolean }>();
   const rules: Rule[] = [];
   for (const level of levels) {
-    const matches = level
-      .flatMap(rulesOf)
-      .map((one) => ({ ...one, paths: changedPaths.filter(ruleMatcher(one.rule)) }));
-    for (const { rule, paths } of matches) rules.push(...without(rule, paths, (path) => taken.get(path)?.exclusion));
+    const matches = level.map((one) => ({ ...one, paths: changedPaths.filter(ruleMatcher(one.rule)) }));
+    for (const { rule, paths } of matches) {
+      const stays = rule.blocking || (enforced && rule.origin === "company");
+      rules.push(...without(rule, paths, (path) => (stays ? undefined : taken.get(path)?.exclusion)));
+    }
     const above = new Set(taken.keys());
     for (const { rule, paths, merge } of matches) {
       for (const path of paths.filter((one) => !above.has(one))) {
@@ -44,23 +48,6 @@ export function checklistRules(levels: Checklist[][], builtIn: Rule[], changedPa
   const replaced = (path: string): string | undefined =>
     taken.get(path)?.merge ? undefined : taken.get(path)?.exclusion;
   return [...rules, ...builtIn.flatMap((rule) => without(rule, changedPaths.filter(ruleMatcher(rule)), replaced))];
-}
-
-function rulesOf({ prefix, source, inRepository, entries }: Checklist): { rule: Rule; merge: boolean }[] {
-  return entries.map(({ globs, text, line, merge, blocking }, index) => ({
-    rule: {
-      id: `${prefix}${index + 1}`,
-      tier: "checklist",
-      text,
-      source,
-      line,
-      inRepository,
-      paths: globs,
-      blocking,
-      origin: /^(central|deployment)/.test(prefix) ? "company" : "review",
-    },
-    merge,
-  }));
 }
 
 /** Excludes by the stronger rule's glob if it has only one, which is shorter than excluding each file. */

@@ -1,36 +1,48 @@
-import { reportTo } from "../config/document.ts";
+import { type ReportProblem, reportTo } from "../config/document.ts";
+import type { CompanySettings } from "../config/load.ts";
 import type { Warning } from "../domain/result.ts";
 import type { Rule } from "../domain/rule.ts";
 import type { CommitView } from "../ports/commit-view.ts";
 import { globUnder } from "../text/glob.ts";
+import { idFromText } from "./ids.ts";
 import { withImports } from "./imports.ts";
-import { folderTag } from "./locations.ts";
+import type { RuleTexts } from "./locations.ts";
+import { byPriority } from "./room.ts";
 
 const MAX_ROOT_IMPORTS = 20;
 const MAX_FOLDER_IMPORTS = 5;
 
-/** The rule files of one folder, which are numbered together. */
-export interface RuleSet {
-  view: CommitView;
-  /** Empty for the root. */
-  folder: string;
-  texts: Map<string, string>;
-  /** The central repository's name, when that is where they are. */
-  central: string | null;
+/** The rules of one repository's rule files. `central` is given for the central repository's. */
+export async function projectRules(
+  view: CommitView,
+  texts: RuleTexts,
+  central: CompanySettings | null,
+): Promise<{ rules: Rule[]; warnings: Warning[] }> {
+  const folders = [...new Set(texts.sources.map(({ folder }) => folder))].sort();
+  const loaded = await Promise.all(folders.map((folder) => loadFolder(view, texts, folder, central)));
+  return { rules: loaded.flatMap(({ rules }) => rules), warnings: loaded.flatMap(({ warnings }) => warnings) };
 }
 
-/** Each set is numbered alone and whole, so that an id does not depend on which files changed. */
-export async function projectRules(sets: RuleSet[]): Promise<{ rules: Rule[]; warnings: Warning[] }> {
-  const loaded = await Promise.all(sets.filter(({ texts }) => texts.size > 0).map(loadSet));
-  const seen = new Set<string>();
-  // CLAUDE.md is often a copy of AGENTS.md, and a folder's file may import what the root's has.
-  const rules = loaded
-    .flatMap((set) => set.rules)
-    .filter(({ text, paths }) => {
-      const key = [text, ...paths].join("\0");
-      return !seen.has(text) && !seen.has(key) && seen.add(key);
-    });
-  return { rules, warnings: loaded.flatMap((set) => set.warnings) };
+/** CLAUDE.md is often a copy of AGENTS.md. A copy stays only if it covers other files, or blocks where the first does not. */
+export function withoutCopies(rules: Rule[]): Rule[] {
+  const seen = new Map<string, boolean>();
+  return byPriority(rules).filter(({ id, text, paths, anchored, blocking = false }) => {
+    const everywhere = `${/^[A-Z]/.test(id) ? id : ""}\0${text}`;
+    const key = paths.length > 0 ? [everywhere, anchored, ...paths].join("\0") : everywhere;
+    const isCopy = [everywhere, key].some((one) => seen.has(one) && (seen.get(one) || !blocking));
+    if (!isCopy) seen.set(key, blocking);
+    return !isCopy;
+  });
+}
+
+/** Where a rule of the central repository is written. */
+export function centralPlace(
+  central: CompanySettings,
+  path: string,
+  line: number | null,
+): Pick<Rule, "source" | "url"> {
+  const url = central.centralFileUrl?.(path, line);
+  return { source: `${central.company.central_repository}:${path}`, ...(url && { url }) };
 }
 
 /** A glob of a nested file is read from that file's folder, unless it already starts there. */
@@ -38,27 +50,37 @@ export function globFrom(folder: string, glob: string): string {
   return glob.replace(/^!?\/?/, "").startsWith(`${folder}/`) ? glob : globUnder(folder, glob);
 }
 
-async function loadSet({ view, folder, texts, central }: RuleSet): Promise<{ rules: Rule[]; warnings: Warning[] }> {
+async function loadFolder(
+  view: CommitView,
+  { sources, isExcluded }: RuleTexts,
+  folder: string,
+  central: CompanySettings | null,
+): Promise<{ rules: Rule[]; warnings: Warning[] }> {
   const warnings: Warning[] = [];
-  const sourceOf = (path: string): string => (central ? `${central}:${path}` : path);
+  const placeOf = (path: string, line: number | null) =>
+    central ? centralPlace(central, path, line) : { source: path };
+  const reportFor = (path: string): ReportProblem => reportTo(warnings, placeOf(path, null).source);
+  const inFolder = sources.filter((source) => source.folder === folder);
   const maxImports = folder ? MAX_FOLDER_IMPORTS : MAX_ROOT_IMPORTS;
-  const files = await withImports(view, texts, maxImports, (path) => reportTo(warnings, sourceOf(path)));
-  const prefix = central ? "central-" : `project-${folderTag(folder)}`;
-  const rules = files
-    .flatMap((file) => file.rules.map((rule) => ({ file, ...rule })))
-    .map(
-      ({ file, text, line, folders }, index): Rule => ({
-        id: `${prefix}${index + 1}`,
-        tier: "project",
+  const files = await withImports(view, inFolder, { maxImports, isExcluded, reportFor });
+  for (const { path, unused } of files)
+    if (unused) warnings.push({ file: placeOf(path, null).source, message: unused });
+  const rules = files.flatMap((file) =>
+    file.rules.map(({ id, text, words, line, paths, blocking }): Rule => {
+      const kind = { tier: "project", origin: central ? "company" : file.format.origin } as const;
+      return {
+        id: id ?? idFromText(kind, folder, words),
+        ...kind,
         text,
-        source: sourceOf(file.path),
+        ...placeOf(file.path, line),
         line,
         inRepository: !central,
-        origin: central ? "company" : /(CLAUDE|AGENTS)\.md$/i.test(file.path) ? "agent" : "review",
-        blocking: file.blocking ?? false,
-        paths: pathsUnder(folder, folders.length > 0 ? folders : file.paths),
-      }),
-    );
+        paths: pathsUnder(folder, paths.length > 0 ? paths : file.paths),
+        ...(file.anchored && { anchored: true }),
+        blocking: blocking ?? file.blocking ?? false,
+      };
+    }),
+  );
   return { rules, warnings };
 }
 

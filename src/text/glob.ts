@@ -1,5 +1,3 @@
-import picomatch from "picomatch";
-
 export interface GlobOptions {
   nocase?: boolean;
   /** For names that are not file paths: the glob must match the whole text. A lone `*` still matches everything. */
@@ -8,10 +6,19 @@ export interface GlobOptions {
 
 const MAX_LENGTH = 500;
 const MAX_ALTERNATIVES = 64;
-/** picomatch backtracks, so its work grows as a name's length to the power of the stars. Both are bounded. */
-const MAX_BACKTRACKING_STARS = 3;
-const MAX_NAME_LENGTH = 255;
 const ANY_DEPTH = "**";
+/** A bracket expression, or any one character. */
+const TOKEN = /\[[!^]?(?:\[:\w+:\]|[^\]])+\]|./gsu;
+const NAMED_CLASSES: Record<string, string> = {
+  alnum: "a-zA-Z0-9",
+  alpha: "a-zA-Z",
+  blank: " \t",
+  digit: "0-9",
+  lower: "a-z",
+  space: " \t-\r",
+  upper: "A-Z",
+  xdigit: "a-fA-F0-9",
+};
 
 /** Matches one name between slashes, or any number of them. */
 type Step = ((name: string) => boolean) | typeof ANY_DEPTH;
@@ -42,13 +49,8 @@ export function globProblem(glob: string): string | null {
   if (!body) return "it is empty; write a pattern such as src/**";
   if (body.length > MAX_LENGTH) return `it is over ${MAX_LENGTH} characters long; split it into several`;
   if (/[!+]\(|[*?]\([^)|]*\|/.test(body)) return "extended globs are not supported; use {a,b} or a leading !";
-  const alternatives = alternativesOf(body);
-  if (alternatives.length > MAX_ALTERNATIVES) return `its braces give over ${MAX_ALTERNATIVES} patterns; use fewer`;
-  const names = alternatives.flatMap((one) => one.split("/"));
-  if (names.some((name) => /[?[]/.test(name) && name.split(/\*+/).length - 1 > MAX_BACKTRACKING_STARS)) {
-    return `one name has ? or [ ] and over ${MAX_BACKTRACKING_STARS} stars; use fewer`;
-  }
-  return null;
+  const isTooMany = alternativesOf(body).length > MAX_ALTERNATIVES;
+  return isTooMany ? `its braces give over ${MAX_ALTERNATIVES} patterns; use fewer` : null;
 }
 
 /** The same glob, read from inside `folder` as a nested .gitignore would be. */
@@ -99,12 +101,47 @@ function nameMatcher(pattern: string, anchored: boolean): (name: string) => bool
   const literal = starMatcher(pattern.split("*"));
   // In `renovate[bot]` the brackets are part of the account's name.
   if (!/[?[]/.test(anchored ? pattern.replace(/\[bot\]/gi, "") : pattern)) return literal;
-  const escaped = pattern.replace(/\*+/g, "*").replace(/[()|+"$]/g, "\\$&");
-  const regex = picomatch.makeRe(escaped, { dot: true, noextglob: true, nonegate: true, posix: true, windows: false });
-  return (name) => literal(name) || (name.length <= MAX_NAME_LENGTH && regex.test(name));
+  let wildcard: ((name: string) => boolean) | undefined;
+  return (name) => {
+    wildcard ??= wildcardMatcher(pattern);
+    return literal(name) || wildcard(name);
+  };
 }
 
-/** Most globs have only stars, which need neither compiling nor backtracking. */
+/**
+ * Each piece between stars has a fixed length, so its first occurrence is the best one. No piece is searched for twice,
+ * where one regular expression for the whole name would backtrack over every star.
+ */
+function wildcardMatcher(pattern: string): (name: string) => boolean {
+  const sources = (pattern.match(TOKEN) ?? []).map((token) => (token === "*" ? "\0" : tokenSource(token)));
+  const pieces = `^${sources.join("")}$`.split(/\0+/).map((source) => new RegExp(source, "gsu"));
+  return (name) => {
+    let position = 0;
+    return pieces.every((piece) => {
+      piece.lastIndex = position;
+      const isFound = piece.test(name);
+      position = piece.lastIndex;
+      return isFound;
+    });
+  };
+}
+
+function tokenSource(token: string): string {
+  const escaped = (character: string): string => `\\u{${character.codePointAt(0)?.toString(16)}}`;
+  if (token === "?") return ".";
+  const [, negation, members] = /^\[([!^]?)(.+)\]$/su.exec(token) ?? [];
+  if (!members) return escaped(token);
+  const listed = members.replace(
+    /\[:(\w+):\]/g,
+    (_, name: string) => (Object.hasOwn(NAMED_CLASSES, name) && NAMED_CLASSES[name]) || "",
+  );
+  const ranges = [...listed.matchAll(/(.)(?:-(.))?/gsu)].map(([, low = "", high = low]) =>
+    (low.codePointAt(0) ?? 0) <= (high.codePointAt(0) ?? 0) ? `${escaped(low)}-${escaped(high)}` : "",
+  );
+  return `[${negation ? "^" : ""}${ranges.join("")}]`;
+}
+
+/** Most globs have only stars, which need no compiling. */
 function starMatcher([first = "", ...middle]: string[]): (name: string) => boolean {
   const last = middle.pop();
   if (last === undefined) return (name) => name === first;

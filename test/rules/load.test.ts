@@ -160,7 +160,7 @@ describe("project rules", () => {
       deployment: "central_repository: o/r",
       central: { "REVIEW.md": "Shared rule" },
     });
-    expect(tier("project")).toMatchObject([{ id: "central-1", source: "o/r:REVIEW.md", inRepository: false }]);
+    expect(tier("project")).toMatchObject([{ origin: "company", source: "o/r:REVIEW.md", inRepository: false }]);
   });
 });
 

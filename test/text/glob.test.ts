@@ -46,22 +46,39 @@ test("a nested glob starts at its folder", () => {
   ]);
 });
 
-test.each(["", "{a,b}".repeat(40), "x".repeat(501), "+(a|aa)+(a|aa)b", "*a?*a*a*a*b"])("refuses %s", (glob) => {
+test.each(["", "{a,b}".repeat(40), "x".repeat(501), "+(a|aa)+(a|aa)b"])("refuses %s", (glob) => {
   expect(globProblem(glob)).toMatch(/;/);
   expect(globMatcher([glob])("aab")).toBe(false);
 });
 
 test("patterns that make a regular expression backtrack still finish", () => {
   expect(globMatcher([`${"*a".repeat(100)}*b*`])("a".repeat(100_000))).toBe(false);
+  const wildcards = Array.from({ length: 200 }, (_, n) => `*a?*[a-c]*a?*a*b${n}`);
+  expect(["a".repeat(20_000), `${"a".repeat(20_000)}b7`].map(globMatcher(wildcards))).toEqual([false, true]);
   expect(globMatcher([`${"**/a/".repeat(90)}b`])("a/".repeat(2000))).toBe(false);
 });
 
 test("anchored globs agree with picomatch", () => {
   const path = (names) =>
     fc.array(fc.constantFrom(...names), { minLength: 1, maxLength: 4 }).map((all) => all.join("/"));
-  const globs = path(["a", "*", "**", "a*", "*b", "a*b*a", "?", "[ab]b", "{a,b}"]).map((glob) => `r/${glob}/z`);
+  const globs = path([
+    "a",
+    "*",
+    "**",
+    "a*",
+    "*b",
+    "a*b*a",
+    "?",
+    "[ab]b",
+    "*?a",
+    "?*[!a]*",
+    "[[:alpha:]]*",
+    "{a,b}",
+  ]).map((glob) => `r/${glob}/z`);
   const property = fc.property(globs, path(["a", "b", "ab", "aba", ".a"]), (glob, text) => {
-    expect(globMatcher([glob], { anchored: true })(`r/${text}/z`)).toBe(picomatch(glob, { dot: true })(`r/${text}/z`));
+    expect(globMatcher([glob], { anchored: true })(`r/${text}/z`)).toBe(
+      picomatch(glob, { dot: true, posix: true })(`r/${text}/z`),
+    );
   });
   fc.assert(property, { seed: 1, numRuns: 2000 });
 });
