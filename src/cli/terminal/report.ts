@@ -1,7 +1,8 @@
 import { type Finding, mostSeriousFirst, spotName } from "../../domain/finding.ts";
 import { isOpen, statusOf } from "../../domain/lifecycle.ts";
-import type { CheckHit, Gate, Result } from "../../domain/result.ts";
+import type { CheckHit, Gate, Result, WalkthroughGroup } from "../../domain/result.ts";
 import { dotted, some } from "../../report/markdown/layout.ts";
+import { ruleCounts } from "../../report/markdown/rules.ts";
 import { count } from "../../text/strings.ts";
 import { joinLines, placeOf, renderFinding } from "./finding.ts";
 import type { Printer, Style } from "./printer.ts";
@@ -20,6 +21,11 @@ export function renderText(given: Result, printer: Printer): string {
     section(heading, items.map((item) => `  - ${printer.indented(joinLines(item), 4).trimStart()}`).join("\n"));
   const parts = [
     printer.indented(result.summary, 0),
+    list("Walkthrough", result.walkthrough?.map(walkthroughLine)),
+    list(
+      "Needs your judgement",
+      result.attention?.map((spot) => `${spotName(spot)}: ${spot.text}`),
+    ),
     ...byFile(findings.filter(isOpen)).map(([path, group]) =>
       section(joinLines(path ?? "The change as a whole"), group.map((one) => renderFinding(one, printer)).join("\n\n")),
     ),
@@ -37,6 +43,7 @@ export function renderText(given: Result, printer: Printer): string {
         closedLine,
       ),
     ),
+    result.rules?.length ? `${printer.paint("bold", "Rules:")} ${ruleCounts(result.rules)}` : "",
     list("Not reviewed", skippedLines(result)),
     list("Warnings", warningLines(result)),
     list("This review is not complete", result.gaps),
@@ -66,6 +73,10 @@ function renderCheck({ id, level, message, fix, spots }: CheckHit, printer: Prin
     printer.indented(fix && `Fix: ${fix}`, 4),
   ];
   return rows.filter(Boolean).join("\n");
+}
+
+function walkthroughLine({ title, text, paths, skim }: WalkthroughGroup): string {
+  return dotted(skim ? `${title} (skim)` : title, text, some(paths, MAX_LISTED, (path) => path).join(", "));
 }
 
 function closedLine(finding: Finding): string {

@@ -3,6 +3,7 @@ import { closesFinding, decisionBy, isOpen, statusOf } from "../../domain/lifecy
 import { cleanText } from "../../domain/redact.ts";
 import type { CommentEvent } from "../../ports/platform.ts";
 import { step } from "../../ports/store.ts";
+import { awaitsMemberText } from "../../report/markdown/finding-text.ts";
 import { bullets, some } from "../../report/markdown/layout.ts";
 import { code, line } from "../../report/safe-text/text.ts";
 import type { MergeRequestContext } from "../context/context.ts";
@@ -20,7 +21,6 @@ const EFFECTS = {
   deferred: "It no longer counts here, and will not be raised again on this merge request.",
   accepted: "It stays open until it is fixed.",
 };
-const AWAITS = "It is critical, so it counts until it is fixed or a member other than the author agrees.";
 
 export async function decideFinding(
   context: MergeRequestContext,
@@ -43,7 +43,7 @@ export async function decideFinding(
     await reply(context, comment, "That finding is already closed.");
   else {
     const isRemembered = await updateHistory(context, finding, decision);
-    const effect = decision.awaitsMember ? AWAITS : EFFECTS[kind];
+    const effect = decision.awaitsMember ? awaitsMemberText(finding) : EFFECTS[kind];
     const remembered = isRemembered ? " The reason is remembered for this repository." : "";
     const text = `Finding ${code(finding.id)} was ${kind} by ${code(comment.author.name, 100)}. ${effect}${remembered}`;
     const update = { finding: finding.id, decision, fixed: null, refuted: null, closes: closesFinding(decision) };

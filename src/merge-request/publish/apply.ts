@@ -5,11 +5,14 @@ import { RETRY, retryDelay } from "../../ports/retry.ts";
 import { makeSafe } from "../../report/safe-text/exit.ts";
 import { plain } from "../../report/safe-text/text.ts";
 import { redact } from "../../secrets/redact.ts";
+import { shortId } from "../../text/hash.ts";
 import { truncate } from "../../text/strings.ts";
 import type { MergeRequestContext } from "../context/context.ts";
 import type { Services } from "../context/services.ts";
-import { writeMarker } from "../state/marker.ts";
+import { saveBackup } from "../state/backup.ts";
+import { renamedMarker, writeMarker } from "../state/marker.ts";
 import { nameOf, readRecord } from "../state/record.ts";
+import type { ReportState } from "../state/schemas.ts";
 import type { StatusNotes } from "./plan/status.ts";
 import type { Draft, StatusWrite, ThreadWrite, UpdateWrite, Write } from "./plan/writes.ts";
 
@@ -17,7 +20,7 @@ const PENDING_STATUS = "status:pending";
 const LAST_STATUS = "status:last";
 const MAX_STATUS_LENGTH = 200;
 
-/** Makes writes side by side, and adds them to `context.view`. Returns a warning for each thread that was refused. */
+/** Makes writes side by side, and adds them to `context.view`. Returns a warning for each thread or status that was refused. */
 export async function applyWrites(context: MergeRequestContext, writes: Write[]): Promise<Warning[]> {
   return (await settleAll(writes.map((write) => applyWrite(context, write)))).flatMap((warning) => warning ?? []);
 }
@@ -35,13 +38,60 @@ export function readStatusNotes({ notes }: Services): StatusNotes {
 
 async function applyWrite(context: MergeRequestContext, write: Write): Promise<Warning | undefined> {
   if (write.kind === "thread") return openThread(context, write);
+  if (write.kind === "status") return setStatus(context, write);
   if (write.kind === "comment") await ensurePosted(context, write.draft, write.place);
   else if (write.kind === "finding-update") await postUpdate(context, write);
-  else if (write.kind === "resolve") await setResolved(context, write.thread, true);
-  else if (write.kind === "status") await setStatus(context, write);
+  else if (write.kind === "resolve") await setResolved(context, write.thread, write.resolved);
+  else if (write.kind === "report") await writeReport(context, write.draft, write.state);
+  else if (write.kind === "verdict-note") await postVerdictNote(context, write.draft);
+  else if (write.kind === "remove-duplicate") await removeDuplicate(context, write.comment, write.isThread);
   else await ensureText(context, write.draft);
-  if (write.kind === "report") context.view.record.state = write.state;
   return undefined;
+}
+
+/** Writes the report, then the two copies of its state that outlive it if it is deleted. */
+async function writeReport(context: MergeRequestContext, draft: Required<Draft>, state: ReportState): Promise<void> {
+  const { services, view, mergeRequest } = context;
+  await ensureText(context, draft);
+  view.record.state = state;
+  const isProgress = state.gist === "";
+  if (isProgress || services.deployment.dryRun) return;
+  saveBackup(services.notes, draft.firstLine);
+  const note = view.record.verdictNote;
+  if (!note) return;
+  const marker = { kind: "verdict" as const, key: note.key };
+  const comment = view.record.comments.get(nameOf(marker));
+  const body = bodyOf(context, { marker, firstLine: renamedMarker(draft.firstLine, marker), text: note.text });
+  if (comment?.editable) await unlessRefused(context, "state not copied", () => mergeRequest.edit(comment, body));
+}
+
+/** It is posted without the state, which would fill the top of the mail. */
+async function postVerdictNote(context: MergeRequestContext, draft: Draft): Promise<void> {
+  await unlessRefused(context, "verdict not announced", async () => {
+    await ensurePosted(context, draft, { kind: "comment" });
+    context.view.record.verdictNote = { key: draft.marker.key, text: draft.text };
+  });
+}
+
+/** It is emptied and resolved first, so that it misleads nobody if the host does not let it be deleted. */
+function removeDuplicate(context: MergeRequestContext, comment: CommentRef, isThread: boolean): Promise<void> {
+  const { mergeRequest } = context;
+  const marker = { kind: "note" as const, key: `duplicate-${shortId(`${comment.threadId}/${comment.commentId}`)}` };
+  return unlessRefused(context, "duplicate not removed", async () => {
+    await mergeRequest.edit(comment, bodyOf(context, { marker, text: "This was posted twice. See the other one." }));
+    if (isThread) await mergeRequest.setResolved(comment.threadId, true);
+    await mergeRequest.remove?.(comment);
+  });
+}
+
+/** For a write that nothing depends on. */
+async function unlessRefused(context: MergeRequestContext, message: string, write: () => Promise<void>): Promise<void> {
+  try {
+    await write();
+  } catch (error) {
+    if (!failedWith(error, "refused", "forbidden", "not-found")) throw error;
+    context.services.log(message, { reason: error.message });
+  }
 }
 
 async function openThread(context: MergeRequestContext, write: ThreadWrite): Promise<Warning | undefined> {
@@ -74,17 +124,17 @@ async function postUpdate(context: MergeRequestContext, write: UpdateWrite): Pro
 /** If the host refuses, the thread is left to people. The finding's status does not depend on it. */
 async function setResolved(context: MergeRequestContext, thread: Thread, resolved: boolean): Promise<void> {
   if (thread.resolved === resolved) return;
-  try {
+  await unlessRefused(context, "thread state not set", async () => {
     await context.mergeRequest.setResolved(thread.id, resolved);
     thread.resolved = resolved;
-  } catch (error) {
-    if (!failedWith(error, "refused", "forbidden", "not-found")) throw error;
-    context.services.log("thread state not set", { reason: error.message });
-  }
+  });
 }
 
 /** If the host refuses, the review is published all the same, and the next event tries again. */
-async function setStatus({ services, mergeRequest }: MergeRequestContext, write: StatusWrite): Promise<void> {
+async function setStatus(
+  { services, mergeRequest }: MergeRequestContext,
+  write: StatusWrite,
+): Promise<Warning | undefined> {
   const { notes, deployment, log } = services;
   const { revision, status, fingerprint } = write;
   const text = redact(plain(status.description), deployment.secrets).replace(/\s+/g, " ");
@@ -95,10 +145,12 @@ async function setStatus({ services, mergeRequest }: MergeRequestContext, write:
     await mergeRequest.setStatus(revision, { ...status, description: truncate(text, MAX_STATUS_LENGTH) });
   } catch (error) {
     if (!failedWith(error, "refused", "forbidden", "not-found", "unauthorized")) throw error;
-    return log("status not set", { reason: error.message });
+    log("status not set", { reason: error.message });
+    return { file: null, message: `The status could not be set. ${error.message}` };
   }
   notes.set(LAST_STATUS, fingerprint);
   if (status.state !== "pending") notes.set(PENDING_STATUS, null);
+  return undefined;
 }
 
 async function ensurePosted(context: MergeRequestContext, draft: Draft, place: Place): Promise<CommentRef> {

@@ -6,12 +6,9 @@ import type { FindingUpdate } from "./schemas.ts";
 /** Every finding that the merge request knows of, in its present state. One that the report lacks is read from its thread. */
 export function knownFindings(view: MergeRequestView): Finding[] {
   const { record } = view;
-  const stored = (record.state.last?.review.findings ?? []).map((finding) => {
-    // The report's marker leaves out text that the thread's marker has.
-    const { problem, impact, suggestion, rule } =
-      (!finding.problem && record.findingThreads.get(finding.id)?.finding) || finding;
-    return { ...finding, problem, impact, suggestion, rule };
-  });
+  const stored = (record.state.last?.review.findings ?? []).map((finding) =>
+    withThreadText(finding, record.findingThreads.get(finding.id)?.finding),
+  );
   const ids = new Set(stored.map(({ id }) => id));
   const recovered = [...record.findingThreads].flatMap(([id, { finding }]) =>
     finding && !ids.has(id) ? [finding] : [],
@@ -45,6 +42,17 @@ export function undoneUpdates(record: MergeRequestRecord): string[] {
   return [...record.updates].flatMap(([id, { key }]) => (activeUpdate(id, record) ? [] : [key]));
 }
 
+/** The report's marker leaves out text that the thread's marker has. */
+function withThreadText(stored: Finding, posted: Finding | null | undefined): Finding {
+  if (!posted) return stored;
+  // A fixed finding is recognised by its code if it comes back.
+  const code = stored.fixed && stored.code.length === 0 ? posted.code : stored.code;
+  if (stored.problem) return { ...stored, code };
+  const { problem, impact, suggestion } = posted;
+  const text = stored.rule?.text || (stored.rule?.id === posted.rule?.id && posted.rule?.text) || "";
+  return { ...stored, code, problem, impact, suggestion, rule: stored.rule ? { ...stored.rule, text } : posted.rule };
+}
+
 /** The thread may say "fixed" or "withdrawn" before the report does, if a job stopped between the two writes. */
 function applyUpdate(finding: Finding, record: MergeRequestRecord): Finding {
   const { fixed, refuted } = activeUpdate(finding.id, record) ?? {};
@@ -65,7 +73,8 @@ function decisionOn(finding: Finding, { record, description }: MergeRequestView)
   const update = activeUpdate(finding.id, record);
   // Deleting a thread decides nothing, so the stored decision is kept.
   const decision = posted || record.updates.has(finding.id) ? (update?.decision ?? null) : finding.decision;
-  const isResolvedByPerson = posted?.thread.resolved && !posted.quiet && !update?.closed;
+  const isResolvedByPerson =
+    posted?.thread.resolved && !posted.thread.resolvedByPush && !posted.quiet && !update?.closed;
   if (!isResolvedByPerson || (decision && closesFinding(decision))) return decision;
   return decisionBy("resolved", posted.thread.resolvedBy, decision?.reason ?? "", finding, description.author);
 }

@@ -2,11 +2,11 @@ import { deflateSync, inflateSync, strFromU8, strToU8 } from "fflate";
 import { redact } from "../../secrets/redact.ts";
 
 const VERSION = 1;
-const MARKER = /^\s{0,9}<!-- mergejury:v(\d{1,4}):(\w{1,20}):([\w.-]{1,100})(?: ([\w+/=]+))? -->/;
+const MARKER = /^\s{0,9}<!-- mergejury:v\d{1,4}:(\w{1,20}):([\w.-]{1,100})(?: ([\w+/=]+))? -->/;
 
 /** The first line of every comment that the bot writes. `docs/architecture.md` describes the format. */
 export interface Marker {
-  kind: "report" | "finding" | "note" | "scan";
+  kind: "report" | "finding" | "note" | "scan" | "verdict";
   /** With `kind`, it names the comment, so that it is never posted twice. */
   key: string;
 }
@@ -14,7 +14,9 @@ export interface Marker {
 export interface FoundMarker {
   kind: string;
   key: string;
-  /** Undefined when there is none, or it is damaged or of a later version. Ask only once the author is checked. */
+  /** The marker as it is written. */
+  text: string;
+  /** Undefined when there is none, or it is damaged. Ask only once the author is checked. */
   data(): unknown;
 }
 
@@ -26,10 +28,28 @@ export function writeMarker({ kind, key }: Marker, data?: unknown, secrets: read
   return `<!-- mergejury:v${VERSION}:${kind}:${key}${packed} -->`;
 }
 
+/** The marker that opens a comment. */
 export function readMarker(body: string): FoundMarker | null {
-  const [, version, kind, key, packed] = MARKER.exec(body) ?? [];
-  if (!kind || !key) return null;
-  return { kind, key, data: () => (packed && Number(version) === VERSION ? unpack(packed) : undefined) };
+  const [text, kind, key, packed] = MARKER.exec(body) ?? [];
+  if (!text || !kind || !key) return null;
+  return { kind, key, text: text.trim(), data: () => (packed ? unpack(packed) : undefined) };
+}
+
+/** The first marker outside a quote, for the bot's own comments, in which a person may have typed above it. */
+export function findMarker(body: string): FoundMarker | null {
+  const start = body.indexOf("<!-- mergejury:");
+  const before = body.slice(body.lastIndexOf("\n", start) + 1, start);
+  return start < 0 || /^\s*>|`$/.test(before) ? null : readMarker(body.slice(start));
+}
+
+/** What a reader sees of a comment. */
+export function withoutMarker(body: string): string {
+  return body.replace(findMarker(body)?.text ?? "", "").trim();
+}
+
+/** The same data under another name. */
+export function renamedMarker(text: string, { kind, key }: Marker): string {
+  return text.replace(/(?<=^<!-- mergejury:v\d+:)\S+/, `${kind}:${key}`);
 }
 
 function unpack(packed: string): unknown {

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { CATEGORIES, SEVERITIES } from "../../domain/finding.ts";
+import { RULE_OUTCOMES } from "../../domain/result.ts";
 import { findingIdSchema, fixListSchema } from "./fix-entries.ts";
 
 const amount = z.int().min(0);
@@ -53,6 +54,15 @@ const checkSchema = z.object({
   locations: z.array(spot),
 });
 
+const ruleSchema = z.object({
+  id: z.string(),
+  text: z.string(),
+  source: z.string(),
+  line: z.int().nullable(),
+  blocking: z.boolean(),
+  result: z.enum(RULE_OUTCOMES),
+});
+
 const scopeSchema = z.object({
   outcome: z.enum(["CLEAN", "DRIFT DETECTED", "REQUIREMENTS MISSING"]),
   intent: z.string(),
@@ -76,6 +86,10 @@ export const resultSchema = z
     route: z.object({ depth: z.enum(["QUICK", "DEEP", "CHECKS", "SCAN"]), reason: z.string() }),
     overview: z.string(),
     scope_check: scopeSchema.nullable(),
+    walkthrough: z
+      .array(z.object({ title: z.string(), text: z.string(), paths: texts, skim: z.boolean() }))
+      .describe("The change in reading order; empty for a small one"),
+    attention: z.array(spot.extend({ text: z.string() })).describe("The places that most need a person's judgement"),
     summary: z
       .object({
         files: amount,
@@ -95,6 +109,7 @@ export const resultSchema = z
     findings: z.array(findingSchema).describe("The open findings, most serious first"),
     closed_findings: z.array(findingSchema).describe("Those that were dismissed, deferred, resolved or fixed"),
     checks: z.array(checkSchema),
+    rules: z.array(ruleSchema).describe("One for each company and project rule that covers the change"),
     fix_list: fixListSchema,
     coverage: z.object({
       reviewed: texts,

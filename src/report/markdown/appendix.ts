@@ -39,8 +39,10 @@ export function advice({ result, page, limits }: SectionInput): string {
 
 export function statistics(input: SectionInput): string {
   const { result, limits } = input;
-  const { filtered, merged, threshold, ruleSources, milliseconds, usage } = result.statistics;
+  const { filtered, merged, threshold, milliseconds, usage } = result.statistics;
   const reported = result.reviewers.filter(({ state }) => state === "reported");
+  const withFindings = reported.filter((run) => run.reported > 0);
+  const silent = reported.filter((run) => run.reported === 0);
   const skipped = result.reviewers.filter(({ state }) => state === "skipped");
   const skippedNames = some(skipped, limits.items, ({ id, reason }) =>
     reason ? `${code(id, 60)} (${line(reason, limits.text)})` : code(id, 60),
@@ -49,9 +51,13 @@ export function statistics(input: SectionInput): string {
   const warnings = result.warnings.filter(({ configuration }) => !configuration).length;
   const [time, cost] = [`${Math.round(milliseconds / 1000)} s`, `${usage.usd.toFixed(2)} USD`];
   const list = bullets([
-    ...some(reported, limits.items, (run) => `${code(run.id, 60)}: ${run.reported} reported, ${run.kept} kept`),
+    ...some(withFindings, limits.items, (run) => `${code(run.id, 60)}: ${run.reported} reported, ${run.kept} kept`),
+    labelled("0 reported", some(silent, limits.items, ({ id }) => code(id, 60)).join(", ")),
     labelled("Findings", `${filtered} filtered, ${merged} merged, threshold ${threshold}`),
-    labelled("Rule sources", some(ruleSources, limits.items, (source) => code(source, limits.text)).join(", ")),
+    labelled(
+      "Rule sources",
+      some(checkedSources(input.result), limits.items, (source) => code(source, limits.text)).join(", "),
+    ),
     labelled("Skipped specialists", skippedNames.join(", ")),
     labelled(
       "Tokens",
@@ -63,6 +69,13 @@ export function statistics(input: SectionInput): string {
     dotted("Statistics", time, cost, warnings > 0 && count(warnings, "warning")),
     blocks(list, titled("Warnings", warningList(input, false)), titled("Fixed earlier", fixedEarlier(input))),
   );
+}
+
+/** Leaves out a source none of whose rules was checked. */
+function checkedSources({ statistics, rules = [] }: Result): string[] {
+  const checked = new Set(rules.flatMap(({ source, result }) => (result === "not-checked" ? [] : source)));
+  const withResults = new Set(rules.map(({ source }) => source));
+  return statistics.ruleSources.filter((source) => checked.has(source) || !withResults.has(source));
 }
 
 function nextSteps({ findings, checks, complete, route }: Result, onHost: boolean): (string | false)[] {

@@ -67,9 +67,10 @@ export function impactAndFix(finding: Finding, limits: Limits): string {
 /** The other places where it occurs, and the rule that it breaks. */
 export function references({ alsoAt, rule }: Finding, commits: Commits, page: Page, limits: Limits): string {
   const places = some(alsoAt, limits.items, (spot) => spotLink(spot, commits.revision.head, page));
+  const wording = rule?.text ? `: “${line(rule.text, limits.text)}”` : "";
   return blocks(
     labelled("Also at", places.join(", ")),
-    rule && labelled("Rule", `${ruleLink(rule, commits, page)}: “${line(rule.text, limits.text)}”`),
+    rule && labelled(rule.blocking ? "Blocking rule" : "Rule", ruleLink(rule, commits, page) + wording),
   );
 }
 
@@ -80,4 +81,10 @@ export function replacementAsCode({ replacement, path }: Finding, maxLength: num
   const text = plain(replacement);
   const block = fenced(text, highlighting(path?.split(".").at(-1) ?? ""));
   return block.length > maxLength ? "" : `Replace these lines with:\n\n${block}`;
+}
+
+/** Why its author's word does not close it. */
+export function awaitsMemberText({ severity, rule }: Finding): string {
+  const why = severity !== "CRITICAL" && rule ? `It breaks the blocking rule ${code(rule.id, 100)}` : "It is critical";
+  return `${why}, so it counts until it is fixed or a member other than the author agrees.`;
 }

@@ -3,6 +3,7 @@ import { isDisputed, isOpen, statusOf } from "../../domain/lifecycle.ts";
 import { count } from "../../text/strings.ts";
 import { code, line, prose } from "../safe-text/text.ts";
 import {
+  awaitsMemberText,
   hasOwnLabels,
   headline,
   impactAndFix,
@@ -99,7 +100,7 @@ function awaitingMember(finding: Finding): string {
   const who = decision.by ? ` by ${code(decision.by.name, 100)}` : "";
   const why = decision.reason ? ` (${line(decision.reason, 300)})` : "";
   const agree = code(`/review dismiss ${id} REASON`, 100);
-  const until = `It counts until it is fixed, or a member other than the author agrees with ${agree}.`;
+  const until = `${awaitsMemberText(finding)} To agree: ${agree}.`;
   return labelled("Awaits another member", `${decision.kind}${who}${why}. ${until}`);
 }
 

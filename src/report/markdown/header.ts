@@ -1,13 +1,24 @@
-import type { Gate, Result, ReviewerRun, Route } from "../../domain/result.ts";
+import type { Gate, Override, Result, ReviewerRun, Route } from "../../domain/result.ts";
 import { count } from "../../text/strings.ts";
 import { code, line, prose } from "../safe-text/text.ts";
-import { blocks, bullets, dotted, labelled, partlyFolded, type SectionInput, some, titled } from "./layout.ts";
+import {
+  blocks,
+  bullets,
+  dotted,
+  type Limits,
+  labelled,
+  partlyFolded,
+  type SectionInput,
+  some,
+  titled,
+} from "./layout.ts";
 import { shortCommit } from "./links.ts";
 
-const GATE_SIGNS: Record<Gate, string> = { BLOCK: "🚫", "NEEDS DISCUSSION": "⚠️", CLEAR: "✅" };
+export const GATE_SIGNS: Record<Gate, string> = { BLOCK: "🚫", "NEEDS DISCUSSION": "⚠️", CLEAR: "✅" };
 
 // A longer list would push the findings off the first screen.
 const UNFOLDED = 5;
+const MAX_CAUSES = 12;
 
 export interface Progress {
   route: Route;
@@ -16,13 +27,13 @@ export interface Progress {
 }
 
 /** The top of the report: gate, verdict, completeness and summary. */
-export function header(input: SectionInput): string {
+export function header(input: SectionInput, remarks: string): string {
   const { result, limits } = input;
-  const verdict = dotted(`**Verdict: ${result.verdict}**`, line(result.verdictReason, limits.text));
   return blocks(
     heading(result),
-    result.route.depth !== "SCAN" && blocks(gateCauses(input), verdict),
+    result.route.depth !== "SCAN" && verdict(input),
     completeness(input),
+    remarks,
     prose(result.summary, limits.text),
     facts(input),
     configurationWarnings(input),
@@ -50,13 +61,22 @@ export function renderProgress({ route, head, reviewers }: Progress, hasEarlierR
   );
 }
 
-function gateCauses({ result, limits }: SectionInput): string {
-  const causes = some(result.gateCauses, limits.items, (cause) => line(cause, limits.text));
-  const list = causes.length > 1 ? partlyFolded(causes, UNFOLDED) : (causes[0] ?? "");
-  if (!result.override) return list;
-  const { by, head, reason } = result.override;
-  const who = `**Override** by ${code(by, 100)} for ${shortCommit(head)}: ${line(reason, limits.text)}`;
-  return blocks(who, list && "It lifts:", partlyFolded(causes, UNFOLDED));
+/** The gate's causes explain the verdict too, so they are said once. */
+function verdict({ result, limits }: SectionInput): string {
+  const { override } = result;
+  const causes = causesOf(result, limits);
+  const label = `**Verdict: ${result.verdict}**`;
+  if (!override) return dotted(label, causes);
+  return blocks(label, `**Override** ${overrideText(override, limits.text)}`, causes && `It lifts: ${causes}`);
+}
+
+export function causesOf({ gate, gateCauses, override, verdictReason }: Result, limits: Limits): string {
+  if (gate === "CLEAR" && !override) return line(verdictReason, limits.text);
+  return some(gateCauses, Math.min(limits.items, MAX_CAUSES), (cause) => line(cause, limits.text)).join(", ");
+}
+
+export function overrideText({ by, head, reason }: Override, maxLength: number): string {
+  return `by ${code(by, 100)} for ${shortCommit(head)}: ${line(reason, maxLength)}`;
 }
 
 function completeness({ result, limits }: SectionInput): string {

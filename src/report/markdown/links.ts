@@ -31,20 +31,29 @@ export function findingLink({ path, lines }: Finding, { revision }: Commits, pag
   return spotLink(spot, revision.head, page, name);
 }
 
-export function ruleLink(rule: Rule, { targetCommit }: Commits, page: Page): string {
+type CitedRule = Pick<Rule, "id" | "source" | "line" | "inRepository" | "url">;
+
+export function ruleLink(rule: CitedRule, { targetCommit }: Commits, page: Page): string {
   const id = code(rule.id, MAX_PATH_LENGTH);
-  if (!rule.inRepository) return id;
-  return `${id} in ${spotLink({ path: rule.source, line: rule.line }, targetCommit, page)}`;
+  const spot = { path: rule.source, line: rule.line };
+  if (rule.inRepository) return `${id} in ${spotLink(spot, targetCommit, page)}`;
+  if (!rule.url) return id;
+  const label = code(spotName(spot), MAX_PATH_LENGTH);
+  return `${id} in ${(isLinkable(rule.source) && hostLink(label, rule.url, page)) || label}`;
 }
 
 /** Empty unless the finding has a thread on the page's own host. */
 export function threadLink({ thread }: Finding, page: Page): string {
-  if (!page || thread === null || !URL.canParse(thread) || !URL.canParse(page.repositoryUrl)) return "";
-  if (thread !== plain(thread) || new URL(thread).origin !== new URL(page.repositoryUrl).origin) return "";
-  return link("thread", new URL(thread).href);
+  return thread === null ? "" : hostLink("thread", thread, page);
 }
 
-function link(label: string, url: string): string {
+function hostLink(label: string, url: string, page: Page): string {
+  if (!page || !URL.canParse(url) || !URL.canParse(page.repositoryUrl)) return "";
+  if (url !== plain(url) || new URL(url).origin !== new URL(page.repositoryUrl).origin) return "";
+  return link(label, new URL(url).href);
+}
+
+export function link(label: string, url: string): string {
   if (url.length > MAX_URL_LENGTH) return label;
   const encode = (character: string) => `%${character.charCodeAt(0).toString(16).toUpperCase()}`;
   return `[${label}](${url.replace(/[ ()<>\\`"]/g, encode)})`;

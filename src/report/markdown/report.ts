@@ -8,13 +8,17 @@ import { renderCutFixList, renderFixList } from "./fix-list.ts";
 import { header, heading, type Progress, renderProgress } from "./header.ts";
 import { blocks, folded, type Limits, type SectionInput } from "./layout.ts";
 import type { Page } from "./links.ts";
-import { riskProfile } from "./risk.ts";
+import { blockersAndFlags, riskProfile } from "./risk.ts";
+import { ruleResults } from "./rules.ts";
+import { walkthrough } from "./walkthrough.ts";
 
 export interface ReportView {
   result: Result | null;
   /** Trusted Markdown, shown first. */
   notice: string | null;
   progress: Progress | null;
+  /** Trusted Markdown, shown under the verdict. */
+  remarks?: string;
 }
 
 const WHOLE: Limits = { items: Infinity, findings: Infinity, text: Infinity };
@@ -44,10 +48,10 @@ export function renderReport(view: ReportView, page: Page, room = page?.traits.m
   if (progress) return blocks(notice, renderProgress(progress, result !== null));
   if (!result) return blocks(notice);
   if (result.size.files === 0 && result.complete) return blocks(notice, "No changes to review.");
-  return fit(result, notice, page, room * (1 - REDACTION_MARGIN));
+  return fit(result, view, page, room * (1 - REDACTION_MARGIN));
 }
 
-function fit(result: Result, notice: string | null, page: Page, room: number): string {
+function fit(result: Result, { notice, remarks = "" }: ReportView, page: Page, room: number): string {
   const sizeOf = (text: string) => postedSize(text, page);
   const isLong = fixList(result).length > MAX_UNFOLDED_FIXES;
   const wrap = (list: string) => (isLong ? folded("FIX_LIST, for a coding agent", list) : list);
@@ -57,7 +61,7 @@ function fit(result: Result, notice: string | null, page: Page, room: number): s
   const decision = blocks(notice, heading(result), verdict, ONLY_THE_DECISION);
   let body = decision;
   for (const limits of [WHOLE, ...SHORTER]) {
-    const text = blocks(notice, sections({ result, page, limits }), limits !== WHOLE && SHORTENED);
+    const text = blocks(notice, sections({ result, page, limits }, remarks), limits !== WHOLE && SHORTENED);
     const size = text.length > room ? Infinity : sizeOf(text);
     if (size <= roomBesideList) return blocks(text, wholeList);
     // In case the FIX_LIST must be cut, remember the fullest report that takes only a small share of the space.
@@ -67,20 +71,22 @@ function fit(result: Result, notice: string | null, page: Page, room: number): s
   return blocks(body, wrap(renderCutFixList(result, room - sizeOf(blocks(body, wrap("list"))), sizeOf)));
 }
 
-function sections(input: SectionInput): string {
+function sections(input: SectionInput, remarks: string): string {
   const parts = [
-    header,
     projectSummary,
-    riskProfile,
+    blockersAndFlags,
     openFindings,
-    questions,
-    advice,
-    fixedFindings,
     disputedFindings,
+    questions,
+    walkthrough,
+    fixedFindings,
+    ruleResults,
+    riskProfile,
+    advice,
     dismissedFindings,
     statistics,
   ];
-  return blocks(...parts.map((part) => part(input)));
+  return blocks(header(input, remarks), ...parts.map((part) => part(input)));
 }
 
 function postedSize(text: string, page: Page): number {

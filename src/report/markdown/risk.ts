@@ -19,7 +19,13 @@ const CHECK_LABELS: Record<CheckHit["level"], string> = { block: "🚫 Blocker",
 const MAX_SPOTS_SHOWN = 10;
 const UNFOLDED = 5;
 
-/** Blockers, flags and scope drift are shown. The rest of the profile is folded. */
+/** The part of the risk profile that bears on the decision: blockers, flags and scope drift. */
+export function blockersAndFlags(input: SectionInput): string {
+  const hits = partlyFolded([...checkItems(input, "block"), ...checkItems(input, "flag")], UNFOLDED);
+  return blocks(section("Risk profile", hits), input.result.scopeCheck?.outcome !== "CLEAN" && scope(input));
+}
+
+/** The rest of the profile, folded. */
 export function riskProfile(input: SectionInput): string {
   const { reviewers, size, criticalPaths, scopeCheck, revision, route } = input.result;
   const { page, limits } = input;
@@ -27,23 +33,18 @@ export function riskProfile(input: SectionInput): string {
   const returned = dispatched.filter(({ state }) => state === "reported");
   const tally = `Dispatched: ${returned.length} of ${dispatched.length} returned`;
   const paths = some(criticalPaths, limits.items, (path) => spotLink({ path, line: null }, revision.head, page));
-  const drifted = scopeCheck !== null && scopeCheck.outcome !== "CLEAN";
+  const missing = dispatched.filter(({ state }) => state !== "reported");
   const rest = blocks(
     bullets([
-      ...some(dispatched, Math.max(limits.items, 20), (run) => reviewerState(run, dispatched, limits.text)),
+      labelled("Reported", some(returned, Math.max(limits.items, 20), ({ id }) => code(id, 60)).join(", ")),
+      ...some(missing, Math.max(limits.items, 20), (run) => reviewerState(run, dispatched, limits.text)),
       route.depth !== "SCAN" && `Tests touched: ${size.testFiles === 0 ? "none" : count(size.testFiles, "file")}`,
       paths.length > 0 && `Critical-path files: ${paths.join(", ")}`,
       ...checkItems(input, "note"),
     ]),
-    !drifted && scope(input),
+    scopeCheck?.outcome === "CLEAN" && scope(input),
   );
-  const blockersAndFlags = partlyFolded([...checkItems(input, "block"), ...checkItems(input, "flag")], UNFOLDED);
-  return blocks(
-    section("Risk profile", blockersAndFlags),
-    folded(dotted(!blockersAndFlags && "Risk profile", tally), rest || "No reviewer was needed."),
-    drifted && scope(input),
-    notReviewed(input),
-  );
+  return blocks(folded(dotted("Risk profile", tally), rest || "No reviewer was needed."), notReviewed(input));
 }
 
 function reviewerState({ id, state, reason }: ReviewerRun, all: ReviewerRun[], maxLength: number): string {

@@ -1,9 +1,11 @@
-import type { Result, Review } from "../../../domain/result.ts";
-import type { Progress } from "../../../report/markdown/header.ts";
-import { blocks } from "../../../report/markdown/layout.ts";
+import type { Override, Result, Review } from "../../../domain/result.ts";
+import { overrideText, type Progress } from "../../../report/markdown/header.ts";
+import { blocks, bullets, titled } from "../../../report/markdown/layout.ts";
 import { type Page, shortCommit } from "../../../report/markdown/links.ts";
 import { type ReportView, renderReport } from "../../../report/markdown/report.ts";
+import { line } from "../../../report/safe-text/text.ts";
 import { shortId } from "../../../text/hash.ts";
+import { count, truncate } from "../../../text/strings.ts";
 import { stateMarker } from "../../state/compact.ts";
 import { undoneUpdates } from "../../state/findings.ts";
 import { currentResult } from "../../state/last-review.ts";
@@ -17,25 +19,33 @@ const STOPPED = "No review has finished yet. Comment `/review` to start one.";
 /** Room that is left for the marker of a scan's comment. */
 const SCAN_MARKER_LENGTH = 200;
 
+const MAX_OVERRIDES = 50;
+
 type Secrets = readonly string[];
 
-/** The report for `result`, with `state` in its marker. */
-export function planReport(view: MergeRequestView, state: ReportState, result: Result | null, secrets: Secrets): Write {
-  const content = { result, notice: noticeFor(view, state, result), progress: null };
+/** The report for `result`, with `given` in its marker. */
+export function planReport(view: MergeRequestView, given: ReportState, result: Result | null, secrets: Secrets): Write {
+  const { record } = view;
+  const serial = Math.max(record.state.serial ?? 0, record.highestSerial) + 1;
+  const state = { ...given, serial, overrides: overridesOf(record.state, given) };
+  const notice = noticeFor(view, state, result);
+  const content = { result, notice, progress: null, remarks: remarksOn(state, result) };
   const last = state.last && result && { ...state.last, review: withoutVerdict(result) };
   return reportWrite(view, { ...state, last, gist: contentHash(view, state, result) }, content, secrets);
 }
 
-/** The report without a new review, if anything that it shows or holds has changed. */
+/** The report without a new review, if anything that it shows or holds has changed, or if it was deleted. */
 export function planReportRefresh(view: MergeRequestView, result: Result | null, secrets: Secrets): Write[] {
   const { comments, state } = view.record;
-  const isWanted = comments.has(nameOf(REPORT)) || state.paused;
+  const isWanted =
+    comments.has(nameOf(REPORT)) || (view.description.open && (state.paused || state.gist === "restored"));
   return isWanted && contentHash(view, state, result) !== state.gist ? [planReport(view, state, result, secrets)] : [];
 }
 
 export function planProgress(view: MergeRequestView, progress: Progress, secrets: Secrets): Write {
+  const { state, highestSerial } = view.record;
   const content = { result: currentResult(view), notice: null, progress };
-  return reportWrite(view, { ...view.record.state, gist: "" }, content, secrets);
+  return reportWrite(view, { ...state, serial: state.serial ?? highestSerial, gist: "" }, content, secrets);
 }
 
 /** A scan has a comment of its own. `content` is its result, its progress, or why it failed. */
@@ -74,6 +84,35 @@ function noticeFor(
   return blocks(paused ? PAUSED : !result && STOPPED, moved) || null;
 }
 
+/** Every override so far. The reasons of old ones are shortened, to leave the marker its room. */
+function overridesOf(before: ReportState, after: ReportState): Override[] {
+  const all = [...after.overrides];
+  for (const one of [before.override, after.override]) {
+    const isListed = all.some(({ head, by, reason }) => head === one?.head && by === one.by && reason === one.reason);
+    if (one && !isListed) all.push(one);
+  }
+  return all
+    .slice(-MAX_OVERRIDES)
+    .map((one, index, { length }) => (index < length - 5 ? { ...one, reason: truncate(one.reason, 80) } : one));
+}
+
+/** What the report says beside the review itself. */
+function remarksOn({ unenforced, overrides, last }: ReportState, result: Result | null): string {
+  const { minor = 0, rules = 0, details = false } = last?.leftOut ?? {};
+  const leftOut = [
+    minor > 0 && count(minor, "minor finding"),
+    rules > 0 && `the results of ${count(rules, "rule")}, which count as not checked`,
+    details && "some details",
+  ].filter(Boolean);
+  const earlier = overrides.filter((one) => JSON.stringify(one) !== JSON.stringify(result?.override));
+  return blocks(
+    unenforced && `**⚠️ The gate is not enforced.** ${line(unenforced, 1000)}`,
+    leftOut.length > 0 &&
+      `_Left out, because the report has no room to store them: ${leftOut.join("; ")}. \`/review\` gives them again._`,
+    titled("Earlier overrides, no longer in force", bullets(earlier.map((one) => overrideText(one, 500)))),
+  );
+}
+
 /** A hash of everything that can change the report between two reviews. */
 function contentHash(view: MergeRequestView, state: ReportState, result: Result | null): string {
   const findings = (result?.findings ?? [])
@@ -81,5 +120,14 @@ function contentHash(view: MergeRequestView, state: ReportState, result: Result 
     .map(({ id, decision, fixed, thread }) => [id, decision?.kind, decision?.awaitsMember, !fixed, !thread].join())
     .sort();
   const notice = noticeFor(view, state, result);
-  return shortId(JSON.stringify([findings, notice, result?.draft, state.override, undoneUpdates(view.record).sort()]));
+  return shortId(
+    JSON.stringify([
+      findings,
+      notice,
+      result?.draft,
+      state.override,
+      undoneUpdates(view.record).sort(),
+      ...(state.unenforced ? [state.unenforced] : []),
+    ]),
+  );
 }

@@ -1,7 +1,8 @@
-import { type Finding, mostSeriousFirst } from "../../../domain/finding.ts";
-import { transition } from "../../../domain/lifecycle.ts";
+import { type Finding, isMoreSevere, mostSeriousFirst, overlaps, sharesCategory } from "../../../domain/finding.ts";
+import { needsFix, transition } from "../../../domain/lifecycle.ts";
 import type { Review, Usage, Warning } from "../../../domain/result.ts";
 import type { Options } from "../../../review/input/request.ts";
+import { notChecked } from "../../state/compact.ts";
 import { applyDecisions, knownFindings } from "../../state/findings.ts";
 import { activeOverride, isFullyReviewed } from "../../state/last-review.ts";
 import type { MergeRequestView } from "../../state/record.ts";
@@ -12,7 +13,7 @@ const ONLY_NARROWED = "A narrowed review does not make up for a full one. Commen
 /** A review's findings, merged with those that the merge request already knows, and with people's decisions. */
 export function findingsToPublish(view: MergeRequestView, review: Review): Finding[] {
   const known = new Map(knownFindings(view).map((finding) => [finding.id, finding]));
-  const findings = review.findings.map((finding) => {
+  const findings = withKnownIds(review, known).map((finding) => {
     const before = known.get(finding.id);
     return review.narrowed !== null && before ? transition(finding, { kind: "narrowed", before }) : finding;
   });
@@ -21,9 +22,23 @@ export function findingsToPublish(view: MergeRequestView, review: Review): Findi
   // if another run posted it meanwhile, or if it had become MINOR and was dropped when its code went.
   const gone = { kind: "code-gone", head: review.revision.head } as const;
   const missing = [...known.values()]
-    .filter(({ thread }) => thread !== null)
+    .filter((finding) => finding.thread !== null || (needsFix(finding) && finding.seenAt === review.revision.head))
     .map((finding) => (finding.severity === "MINOR" ? transition(finding, gone) : finding));
   return [...findings, ...missing].sort(mostSeriousFirst).map((finding) => applyDecisions(finding, view));
+}
+
+/** Another job may have published the same fault meanwhile, with another quote and so another id. */
+function withKnownIds({ findings, revision }: Review, known: Map<string, Finding>): Finding[] {
+  const ids = new Set(findings.map(({ id }) => id));
+  const unseen = new Set([...known.values()].filter(({ id, seenAt }) => !ids.has(id) && seenAt === revision.head));
+  return findings.map((finding) => {
+    const isTwin = (other: Finding): boolean =>
+      other.thread !== null && overlaps(finding, other) && sharesCategory(finding, other);
+    const twin = known.has(finding.id) || !needsFix(finding) ? undefined : [...unseen].find(isTwin);
+    if (!twin) return finding;
+    unseen.delete(twin);
+    return isMoreSevere(twin, finding) ? twin : { ...finding, id: twin.id };
+  });
 }
 
 /** The review as the report shows it, once its threads exist. `warnings` name the threads that the host refused. */
@@ -43,13 +58,20 @@ export function stateAfter(view: MergeRequestView, review: Review, options: Opti
   const { state, findingThreads } = view.record;
   const target = view.description.targetBranch;
   const isCounted = review.gaps.length === 0 && review.reviewers.some((run) => run.state === "reported");
+  const minor = state.last?.leftOut?.minor;
   return {
     ...state,
     plan: options.plan,
     override: activeOverride(view),
     reviews: state.reviews + Number(isCounted),
     reviewed: baselineAfter(state, review, options, target),
-    last: { job: jobId, target, review },
+    // A review of only what is new does not find again the minor findings that were left out.
+    last: {
+      job: jobId,
+      target,
+      review,
+      leftOut: review.since !== null && minor ? { minor, rules: 0, details: false } : undefined,
+    },
     posted: [...new Set([...state.posted, ...findingThreads.keys()])],
   };
 }
@@ -71,6 +93,8 @@ export function failedReview(view: MergeRequestView, reason: string, usage: Usag
     scopeCheck: null,
     mentoring: null,
     strengths: [],
+    rules: earlier?.rules?.map(notChecked),
+    finished: view.record.state.last?.target === view.description.targetBranch ? earlier?.finished : undefined,
     projectSummary: null,
     reviewers: [],
     checks: earlier?.checks ?? [],

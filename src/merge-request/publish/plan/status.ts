@@ -2,7 +2,7 @@ import type { Settings } from "../../../config/settings.ts";
 import type { Revision } from "../../../domain/change.ts";
 import type { Result } from "../../../domain/result.ts";
 import type { Status } from "../../../ports/platform.ts";
-import { type MergeRequestView, nameOf, REPORT } from "../../state/record.ts";
+import { type MergeRequestView, reportUrl } from "../../state/record.ts";
 import type { StatusWrite } from "./writes.ts";
 
 export type StatusUpdate = Omit<Status, "url">;
@@ -50,12 +50,10 @@ export function planEndOfPending(view: MergeRequestView, { pending }: StatusNote
 }
 
 function statusWrite(
-  { record, traits, description }: MergeRequestView,
+  view: MergeRequestView,
   revision: Revision,
   update: StatusUpdate,
   fingerprint: string | null,
 ): StatusWrite {
-  const report = record.comments.get(nameOf(REPORT));
-  const url = report ? traits.commentUrl(description.url, report) : description.url;
-  return { kind: "status", revision, status: { ...update, url }, fingerprint };
+  return { kind: "status", revision, status: { ...update, url: reportUrl(view) }, fingerprint };
 }

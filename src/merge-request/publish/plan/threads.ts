@@ -1,7 +1,7 @@
 import type { Settings } from "../../../config/settings.ts";
 import { type Anchor, anchorAt, type Change, changedLines, isOnSide, lineNumber } from "../../../domain/change.ts";
 import { type Finding, mostSeriousFirst } from "../../../domain/finding.ts";
-import { needsFix, statusOf } from "../../../domain/lifecycle.ts";
+import { isOpen, needsFix, statusOf } from "../../../domain/lifecycle.ts";
 import type { Place } from "../../../ports/platform.ts";
 import { shortCommit } from "../../../report/markdown/links.ts";
 import { renderThread } from "../../../report/markdown/thread.ts";
@@ -39,6 +39,7 @@ export function planThreads(view: MergeRequestView, input: ThreadPlanInput): Wri
     .filter((finding) => !hadThread(finding));
   return [
     ...review.findings.flatMap((finding) => planStatusChange(record, finding, review.revision.head)),
+    ...review.findings.flatMap((finding) => planReopening(record, finding)),
     ...toOpen.flatMap((finding) => planNewThread(view, finding, input)),
   ];
 }
@@ -46,7 +47,7 @@ export function planThreads(view: MergeRequestView, input: ThreadPlanInput): Wri
 /** Resolves the new threads that must not hold up a merge. Older ones are left as people set them. */
 export function planQuietThreads({ findingThreads, state }: MergeRequestRecord): Write[] {
   return [...findingThreads].flatMap(([id, { thread, quiet }]): Write[] =>
-    quiet && !state.posted.includes(id) ? [{ kind: "resolve", thread }] : [],
+    quiet && !state.posted.includes(id) ? [{ kind: "resolve", thread, resolved: true }] : [],
   );
 }
 
@@ -91,6 +92,13 @@ function planStatusChange(record: MergeRequestRecord, finding: Finding, head: st
     closes: closing !== null,
     text,
   });
+}
+
+/** Reopens a thread that the host resolved because a push outdated its lines, if its finding still holds. */
+function planReopening(record: MergeRequestRecord, finding: Finding): Write[] {
+  const posted = record.findingThreads.get(finding.id);
+  const isDue = posted?.thread.resolvedByPush && !posted.quiet && !activeUpdate(finding.id, record)?.closed;
+  return isDue && isOpen(finding) ? [{ kind: "resolve", thread: posted.thread, resolved: false }] : [];
 }
 
 function nextSerial({ updates }: MergeRequestRecord, id: string): number {

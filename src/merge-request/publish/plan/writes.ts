@@ -1,6 +1,6 @@
 import type { Revision } from "../../../domain/change.ts";
 import type { Finding } from "../../../domain/finding.ts";
-import type { Place, Status, Thread } from "../../../ports/platform.ts";
+import type { CommentRef, Place, Status, Thread } from "../../../ports/platform.ts";
 import type { Marker } from "../../state/marker.ts";
 import type { FindingUpdate, ReportState } from "../../state/schemas.ts";
 
@@ -18,10 +18,12 @@ export type Write =
   | { kind: "comment"; draft: Draft; place: Place }
   /** A plain comment that is edited if it exists. */
   | { kind: "edited-comment"; draft: Draft }
-  | { kind: "report"; draft: Draft; state: ReportState }
+  | { kind: "report"; draft: Required<Draft>; state: ReportState }
+  | { kind: "verdict-note"; draft: Draft }
+  | { kind: "remove-duplicate"; comment: CommentRef; isThread: boolean }
   | ThreadWrite
   | UpdateWrite
-  | { kind: "resolve"; thread: Thread }
+  | { kind: "resolve"; thread: Thread; resolved: boolean }
   | StatusWrite;
 
 /** Opens a finding's thread. `quiet`: it is to be resolved at once, so that it cannot hold up the merge. */
