@@ -6,8 +6,10 @@ import { statesOn } from "./stage.ts";
 
 const said = (text: string) => expect.stringContaining(text);
 const decide = (on: Shop, role, words: string, { title }) => on.say(role, `/review ${words}`, on.thread(title).id);
+const disproof = { path: "src/cart.js", quote: "export const a0 = 0;" };
 const verdicts = (on: Shop, verdict: string) => {
-  on.script.answer = ({ role }) => (role === "verifier" ? { json: { reason: "Looked again.", verdict } } : undefined);
+  on.script.answer = ({ role }) =>
+    role === "verifier" ? { json: { reason: "Looked again.", verdict, disproof } } : undefined;
 };
 
 describe.each(HOSTS)("$name", (host) => {

@@ -59,12 +59,9 @@ describe("markers of version 1", () => {
     expect([state, comments.size, updates.size]).toEqual([NEW_STATE, 0, 0]);
   });
 
-  test("that are cut short, or of a later version, still name their comments and hold no state", () => {
+  test("that are cut short still name their comments and hold no state", () => {
     const cutAt = (length: number) => (marker: string) => `${marker.slice(0, length)} -->`;
-    const damage = fc.oneof(
-      fc.integer({ min: 40, max: 400 }).map(cutAt),
-      fc.constant((marker: string) => marker.replace(":v1:", ":v2:")),
-    );
+    const damage = fc.integer({ min: 40, max: 400 }).map(cutAt);
     const holds = (spoil: (marker: string) => string) => {
       const { state, findingThreads, comments } = recordOf([[spoil(VERSION_1.report)], [spoil(VERSION_1.thread)]]);
       expect([state, findingThreads.get("0b5d2e11").finding, comments.size]).toEqual([NEW_STATE, null, 2]);

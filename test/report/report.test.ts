@@ -43,11 +43,8 @@ describe("the first screen", () => {
     [{ draft: true }, "**Draft**"],
     [{ since: BASE }, "since `41b7e09c`"],
     [{ narrowed: "threshold 95" }, "**Narrowed:** threshold 95"],
-    [{ gate: "BLOCK", gateCauses: ["A key was added"] }, "Merge gate: 🚫 BLOCK\n\nA key was added"],
-    [
-      { override: { head: HEAD, by: "lead", reason: "Hotfix" }, gateCauses: ["A key"] },
-      "Hotfix\n\nIt lifts:\n\n- A key",
-    ],
+    [{ gate: "BLOCK", gateCauses: ["A key", "a flag"] }, "BLOCK\n\n**Verdict: APPROVED** · A key, a flag"],
+    [{ override: { head: HEAD, by: "lead", reason: "Hotfix" }, gateCauses: ["A key"] }, "Hotfix\n\nIt lifts: A key"],
     [{ warnings: [{ file: ".mergejury.yml", message: "Line 2 is wrong", configuration: true }] }, "Line 2 is wrong"],
     [
       { checks: [{ id: "lockfile", level: "block", message: "Stale", fix: "Install", spots: [] }] },
@@ -147,7 +144,7 @@ describe("fitting", () => {
 
   it("sheds the long tail before the FIX_LIST", () => {
     const body = report(huge, samplePage(), 220_000);
-    expect(body).toMatch(/\d+ more left out.*Left out to fit this comment: \d+ important/s);
+    expect(body).toMatch(/Left out to fit this comment: \d+ important.*\d+ more left out/s);
     expect(parseFixList(body)).toEqual(fixList(sampleResult(huge)));
   });
 

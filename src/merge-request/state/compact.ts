@@ -3,12 +3,14 @@ import { isOpen } from "../../domain/lifecycle.ts";
 import { folderOf } from "../../domain/paths.ts";
 import type { Review, RuleResult } from "../../domain/result.ts";
 import { truncate } from "../../text/strings.ts";
-import { writeMarker } from "./marker.ts";
+import { packMarker, redactData } from "./marker.ts";
 import { REPORT } from "./record.ts";
 import type { LeftOut, ReportState } from "./schemas.ts";
 
 export const MAX_STATE_LENGTH = 16_000;
 const MAX_LISTED = 20;
+/** More than this never fit, so packing them is not tried. */
+const MAX_FINDINGS = 1000;
 const MAX_CODE = 400;
 const OVERFLOW = "There were more findings than the report can keep track of. Fix some, then comment `/review`.";
 
@@ -51,16 +53,18 @@ const LOSSY: Compaction[] = [
 ];
 
 /** The report's marker, within its size. A marker is never cut: its state is made smaller. */
-export function stateMarker(state: ReportState, secrets: readonly string[]): string {
+export function stateMarker(given: ReportState, secrets: readonly string[]): string {
+  const state = redactData(given, secrets);
   const { last } = state;
-  if (!last) return writeMarker(REPORT, state, secrets);
+  if (!last) return packMarker(REPORT, state);
   const markerOf = (rest: ReportState, review: Review, isLossy: boolean): string => {
     const leftOut = isLossy ? leftOutOf(last.review, review, last.leftOut) : last.leftOut;
-    return writeMarker(REPORT, { ...rest, last: { ...last, review, leftOut } }, secrets);
+    return packMarker(REPORT, { ...rest, last: { ...last, review, leftOut } });
   };
   let { review } = last;
   for (const compact of [...LOSSLESS, ...LOSSY]) {
     review = compact(review);
+    if (review.findings.length > MAX_FINDINGS) continue;
     const marker = markerOf(state, review, LOSSY.includes(compact));
     if (marker.length <= MAX_STATE_LENGTH) return marker;
   }
@@ -72,11 +76,11 @@ export function stateMarker(state: ReportState, secrets: readonly string[]): str
     const some = { ...review, gaps, findings: ranked.slice(0, kept), rules: review.rules?.slice(0, kept) };
     const marker = markerOf(smaller, kept > 0 ? some : withoutLists(some), true);
     if (marker.length <= MAX_STATE_LENGTH) return marker;
-    if (kept === 0) return writeMarker(REPORT, { ...smaller, last: null }, secrets);
+    if (kept === 0) return packMarker(REPORT, { ...smaller, last: null });
   }
 }
 
-export function notChecked(rule: RuleResult): RuleResult {
+function notChecked(rule: RuleResult): RuleResult {
   return { ...rule, fingerprint: "", answer: "not-checked", result: "not-checked" };
 }
 

@@ -21,10 +21,17 @@ export interface FoundMarker {
 }
 
 /** Packed data escapes `makeSafe`, so secrets are hidden here. */
-export function writeMarker({ kind, key }: Marker, data?: unknown, secrets: readonly string[] = []): string {
-  const hide = (_: string, value: unknown): unknown => (typeof value === "string" ? redact(value, secrets) : value);
-  const packed =
-    data === undefined ? "" : ` ${btoa(strFromU8(deflateSync(strToU8(JSON.stringify(data, hide))), true))}`;
+export function writeMarker(marker: Marker, data?: unknown, secrets: readonly string[] = []): string {
+  return packMarker(marker, data === undefined ? data : redactData(data, secrets));
+}
+
+export function redactData<Data>(data: Data, secrets: readonly string[]): Data {
+  return JSON.parse(JSON.stringify(data, (_, value) => (typeof value === "string" ? redact(value, secrets) : value)));
+}
+
+/** For data that has passed `redactData`. */
+export function packMarker({ kind, key }: Marker, data: unknown): string {
+  const packed = data === undefined ? "" : ` ${btoa(strFromU8(deflateSync(strToU8(JSON.stringify(data))), true))}`;
   return `<!-- mergejury:v${VERSION}:${kind}:${key}${packed} -->`;
 }
 

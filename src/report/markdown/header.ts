@@ -21,7 +21,10 @@ const UNFOLDED = 5;
 const MAX_CAUSES = 12;
 
 export interface Progress {
-  route: Route;
+  /** Null until the review is planned. */
+  route: Route | null;
+  /** Why it has not started, as a sentence. */
+  waiting?: string;
   head: string;
   reviewers: ReviewerRun[];
 }
@@ -44,14 +47,15 @@ export function heading({ route, gate }: Result): string {
   return route.depth === "SCAN" ? "## Repository scan" : `## Merge gate: ${GATE_SIGNS[gate]} ${gate}`;
 }
 
-export function renderProgress({ route, head, reviewers }: Progress, hasEarlierResult: boolean): string {
+export function renderProgress({ route, waiting, head, reviewers }: Progress, hasEarlierResult: boolean): string {
   const inState = (...states: ReviewerRun["state"][]) => {
     const runs = reviewers.filter(({ state }) => states.includes(state));
     return some(runs, 40, ({ id }) => code(id, 60)).join(", ");
   };
   return blocks(
-    route.depth === "SCAN" ? "## ⏳ Repository scan in progress" : "## ⏳ Review in progress",
-    dotted(`Head ${shortCommit(head)}`, routeText(route, 300)),
+    route?.depth === "SCAN" ? "## ⏳ Repository scan in progress" : "## ⏳ Review in progress",
+    dotted(`Head ${shortCommit(head)}`, route && routeText(route, 300)),
+    !route && (waiting ? `Waiting for its turn. ${line(waiting, 300)}` : "Starting."),
     bullets([
       labelled("Running", inState("running")),
       labelled("Done", inState("reported")),

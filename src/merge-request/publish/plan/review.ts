@@ -2,7 +2,6 @@ import { type Finding, isMoreSevere, mostSeriousFirst, overlaps, sharesCategory 
 import { needsFix, transition } from "../../../domain/lifecycle.ts";
 import type { Review, Usage, Warning } from "../../../domain/result.ts";
 import type { Options } from "../../../review/input/request.ts";
-import { notChecked } from "../../state/compact.ts";
 import { applyDecisions, knownFindings } from "../../state/findings.ts";
 import { activeOverride, isFullyReviewed } from "../../state/last-review.ts";
 import type { MergeRequestView } from "../../state/record.ts";
@@ -93,7 +92,6 @@ export function failedReview(view: MergeRequestView, reason: string, usage: Usag
     scopeCheck: null,
     mentoring: null,
     strengths: [],
-    rules: earlier?.rules?.map(notChecked),
     finished: view.record.state.last?.target === view.description.targetBranch ? earlier?.finished : undefined,
     projectSummary: null,
     reviewers: [],
