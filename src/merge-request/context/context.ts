@@ -2,6 +2,7 @@ import type { Person } from "../../domain/finding.ts";
 import { type Address, HostError, type MergeRequest } from "../../ports/platform.ts";
 import { nextPostponement, RETRY } from "../../ports/retry.ts";
 import { createJury, type Jury, reviewAllowance } from "../../review/input/jury.ts";
+import { withBackup } from "../state/backup.ts";
 import { type MergeRequestView, readRecord } from "../state/record.ts";
 import { withoutWrites } from "./dry-run.ts";
 import { DiffNotReady, PinnedRevision } from "./pinned-revision.ts";
@@ -66,7 +67,8 @@ export async function leaseJury({ services, view, pinned }: MergeRequestContext)
   return createJury(deployment, await services.lease(view.description.project, wanted), checkpoints, network);
 }
 
-async function readView({ deployment }: Services, mergeRequest: MergeRequest): Promise<MergeRequestView> {
+async function readView({ deployment, notes }: Services, mergeRequest: MergeRequest): Promise<MergeRequestView> {
   const [description, conversation] = await Promise.all([mergeRequest.describe(), mergeRequest.conversation()]);
-  return { description, record: readRecord(conversation, deployment.formerBotIds), traits: mergeRequest.traits };
+  const record = withBackup(readRecord(conversation, deployment.formerBotIds), notes);
+  return { description, record, traits: mergeRequest.traits };
 }

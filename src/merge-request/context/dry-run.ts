@@ -13,6 +13,7 @@ export function withoutWrites(real: MergeRequest, log: Log): MergeRequest {
       return { threadId: "0", commentId: "0" };
     },
     edit: (_, body) => skip("edit", { body: visible(body) }),
+    remove: (comment) => skip("remove", { ...comment }),
     setResolved: (threadId, resolved) => skip("resolve", { threadId, resolved }),
     acknowledge: (commentId) => skip("acknowledge", { commentId }),
     setStatus: (_, status) => skip("status", { ...status }),

@@ -24,6 +24,8 @@ export interface Services extends Pick<ReviewRequest, "onProgress" | "onPanelDon
   /** Sets aside money from the day's budget, which may allow less than is asked. */
   lease(project: string, wanted: Allowance): Promise<Allowance>;
   log: Log;
+  /** True on the command line, as in a CI job, where a comment is read only when the command next runs. */
+  inJob?: boolean;
   /** Called when a review of this revision begins, so that a newer push can cancel it. */
   onReviewing?(revision: Revision, targetBranch: string): void;
   /** Reserves memory or, if negative, releases it. It throws `Postponed` when there is not enough. */
