@@ -5,12 +5,13 @@ import { redact } from "../../secrets/redact.ts";
 import { shortId } from "../../text/hash.ts";
 import { splitLines } from "../../text/strings.ts";
 import { listed } from "../checks/check.ts";
-import { checkOpenSpecForm, type FormProblem, isOpenSpecFile } from "../checks/openspec.ts";
+import { checkOpenSpecForm, type FormProblem, isOpenSpecFile, livingSpecOf } from "../checks/openspec.ts";
 import type { ReviewRequest } from "../input/request.ts";
 import type { Plan } from "../plan/plan.ts";
 
 const SOURCE = "openspec";
 const MAX_FILES = 40;
+const MAX_PROBLEMS = 50;
 
 /** Code finds these anew in every review, so no verifier is needed to open or close them. */
 export function isFormFinding({ origin, sources, categories, confidence, code, verification }: Finding): boolean {
@@ -38,14 +39,23 @@ export async function formFindings(
     const message = `The form of only ${MAX_FILES} OpenSpec files is checked. Run \`openspec validate\` for ${listed(unchecked)}.`;
     warn?.({ file: null, message });
   }
-  const [texts, originals] = await Promise.all([
+  const [texts, originals, living] = await Promise.all([
     head.texts(specs.map(({ path }) => path)),
     base.texts(specs.flatMap(({ status, oldPath }) => (status === "added" ? [] : [oldPath]))),
+    head.texts(specs.flatMap(({ path }) => livingSpecOf(path) ?? [])),
   ]);
   const found = new Map<string, Finding>();
   for (const { path, oldPath } of specs) {
-    const before = new Set(problemsIn(oldPath, originals.get(oldPath)).map(({ key }) => key));
-    for (const { problem, code, key } of problemsIn(path, texts.get(path))) {
+    const current = living.get(livingSpecOf(path) ?? "");
+    const before = new Set(problemsIn(oldPath, originals.get(oldPath), current).map(({ key }) => key));
+    const problems = problemsIn(path, texts.get(path), current).filter(({ key }) => !before.has(key));
+    if (problems.length > MAX_PROBLEMS) {
+      warn?.({
+        file: path,
+        message: `Only the first ${MAX_PROBLEMS} of its ${problems.length} errors of form are reported.`,
+      });
+    }
+    for (const { problem, code, key } of problems.slice(0, MAX_PROBLEMS)) {
       const isSame = (known: Finding): boolean =>
         [known.path, plan.delta?.renames.get(known.path ?? "")].includes(path) &&
         known.title === problem.title &&
@@ -53,18 +63,24 @@ export async function formFindings(
       const made = shortId(`${path}\n${key}`);
       const known = earlier.find((one) => one.id === made) ?? earlier.find(isSame);
       const { id = made, thread = null, decision = null } = known ?? {};
-      if (!before.has(key)) found.set(id, { ...formFinding(problem, path, code, head.commit), id, thread, decision });
+      found.set(id, { ...formFinding(problem, path, code, head.commit), id, thread, decision });
     }
   }
   const event = { kind: "fixed", head: head.commit, reason: "Its form is now right." } as const;
   const gone = earlier.filter(({ id }) => !found.has(id));
-  return [...found.values(), ...gone.map((known) => (statusOf(known) === "fixed" ? known : transition(known, event)))];
+  const stays = (known: Finding): boolean => statusOf(known) === "fixed" || unchecked.includes(known.path ?? "");
+  return [...found.values(), ...gone.map((known) => (stays(known) ? known : transition(known, event)))];
 }
 
-function problemsIn(path: string, text = ""): { problem: FormProblem; code: string; key: string }[] {
+function problemsIn(
+  path: string,
+  text: string | undefined,
+  living = "",
+): { problem: FormProblem; code: string; key: string }[] {
+  if (text === undefined) return [];
   const safe = redact(text);
   const lines = splitLines(safe);
-  return (text ? checkOpenSpecForm(path, safe) : []).map((problem) => {
+  return checkOpenSpecForm(path, safe, redact(living)).map((problem) => {
     const code = lines[problem.line - 1] ?? "";
     return { problem, code, key: `${problem.title}\n${code}` };
   });
