@@ -1,51 +1,112 @@
 import type { FileChange } from "../../domain/change.ts";
-import { fileName } from "../../domain/paths.ts";
-import { type Check, type CheckContext, type Hit, hitAt, listed, MAX_SPOTS } from "./check.ts";
-import { untouchedLock } from "./dependencies/locks.ts";
-import { dependencyChange, dependencySpot, editedManifests } from "./dependencies/manifests.ts";
+import { fileName, folderOf } from "../../domain/paths.ts";
+import { type Check, type CheckContext, type Hit, hitAt, listed } from "./check.ts";
+import { attempt } from "./dependencies/documents.ts";
+import { LOCK_READERS, type Lock } from "./dependencies/lock-formats.ts";
+import { siblingsOf, untouchedLock } from "./dependencies/locks.ts";
+import {
+  dependencySpot,
+  difference,
+  editedManifests,
+  type ManifestChange,
+  manifestChange,
+  prefixesOf,
+} from "./dependencies/manifests.ts";
 import type { Dependency } from "./dependencies/parsers.ts";
+
+/** `sure`: the lock file must change. `unsure`: only the package manager can tell. */
+type Kind = "sure" | "unsure" | "range";
 
 interface Drift {
   file: FileChange;
   lock: string;
   name: string;
-  level: "block" | "flag";
+  kind: Kind;
 }
+
+/** These do not copy each manifest's list, so without their text nothing is sure. */
+const NEEDS_READING = /^(yarn\.lock|go\.sum|Gemfile\.lock)$/;
+/** Here several manifests feed one list of the lock file, so a dependency can move between them. */
+const SHARED_LIST = /^(Gemfile\.lock|packages\.lock\.json)$/;
 
 export const lockfile: Check = {
   level: "block",
   async run(context) {
-    const drifts = (await Promise.all(editedManifests(context.own).map((file) => driftOf(file, context)))).flat();
+    const manifests = editedManifests(context);
+    const drifts = (await Promise.all(manifests.map((file) => driftOf(file, manifests, context)))).flat();
     return [
-      ...hitOf(drifts, "block", "Dependencies were added or removed"),
-      ...hitOf(drifts, "flag", "Version ranges changed"),
+      ...hitOf(drifts, "sure", "Dependencies were added or removed"),
+      ...hitOf(drifts, "unsure", "Dependencies that the lock file may have to record were added or removed"),
+      ...hitOf(drifts, "range", "Version ranges changed"),
     ];
   },
 };
 
-async function driftOf(file: FileChange, context: CheckContext): Promise<Drift[]> {
-  const lock = await untouchedLock(file.path, context);
-  if (!lock) return [];
-  const { added, removed, reranged } = await dependencyChange(file, context);
-  // go.sum lists checksums, not requirements, so it may already have the checksum of a module that go.mod adds.
-  const needsSums = fileName(lock) === "go.sum" && added.length + reranged.length > 0;
-  const sums = needsSums ? ((await context.target.texts([lock])).get(lock) ?? "") : "";
-  const isUnsummed = ({ name, range }: Dependency): boolean => !sums.includes(`${name} ${range} h1:`);
-  const drifts = (dependencies: Dependency[], level: Drift["level"]): Drift[] =>
-    dependencies.filter(({ unlocked }) => !unlocked).map(({ name }) => ({ file, lock, name, level }));
+async function driftOf(file: FileChange, manifests: FileChange[], context: CheckContext): Promise<Drift[]> {
+  const path = await untouchedLock(file.path, context);
+  const change = path && (await manifestChange(file, context));
+  if (!path || !change) return [];
+  const isLocked = ({ unlocked }: Dependency): boolean => !unlocked;
+  const { added, removed } = difference(change.before.filter(isLocked), change.after.filter(isLocked));
+  const reranged = difference(change.before, change.after).reranged.filter((one) => isLocked(one) || one.central);
+  if (added.length + removed.length + reranged.length === 0) return [];
+
+  const lock = await readLock(path, change, context);
+  const siblings = lock?.pooled ? await siblingsOf(file.path, path, context) : null;
+  const others = SHARED_LIST.test(fileName(path))
+    ? await Promise.all(manifests.map((one) => manifestChange(one, context)))
+    : [change];
+  const remaining = new Set(others.flatMap((one) => one?.after.filter(isLocked).map(lockedName) ?? []));
+  const isOwn = ({ name, local }: Dependency): boolean => Boolean(siblings && (local || siblings.names.has(name)));
+  const certainty = ({ conditional }: Dependency): Kind =>
+    conditional || siblings?.complete === false || (!lock && NEEDS_READING.test(fileName(path))) ? "unsure" : "sure";
+
+  function ofAdded(dependency: Dependency): Kind | null {
+    if (lock?.holds(dependency)) return lock.hashed ? "unsure" : null;
+    // An inherited dependency may have another name at the workspace's root.
+    return dependency.inherited && removed.length > 0 ? "unsure" : certainty(dependency);
+  }
+  function ofRemoved(dependency: Dependency): Kind | null {
+    const { name, range } = dependency;
+    if (lock && (!lock.holds(dependency) || lock.mayKeep?.(dependency))) return null;
+    if (remaining.has(lockedName(dependency))) return null;
+    if (siblings?.dependencies.some((one) => isLocked(one) && one.name === name && one.range === range)) return null;
+    return added.some(({ inherited }) => inherited) ? "unsure" : certainty(dependency);
+  }
+  const drifts = (dependencies: Dependency[], kindOf: (dependency: Dependency) => Kind | null): Drift[] =>
+    dependencies.flatMap((dependency) => {
+      const kind = isOwn(dependency) ? null : kindOf(dependency);
+      return kind ? [{ file, lock: path, name: dependency.name, kind }] : [];
+    });
   return [
-    ...drifts([...added.filter(isUnsummed), ...removed], "block"),
-    ...drifts(reranged.filter(isUnsummed), "flag"),
+    ...drifts(added, ofAdded),
+    ...drifts(removed, ofRemoved),
+    ...drifts(reranged, (dependency) => (lock?.fits?.(dependency) ? null : "range")),
   ];
 }
 
-function hitOf(all: Drift[], level: Drift["level"], what: string): Hit[] {
-  const drifts = all.filter((drift) => drift.level === level);
+async function readLock(path: string, { file, text }: ManifestChange, context: CheckContext): Promise<Lock | null> {
+  const content = await context.target.content(path);
+  const folder = folderOf(file.path).slice(prefixesOf(path)[0]?.length);
+  const lock =
+    content?.kind === "text" && attempt(() => LOCK_READERS[fileName(path)]?.(content.text, { folder, text }));
+  if (lock) return lock;
+  const cause = content?.kind === "too-large" ? "is over 1 MB" : "cannot be parsed";
+  context.warn({ file: path, message: `This lock file ${cause}, so \`lockfile\` judged by the manifest alone.` });
+  return null;
+}
+
+function lockedName({ name, lockedAs = name }: Dependency): string {
+  return lockedAs;
+}
+
+function hitOf(all: Drift[], kind: Kind, what: string): Hit[] {
+  const drifts = all.filter((drift) => drift.kind === kind);
   const locks = listed(drifts.map(({ lock }) => lock));
   return hitAt(
-    drifts.slice(0, MAX_SPOTS).map(({ file, name }) => dependencySpot(file, name)),
+    drifts.map(({ file, name }, index) => dependencySpot(file, name, index)),
     {
-      level,
+      level: kind === "sure" ? "block" : "flag",
       message: `${what} (${listed(drifts.map(({ name }) => name))}) and ${locks} did not change`,
       fix: `Run the package manager's install command and commit ${locks}.`,
     },

@@ -1,19 +1,11 @@
-import type { DiffLine, FileChange, Hunk } from "../../domain/change.ts";
+import { addedLines, type DiffLine, type FileChange, type Hunk, isOnSide } from "../../domain/change.ts";
 import { isConfiguration, isExample, isMigration, isSource } from "../../domain/paths.ts";
-import { addedCode } from "./code-lines.ts";
+import { logicLines } from "./statements.ts";
 
 const SUPPORTING_FOLDER =
   /(^|\/)(docs?|documentation|bench(es|marks?|marking)?|[^/]*\.benchmarks?|fuzz|scripts?)\/|^(\.[^/]+|bin|tools|hack|ci|configs?)\//i;
 const SCRIPT_OR_DECLARATION =
   /\.(sh|bash|zsh|fish|ps1|psm1|bat|cmd|sql|proto|graphql|gql|pyi|d\.[cm]?ts)$|[._](bench|stories)\.\w+$|(^|\/)(build\.rs|noxfile\.py|gulpfile\.\w+)$/i;
-const IMPORT = /^(import\s|from \S+ import\s|(pub )?use \S|using [\w.]+;|package \S|namespace \S|#include\s|<\?php$)/;
-/** Brackets alone, or one name or string of a list that a formatter spread over lines. */
-const FRAGMENT = /^([\s()[\]{};,]+|end|[\w.]+,|"[^"]*",?|'[^']*',?)$/;
-/** One property with a literal value, as in a style or a table of data. */
-const DATUM = /^["']?[\w-]+["']?: ?("[^"]*"|'[^']*'|-?[\d.]+|true|false)( as const)?,?$/;
-/** A tag or one attribute, with no call, condition or handler in it. */
-const MARKUP = /^(?!.*(?:[(?]|&&|\|\||=>))(<[A-Za-z/>].*|\/?>|[\w:-]+=("[^"]*"|\{[\w.]*\}))$/;
-const MARKUP_FILE = /\.([jt]sx|vue|svelte|astro)$/i;
 /** How many removed lines an added one is compared with, which keeps the work linear. */
 const MAX_COMPARED = 40;
 
@@ -22,16 +14,31 @@ export interface Logic {
   lines: DiffLine[];
 }
 
-/** The lines of logic that a change adds. One that it only moves, indents or edits is not among them. */
-export function addedLogic(reviewed: FileChange[]): Logic[] {
+/** The added lines of the files that can hold logic. One that is only moved, indented or edited is not among them. */
+export function newLines(reviewed: FileChange[]): Logic[] {
   const files = reviewed.filter((file) => holdsLogic(file.path));
   const hunks = files.flatMap((file) => file.hunks);
   const moved = movedLines(hunks.flatMap((hunk) => hunk.lines));
   const edited = new Set(hunks.flatMap((hunk) => editedLines(hunk, moved)));
-  const isNew = (line: DiffLine): boolean => isStatement(line) && !moved.has(line) && !edited.has(line);
-  return files
-    .map((file) => ({ file, lines: addedCode(file).filter((line) => isNew(line) && !isMarkup(file, line)) }))
-    .filter(({ lines }) => lines.length > 0);
+  const isNew = (line: DiffLine): boolean => hasWords(line) && !moved.has(line) && !edited.has(line);
+  return files.map((file) => ({ file, lines: addedLines(file).filter(isNew) })).filter(({ lines }) => lines.length > 0);
+}
+
+/** Keeps the lines that are logic. Only the file's whole `text` shows that a hunk starts inside a string or a type. */
+export function onlyLogic({ file, lines }: Logic, text: string | undefined): Logic {
+  const passages =
+    text === undefined
+      ? file.hunks.map((hunk) => {
+          const shown = hunk.lines.filter((line) => isOnSide(line, "new"));
+          return { first: shown[0]?.newLine ?? 1, text: shown.map((line) => line.text).join("\n") };
+        })
+      : [{ first: 1, text }];
+  const logic = new Set(
+    passages.flatMap(({ first, text }) =>
+      logicLines(file.path, text).flatMap((is, index) => (is ? first + index : [])),
+    ),
+  );
+  return { file, lines: lines.filter(({ newLine }) => logic.has(newLine)) };
 }
 
 /** Both ends of each move. */
@@ -53,7 +60,7 @@ function movedLines(lines: DiffLine[]): Set<DiffLine> {
 
 /** The added lines that share at least half their words with a removed line. Each removed line matches only once. */
 function editedLines(hunk: Hunk, moved: ReadonlySet<DiffLine>): DiffLine[] {
-  const lines = hunk.lines.filter((line) => line.kind !== "context" && isStatement(line) && !moved.has(line));
+  const lines = hunk.lines.filter((line) => line.kind !== "context" && hasWords(line) && !moved.has(line));
   const originals = lines.filter(({ kind }) => kind === "removed").map(wordsOf);
   return lines.filter((line) => {
     if (line.kind === "removed" || originals.length === 0) return false;
@@ -71,13 +78,8 @@ function holdsLogic(path: string): boolean {
   return !SUPPORTING_FOLDER.test(path) && !SCRIPT_OR_DECLARATION.test(path);
 }
 
-function isStatement(line: DiffLine): boolean {
-  const text = line.text.trim();
-  return text !== "" && !IMPORT.test(text) && !FRAGMENT.test(text) && !DATUM.test(text);
-}
-
-function isMarkup({ path }: FileChange, { text }: DiffLine): boolean {
-  return MARKUP_FILE.test(path) && MARKUP.test(text.trim());
+function hasWords({ text }: DiffLine): boolean {
+  return /\w/.test(text);
 }
 
 function wordsOf(line: DiffLine): Set<string> {

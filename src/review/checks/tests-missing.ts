@@ -4,10 +4,11 @@ import type { CommitView } from "../../ports/commit-view.ts";
 import { foldersAbove } from "../../rules/locations.ts";
 import { splitLines } from "../../text/strings.ts";
 import type { Check } from "./check.ts";
-import { addedLogic } from "./logic.ts";
+import { type Logic, newLines, onlyLogic } from "./logic.ts";
 
 const MIN_LOGIC_LINES = 20;
-const MAX_INLINE_READS = 8;
+/** Bounds the reads that one change can cause. A file past it is judged by its diff alone. */
+const MAX_READS = 40;
 const MAX_PROBED_FOLDERS = 4;
 const INLINE_TEST =
   /^(#\[(\w+::)?(rs)?test\b|#\[cfg\(test\)\]|\/\/[/!] assert(_eq|_ne)?!|>>> |iex> |test "|if \(import\.meta\.vitest)/;
@@ -17,8 +18,12 @@ export const testsMissing: Check = {
   level: "block",
   async run({ files, reviewed, head, target }) {
     if (files.some(changesTest)) return [];
-    const logic = addedLogic(reviewed);
-    const count = logic.reduce((sum, { lines }) => sum + lines.length, 0);
+    const added = newLines(reviewed);
+    if (countOf(added) < MIN_LOGIC_LINES) return [];
+    const edited = added.filter(({ file }) => file.status !== "added").sort((a, b) => b.lines.length - a.lines.length);
+    const texts = await head.texts(edited.slice(0, MAX_READS).map(({ file }) => file.path));
+    const logic = added.map((one) => onlyLogic(one, texts.get(one.file.path))).filter(({ lines }) => lines.length > 0);
+    const count = countOf(logic);
     if (count < MIN_LOGIC_LINES) return [];
 
     const [modules, hasTestFiles] = await Promise.all([rustTestModules(reviewed, head), listsTests(target, reviewed)]);
@@ -35,6 +40,10 @@ export const testsMissing: Check = {
   },
 };
 
+function countOf(logic: Logic[]): number {
+  return logic.reduce((sum, { lines }) => sum + lines.length, 0);
+}
+
 function changesTest(file: FileChange): boolean {
   if (isVendored(file.path)) return false;
   return (
@@ -45,7 +54,7 @@ function changesTest(file: FileChange): boolean {
 /** Rust keeps tests at the end of the file that they test, where a hunk may not show the module's first line. */
 async function rustTestModules(files: FileChange[], head: CommitView): Promise<{ file: FileChange; line: number }[]> {
   const rust = files.filter((file) => extensionOf(file.path) === "rs" && file.status !== "deleted");
-  const texts = await head.texts(rust.slice(0, MAX_INLINE_READS).map((file) => file.path));
+  const texts = await head.texts(rust.slice(0, MAX_READS).map((file) => file.path));
   return rust.flatMap((file) => {
     const line = splitLines(texts.get(file.path) ?? "").findIndex((text) => RUST_TEST_MODULE.test(text)) + 1;
     return line > 0 ? [{ file, line }] : [];

@@ -16,14 +16,27 @@ const MAX_LINE_LENGTH = 500;
  * New imports that no manifest declares. Reports none without a manifest, or when the listing is partial and so cannot
  * rule out the repository's own modules.
  */
-export async function undeclaredImports({ files, reviewed, target }: CheckContext): Promise<PackageImport[]> {
+export async function undeclaredImports({ files, reviewed, target, warn }: CheckContext): Promise<PackageImport[]> {
   const imports = LANGUAGES.flatMap((language) => newImports(language, reviewed));
   if (imports.length === 0) return [];
   const listing = await target.list();
-  if (listing.partial) return [];
+  if (listing.partial) {
+    warn({
+      file: null,
+      message: "The repository is too large to list, so new imports were not compared with its manifests.",
+    });
+    return [];
+  }
   const paths = [...listing.paths, ...files.map((file) => file.path)];
   const ownNames = new Set(paths.flatMap((path) => path.split("/")).map((name) => name.replace(/\..*/, "")));
-  const external = imports.filter(({ name }) => !isOwn(name, ownNames)).slice(0, MAX_SPOTS);
+  const outside = imports.filter(({ name }) => !isOwn(name, ownNames));
+  const external = outside.slice(0, MAX_SPOTS);
+  if (outside.length > MAX_SPOTS) {
+    warn({
+      file: null,
+      message: `Only ${MAX_SPOTS} of ${outside.length} newly imported packages were looked for in the manifests.`,
+    });
+  }
   const candidates = listing.paths.filter((path) => isManifest(path) || /\.(json|ya?ml)$/.test(path));
 
   const declared = await Promise.all(

@@ -44,12 +44,8 @@ describe.each([
   const levels = (from, to, more = {}) =>
     levelsOf("lockfile", { [manifest]: write(from), [lock]: "a\n" }, { [manifest]: write(to), ...more });
 
-  it("blocks an addition and a removal, and flags a range", async () => {
-    expect([await levels(ONE, TWO), await levels(TWO, ONE), await levels(ONE, RAISED)]).toEqual([
-      "block",
-      "block",
-      "flag",
-    ]);
+  it("blocks an addition, and flags a range", async () => {
+    expect([await levels(ONE, TWO), await levels(ONE, RAISED)]).toEqual(["block", "flag"]);
   });
 
   it("is quiet when the lock file changed, or there is none", async () => {
@@ -73,7 +69,11 @@ describe("lockfile", () => {
   });
 
   it.each([
-    ["package.json", packages(ONE), { "yarn.lock": "", "package.json": npm({}, { workspaces: ["./libs/*"] }) }],
+    [
+      "package.json",
+      packages(ONE),
+      { "package-lock.json": "{}", "package.json": npm({}, { workspaces: ["./libs/*"] }) },
+    ],
     ["package.json", packages(ONE), { "pnpm-lock.yaml": "", "pnpm-workspace.yaml": "packages:\n  - 'libs/*'\n" }],
     [
       "Cargo.toml",

@@ -56,6 +56,22 @@ it.each([
   ["a list of strings", "a.py", lines(30, (index) => `    "name${index}",`)],
   ["literal properties", "a.ts", lines(30, (index) => `  margin${index}: "${index}px",`)],
   ["markup", "a.tsx", lines(30, (index) => (index % 2 ? `<Row id={ids.n${index}}>Hi</Row>` : `  width="${index}"`))],
+  ["template strings", "a.ts", lines(30, (at) => `  hi${at}: (name: string) => \`Hallo $\{name} (${at})\`,`)],
+  ["a long template string", "a.ts", `const help = \`\n${lines(30)}\`;\n`],
+  ["a raw string", "a.go", `const help = \`\n${lines(30)}\`\n`],
+  ["a long Rust string", "a.rs", `const HELP: &'static str = r#"\n${lines(30)}"#;\n`],
+  ["a heredoc", "a.rb", `HELP = <<~TEXT\n${lines(30)}TEXT\n`],
+  ["a PHP table of texts", "a.php", lines(30, (at) => `  'key${at}' => 'Pay (now) if ${at}',`)],
+  ["marked texts", "a.py", lines(30, (at) => `LABEL_${at} = _("Pay ${at}")`)],
+  ["prose in markup", "a.tsx", lines(30, (at) => `  if you don't pay (in ${at} days) or call, we write`)],
+  ["constants", "a.java", lines(30, (at) => `  public static final String KEY_${at} = "a" + "b";`)],
+  ["an interface", "a.ts", `export interface Shop {\n${lines(30, (at) => `  pay${at}(sum: number): void`)}}\n`],
+  ["a Go interface", "a.go", `type Shop interface {\n${lines(30, (at) => `\tPay${at}(sum int) error`)}}\n`],
+  ["a Rust enum", "a.rs", `pub enum Event {\n${lines(30, (at) => `    Paid${at}(Sum),`)}}\n`],
+  ["prototypes", "a.h", lines(30, (at) => `int pay${at}(struct order *order);`)],
+  ["typed fields", "a.py", `class Order(Model):\n${lines(30, (at) => `    sum${at}: int | None = None`)}`],
+  ["properties", "a.cs", lines(30, (at) => `  public int Sum${at} { get; set; }`)],
+  ["accessors", "a.java", lines(30, (at) => `  public int getSum${at}() {\n    return sum${at};\n  }`)],
   ["imports", "a.ts", lines(30, (index) => `import "./${index}.ts";`)],
 ])("finds no logic in %s", async (_, path, text) => {
   expect(await levels({}, { [path]: text })).toBe("");
@@ -82,4 +98,22 @@ it("lets a removed line stand for one added line only", async () => {
   const calls = (count, word) => lines(count, (index) => `await store.${word}(order, ${index});`);
   expect(await levels({ "a.ts": calls(5, "put") }, { "a.ts": calls(24, "save") })).toBe("");
   expect(await levels({ "a.ts": calls(5, "put") }, { "a.ts": calls(25, "save") })).toBe("block");
+});
+
+it("sees that a hunk starts inside a string", async () => {
+  const help = (count) => `const help = \`\n${lines(count)}\`;\n`;
+  expect(await levels({ "a.ts": help(10) }, { "a.ts": help(40) })).toBe("");
+  expect(await levels({ "a.ts": help(10) }, { "a.ts": help(10) + lines(20, (at) => `pay(${at});`) })).toBe("block");
+});
+
+it.each([
+  ["a.ts", "const quote = /[`'\"]/;\n", "total += fee;"],
+  ["a.py", "", "total = price * count"],
+  ["a.go", "", "total := price"],
+  ["a.rb", "", "redirect_to order"],
+  ["a.rs", "", "fn pay<'a>(order: &'a Order) {"],
+  ["a.java", "", "return pay(order);"],
+  ["a.c", "", "else pay(order);"],
+])("finds the logic in %s", async (path, start, line) => {
+  expect(await levels({}, { [path]: start + lines(20, () => line) })).toBe("block");
 });

@@ -1,7 +1,9 @@
 import { addedLines, changedLines, type FileChange } from "../../../domain/change.ts";
 import type { Spot } from "../../../domain/finding.ts";
 import { fileName, isManifest } from "../../../domain/paths.ts";
+import type { Warning } from "../../../domain/result.ts";
 import type { CommitView } from "../../../ports/commit-view.ts";
+import { attempt } from "./documents.ts";
 import * as parsers from "./parsers.ts";
 
 export interface Ecosystem {
@@ -10,8 +12,22 @@ export interface Ecosystem {
   locks: string[];
 }
 
-export interface DependencyChange {
+interface Input {
+  own: FileChange[];
+  base: CommitView;
+  head: CommitView;
+  warn: (warning: Warning) => void;
+}
+
+export interface ManifestChange {
   file: FileChange;
+  /** At the head. */
+  text: string;
+  before: parsers.Dependency[];
+  after: parsers.Dependency[];
+}
+
+export interface Difference {
   added: parsers.Dependency[];
   removed: parsers.Dependency[];
   /** With their new ranges. */
@@ -38,57 +54,70 @@ const ECOSYSTEMS: Ecosystem[] = [
 ];
 
 /** Bounds the reads that one change can cause. */
-const MAX_MANIFESTS = 40;
+export const MAX_MANIFESTS = 40;
+/** Bounds the searches of a diff for a dependency's line. */
+const MAX_LOCATED = 50;
 const OWN_VERSION_OR_COMMENT = /^("version": ?"[^"]*",?$|#|\/\/|$)/;
 
 export function ecosystemOf(path: string): Ecosystem | undefined {
   return isManifest(path) ? ECOSYSTEMS.find(({ manifest }) => manifest.test(fileName(path).toLowerCase())) : undefined;
 }
 
-/** The manifests among these files whose dependencies may have changed. */
-export function editedManifests(files: FileChange[]): FileChange[] {
-  return files
+/** The changed manifests whose dependencies may have changed. */
+export function editedManifests({ own, warn }: Input): FileChange[] {
+  const edited = own
     .filter((file) => file.status !== "deleted" && ecosystemOf(file.path))
-    .filter((file) => changedLines(file).some(({ text }) => !OWN_VERSION_OR_COMMENT.test(text.trim())))
-    .slice(0, MAX_MANIFESTS);
+    .filter((file) => file.opaque || changedLines(file).some(({ text }) => !OWN_VERSION_OR_COMMENT.test(text.trim())));
+  const next = edited[MAX_MANIFESTS]?.path;
+  if (next) {
+    const message = `Dependencies were checked in ${MAX_MANIFESTS} of ${edited.length} changed manifests: not in \`${next}\` or those after it.`;
+    warn({ file: null, message });
+  }
+  return edited.slice(0, MAX_MANIFESTS);
 }
 
-/** Compares whole manifests: a hunk seldom shows which section its lines are in. */
-export async function dependencyChange(
-  file: FileChange,
-  { base, head }: { base: CommitView; head: CommitView },
-): Promise<DependencyChange> {
-  const parse = (text: string | undefined) => (text === undefined ? null : ecosystemOf(file.path)?.parse(text));
-  const [before, after] =
-    file.status === "added"
+/** Reads whole manifests, because a hunk seldom shows which section its lines are in. Null if one cannot be parsed. */
+export async function manifestChange(file: FileChange, { base, head, warn }: Input): Promise<ManifestChange | null> {
+  const read = async (view: CommitView, path: string): Promise<string | undefined> =>
+    (await view.texts([path])).get(path);
+  const parse = (text: string | undefined): parsers.Dependency[] | null =>
+    text === undefined ? null : attempt(() => ecosystemOf(file.path)?.parse(text) ?? []);
+  const isNew = file.status === "added";
+  const [original, text] =
+    isNew && !file.opaque
       ? [
-          [],
-          parse(
-            addedLines(file)
-              .map((line) => line.text)
-              .join("\n"),
-          ),
+          "",
+          addedLines(file)
+            .map((line) => line.text)
+            .join("\n"),
         ]
-      : await Promise.all([
-          base.texts([file.oldPath]).then((texts) => parse(texts.get(file.oldPath))),
-          head.texts([file.path]).then((texts) => parse(texts.get(file.path))),
-        ]);
-  if (!before || !after) return { file, added: [], removed: [], reranged: [] };
+      : await Promise.all([read(base, file.oldPath), read(head, file.path)]);
+  const [before, after] = [isNew ? [] : parse(original), parse(text)];
+  if (before && after) return { file, text: text ?? "", before, after };
+  const which = after ? "The earlier version of this manifest" : "This manifest";
+  warn({ file: file.path, message: `${which} cannot be parsed, so its dependencies were not checked.` });
+  return null;
+}
+
+export function difference(before: parsers.Dependency[], after: parsers.Dependency[]): Difference {
   const names = (list: parsers.Dependency[]): Set<string> => new Set(list.map(({ name }) => name));
   const [had, has] = [names(before), names(after)];
   const ranges = new Set(before.map(({ name, range }) => `${name} ${range}`));
   return {
-    file,
     added: after.filter(({ name }) => !had.has(name)),
     removed: before.filter(({ name }) => !has.has(name)),
-    reranged: after.filter(({ name, range, local }) => !local && had.has(name) && !ranges.has(`${name} ${range}`)),
+    reranged: after.filter(
+      ({ name, range, local, inherited }) => !local && !inherited && had.has(name) && !ranges.has(`${name} ${range}`),
+    ),
   };
 }
 
-/** The first added line that names the dependency, else the file. */
-export function dependencySpot(file: FileChange, name: string): Spot {
+/** The first added line that names the dependency, else the file. `index` is its place in the list that is shown. */
+export function dependencySpot(file: FileChange, name: string, index: number): Spot {
   const wanted = parsers.pythonName(name);
-  const line = addedLines(file).find(({ text }) => parsers.pythonName(text).includes(wanted));
+  const line = (index < MAX_LOCATED ? addedLines(file) : []).find(({ text }) =>
+    parsers.pythonName(text).includes(wanted),
+  );
   return { path: file.path, line: line?.newLine ?? null };
 }
 
