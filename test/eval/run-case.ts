@@ -7,7 +7,7 @@ import type { Jury } from "../../src/review/input/jury.ts";
 import type { ReviewRequest } from "../../src/review/input/request.ts";
 import { runReview } from "../../src/review/pipeline.ts";
 import { type Case, kindOf, type Label, opaqueName } from "./cases.ts";
-import { openChange } from "./change.ts";
+import { openCase } from "./change.ts";
 import { type Claim, verifyLabels } from "./claims.ts";
 import { Exchange, type Waiting } from "./exchange.ts";
 import { type Grade, gradeComments } from "./grader.ts";
@@ -58,7 +58,7 @@ export interface Focus {
 
 /** Takes one case as far as its replies go. Resuming is running it again. */
 export async function runCase(one: Case, setup: Setup, focus?: Focus): Promise<Progress> {
-  const change = await openChange(one, setup.clones, setup.variables.REVIEW_CONFIG);
+  const change = await openCase(one, setup.clones, setup.variables.REVIEW_CONFIG);
   const { settings } = change.workspace.loaded;
   const ask = (jury: Jury): ReviewRequest => ({ ...change, jury, checkpoints: new Map() });
   const stages = new Stages(one, setup, settings.max_usd_per_review, focus);

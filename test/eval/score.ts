@@ -1,5 +1,6 @@
 import type { Finding } from "../../src/domain/finding.ts";
-import { isOpen, needsFix } from "../../src/domain/lifecycle.ts";
+import { isOpen } from "../../src/domain/lifecycle.ts";
+import { threadsOf } from "../../src/node/backtest/backtest.ts";
 import type { Judged } from "./run-case.ts";
 
 /** The findings of a case that count as the review's output. */
@@ -15,11 +16,11 @@ export interface Score {
   f1: number | null;
 }
 
-const inline = ({ result, maxThreads }: Parameters<Output>[0], wanted: (finding: Finding) => boolean): Finding[] =>
-  result.findings.filter((finding) => finding.lines && wanted(finding)).slice(0, maxThreads);
-
-export const threads: Output = (one) => inline(one, needsFix);
-export const beforeVerifier: Output = (one) => inline(one, ({ verification }) => verification.outcome !== "not-needed");
+export const threads: Output = ({ result, maxThreads }) => threadsOf(result, maxThreads);
+export const beforeVerifier: Output = ({ result, maxThreads }) =>
+  result.findings
+    .filter(({ lines, verification }) => lines && verification.outcome !== "not-needed")
+    .slice(0, maxThreads);
 export const wholeReport: Output = ({ result }) => result.findings.filter(isOpen);
 
 /** Pooled over all cases, so that each label weighs the same. */

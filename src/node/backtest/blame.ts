@@ -1,0 +1,28 @@
+/** A commit's id, alone or at the end of its web address. */
+const COMMIT = String.raw`[\s:("'\x60[<]*(?:the )?(?:(?:commit|change)s? )?["'\x60[<]?(?:https?://\S+/commits?/)?([0-9a-f]{7,40})(?![\w-])`;
+
+const PHRASES = [
+  String.raw`fix(?:es|ed)?(?: a| the)?(?: bug| regression)?(?: in| from| for)?`,
+  String.raw`regress(?:ion|ions|ed)(?: [a-z]+){0,2}? ?(?:in|by|from|since|with|of|after)?`,
+  String.raw`(?:broke|broken|breakage|fallout)(?: [a-z]+){0,2}? (?:in|by|from|since|with)`,
+  String.raw`(?:bug|crash|leak|error|issue|problem|mistake|typo)(?: [a-z]+){0,3}? (?:introduced|caused|added) (?:in|by|with)`,
+  String.raw`(?<=^|[.:] )(?:(?:this|it) was )?(?:introduced|caused)[ -](?:in|by)`,
+];
+const BLAMES = [
+  ...PHRASES.map((phrase) => String.raw`\b${phrase}${COMMIT}`),
+  String.raw`\b([0-9a-f]{7,40})\b(?: \([^)]{0,120}\)+)?,? (?:which )?(?:accidentally |inadvertently )?(?:broke|regressed|(?:introduced|caused) (?:a|an|the) (?:bug|regression))\b`,
+].map((pattern) => new RegExp(pattern, "gi"));
+
+const REVERTS = /\bthis reverts commit ([0-9a-f]{7,40})\b/gi;
+const HARM = /\b(?:regress|broke|breaks|crash|bug\b)/i;
+
+/** The commit ids, as written, that a commit's message blames for a bug. A revert must say that harm was done. */
+export function blamedIn(message: string): string[] {
+  const [subject = "", ...body] = message.trim().split("\n");
+  const isRevert = /^(?:revert|reapply)\b/i.test(subject);
+  // A revert's subject is that of the commit that it undoes.
+  const paragraphs = (isRevert ? body.join("\n") : message).split(/\n\s*\n/).map((text) => text.replace(/\s+/g, " "));
+  const patterns = paragraphs.some((text) => HARM.test(text)) ? [...BLAMES, REVERTS] : BLAMES;
+  const ids = paragraphs.flatMap((text) => patterns.flatMap((pattern) => [...text.matchAll(pattern)]));
+  return [...new Set(ids.map(([, id = ""]) => id.toLowerCase()))];
+}
