@@ -1,7 +1,7 @@
 import type { FileChange, Revision } from "../../src/domain/change.ts";
 import type { FileContent } from "../../src/domain/content.ts";
-import { diffContents } from "../../src/domain/hunks.ts";
-import { type DiffBody, DiffBudget, tooLarge } from "../common/diff-budget.ts";
+import { type DiffBody, diffContents } from "../../src/domain/hunks.ts";
+import { DiffBudget, tooLarge } from "../common/diff-budget.ts";
 import type { AzureRepository } from "./repository.ts";
 import type { ChangedItem } from "./revisions.ts";
 

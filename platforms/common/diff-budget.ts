@@ -1,7 +1,5 @@
-import type { FileChange } from "../../src/domain/change.ts";
 import { MAX_CHANGE_BYTES } from "../../src/domain/content.ts";
-
-export type DiffBody = Pick<FileChange, "hunks" | "opaque">;
+import type { DiffBody } from "../../src/domain/hunks.ts";
 
 export const tooLarge = (): DiffBody => ({ hunks: [], opaque: "too-large" });
 

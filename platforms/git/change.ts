@@ -84,5 +84,5 @@ function compare(pair: FilePair, contents: Map<TreeEntry, FileContent>): FileCha
 /** A checkout may have turned LF into CRLF, which a commit would turn back. */
 function asCommitted(current: FileContent | null, old: FileContent | null): FileContent | null {
   if (current?.kind !== "text" || old?.kind !== "text" || old.text.includes("\r\n")) return current;
-  return { kind: "text", text: current.text.replaceAll("\r\n", "\n") };
+  return { ...current, text: current.text.replaceAll("\r\n", "\n"), bytes: current.bytes?.replaceAll("\r\n", "\n") };
 }

@@ -4,8 +4,8 @@ import { suggestionBlock } from "../common/suggestion-block.ts";
 import type { ListedFile } from "./change.ts";
 
 /**
- * Shows a suggestion as ordinary code where one click would damage the file. GitLab joins its lines with LF whatever
- * the file uses, replaces a byte order mark along with line 1, and takes blank text for a deletion.
+ * Shows a suggestion as ordinary code where one click would damage the file. GitLab writes UTF-8 and joins lines
+ * with LF whatever the file uses, replaces a byte order mark along with line 1, and takes blank text for a deletion.
  */
 export async function withoutHarmfulSuggestion(
   body: string,
@@ -23,16 +23,13 @@ export async function withoutHarmfulSuggestion(
     return !file || file.withheld || file.hasBom;
   }
 
-  async function mixesEndings(): Promise<boolean> {
-    const file = await listed();
-    if (file && !file.withheld) return file.hasCrlf;
-    const content = await read();
-    return content?.kind !== "text" || content.text.includes("\r\n");
-  }
-
+  // A diff shows neither the encoding nor the line endings of the rest of the file.
+  const content = await read();
   const isHarmful =
+    content?.kind !== "text" ||
+    content.encoding !== undefined ||
     (lines.length > 0 && !lines.join("").trim()) ||
-    (anchor.start.newLine === 1 && (await dropsBom())) ||
-    (lines.length > 1 && (await mixesEndings()));
+    (lines.length > 1 && content.text.includes("\r\n")) ||
+    (anchor.start.newLine === 1 && (await dropsBom()));
   return isHarmful ? block.asPlainCode : body;
 }

@@ -10,6 +10,7 @@ import {
   type Thread,
 } from "../../src/ports/platform.ts";
 import type { Repository } from "../../src/ports/repository.ts";
+import { remember } from "../common/memo.ts";
 import { type Client, readAll } from "./client.ts";
 import { nullIfNotFound } from "./failure.ts";
 import type { Revisions } from "./revisions.ts";
@@ -31,6 +32,9 @@ export class Threads {
   readonly #revisions: Revisions;
   readonly #repository: Repository;
   readonly #ids: [project: string, number: number];
+  readonly #read = remember(async (commit: string, path: string) =>
+    (await this.#repository.readFiles(commit, [path])).get(path),
+  );
   #takesRanges = true;
 
   constructor(client: Client, { repository, number }: Address, revisions: Revisions, files: Repository) {
@@ -84,9 +88,7 @@ export class Threads {
       (await this.#revisions.content(revision))?.files.find(({ file }) => file.path === anchor.path);
     const position = positionOf(anchor, revision, startSha);
     const range = this.#takesRanges && (await rangeOf(anchor, async () => (await listed())?.file.status));
-    const body = await withoutHarmfulSuggestion(text, anchor, listed, async () =>
-      (await this.#repository.readFiles(revision.head, [anchor.path])).get(anchor.path),
-    );
+    const body = await withoutHarmfulSuggestion(text, anchor, listed, () => this.#read(revision.head, anchor.path));
     if (!range) return this.#startThread(body, position);
     return this.#startThread(body, { ...position, line_range: range }).catch((error) => {
       // Servers such as 17.7 refuse every range. A suggestion counts its lines from the last one, so it needs none.

@@ -1,3 +1,5 @@
+import type { Encoding } from "./encoding.ts";
+
 /** The two commits that a review is pinned to. `base` is the merge base. */
 export interface Revision {
   base: string;
@@ -30,6 +32,8 @@ export interface FileChange {
   /** Empty for a pure rename, a change of mode, an empty file and an opaque file. */
   hunks: Hunk[];
   opaque?: Opaque;
+  /** Set when a side is known not to be UTF-8. GitLab's diff does not always show that. */
+  encoding?: Encoding;
 }
 
 export interface Change {
@@ -61,6 +65,16 @@ export function addedLines(file: FileChange): DiffLine[] {
 
 export function changedLines(file: FileChange): DiffLine[] {
   return diffLines(file).filter((line) => line.kind !== "context");
+}
+
+/** One warning for each file whose letters may be shown wrongly. */
+export function encodingWarnings(files: readonly FileChange[]): { file: string; message: string }[] {
+  return files
+    .filter(({ encoding }) => encoding?.certain === false)
+    .map(({ path, encoding }) => ({
+      file: path,
+      message: `The file is not valid UTF-8, and its encoding could not be told. It was read as ${encoding?.name}, so letters outside ASCII may be wrong. Save it as UTF-8.`,
+    }));
 }
 
 export function lineNumber(line: DiffLine, side: Side): number {

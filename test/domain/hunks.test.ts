@@ -50,6 +50,26 @@ describe("a diff of two texts", () => {
     fc.assert(property, { seed: 7, numRuns: 200 });
   });
 
+  const unique = Array.from({ length: 14_000 }, (_, index) => `line ${index}`);
+  const repeated = fc.sample(fc.constantFrom(..."abcdefghij"), { seed: 7, numRuns: 14_000 });
+  const edited = (lines) => lines.map((line, index) => (index % 13 === 0 && index <= 13_000 ? `${line}!` : line));
+  it.each([
+    ["1,001 scattered edits", unique, edited(unique), 2002],
+    ["1,001 scattered edits among repeated lines", repeated, edited(repeated), 2002],
+    ["1,400 swapped pairs", unique, unique.map((line, index) => (index % 10 < 2 ? unique[index ^ 1] : line)), 2800],
+    ["3,000 moved lines", unique, [...unique.slice(3000), ...unique.slice(0, 3000)], 6000],
+    ["3,000 repeated lines cut out", repeated, [...repeated.slice(1, 2000), ...repeated.slice(5000, -1)], 3002],
+  ])("blames no untouched line after %s", (_, before, after, changed) => {
+    const hunks = diffTexts(`${before.join("\n")}\n`, `${after.join("\n")}\n`);
+    expect(rows(hunks).filter((row) => !row.startsWith("context"))).toHaveLength(changed);
+    expect(patched(before, hunks)).toEqual(after);
+  });
+
+  it("keeps an insertion in one piece, and notices a new final line break", () => {
+    const kinds = (before, after) => diffTexts(before, after)[0].lines.map(({ kind }) => kind[0]).join("");
+    expect([kinds("a\n\nb\n", "a\nx\n\ny\n\nb\n"), kinds("a", "a\n")]).toEqual(["caaacc", "ra"]);
+  });
+
   it("replaces all between the first and last difference of a rewritten file", () => {
     const version = (word) => ["top", ...Array.from({ length: 1100 }, (_, index) => `${word} ${index}`), "end"];
     const hunks = diffTexts(version("old").join("\n"), version("new").join("\n"));

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { isAscii } from "../../domain/encoding.ts";
 
 export interface Edit {
   /** The first line, counted from 1. */
@@ -22,7 +23,7 @@ const ENDING = /\r?\n$/;
 /** The file with exactly the edit's lines replaced and every other byte as it was, or why that cannot be done. */
 export function splice(bytes: Buffer, { start, code, replacement }: Edit): Buffer | string {
   const { text, encode, isUnknown } = codecOf(bytes);
-  if (isUnknown && /\P{ASCII}/u.test(replacement)) return "the file is not UTF-8, and the fix is not ASCII";
+  if (isUnknown && !isAscii(replacement)) return "the file is not UTF-8, and the fix is not ASCII";
   const bom = text.startsWith(BOM) ? BOM : "";
   const lines = text.slice(bom.length).split(/(?<=\n)/);
   const old = lines.slice(start - 1, start - 1 + code.length);

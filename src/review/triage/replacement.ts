@@ -1,3 +1,5 @@
+import type { FileContent } from "../../domain/content.ts";
+import { isAscii } from "../../domain/encoding.ts";
 import { isDocumentation } from "../../domain/paths.ts";
 import { REDACTED, redact } from "../../secrets/redact.ts";
 import { squeeze } from "../../text/strings.ts";
@@ -19,9 +21,21 @@ export function checkedReplacement(reported: Reported, match: Match, path: strin
   const original = match.code.join("\n");
   const text = indented(replacement.replace(/\r\n/g, "\n").replace(/\n$/, ""), reported.evidence, original);
   if (text === null || text.replace(/[ \t]+$/gm, "") === original.replace(/[ \t]+$/gm, "")) return null;
+  if (text.includes("\uFFFD")) return null;
   if (original.includes(REDACTED) || text.includes(REDACTED) || redact(text) !== text) return null;
   if (isDocumentation(path)) return repeatsNeighbour(text, match) ? null : text;
   return isCutShort(text, original) || isFenced(text, original) || repeatsNeighbour(text, match) ? null : text;
+}
+
+/** Drops a replacement that would damage a file in an older encoding, where only ASCII is the same bytes as in UTF-8. */
+export async function unlessMisencoded(
+  replacement: string | null,
+  code: string[],
+  read: () => Promise<FileContent | null | undefined>,
+): Promise<string | null> {
+  if (replacement === null || isAscii(replacement + code.join(""))) return replacement;
+  const content = await read();
+  return content?.kind === "text" && content.bytes === undefined ? replacement : null;
 }
 
 /**
