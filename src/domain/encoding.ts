@@ -45,7 +45,7 @@ const CANDIDATES: [name: string, prior: number, script: Script, usual: RegExp, f
   ["windows-1254", 0.02, LATIN, /\p{L}/u, "ıİşçğöü"],
   ["windows-1251", 0.5, ALPHABET, /[а-яёіїєґў«»№–—]/, CYRILLIC],
   ["koi8-r", 0.02, ALPHABET, /[а-яё]/, CYRILLIC],
-  ["ibm866", 0.02, ALPHABET, /[а-яё]/, CYRILLIC],
+  ["ibm866", 0.0005, ALPHABET, /[а-яё]/, CYRILLIC],
   ["windows-1253", 0.02, ALPHABET, /[ά-ώ]/, "αοιετνηρσπκμυλςίόάέή"],
   ["windows-1255", 0.01, ALPHABET, /[א-ת]/, "יוהלארתמבשנםעד"],
   ["windows-1256", 0.01, ALPHABET, /[،-ْ]/, "اليمونرتةبعدسفه"],

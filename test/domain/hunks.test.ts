@@ -66,15 +66,18 @@ describe("a diff of two texts", () => {
   });
 
   it("keeps an insertion in one piece, and notices a new final line break", () => {
-    const kinds = (before, after) => diffTexts(before, after)[0].lines.map(({ kind }) => kind[0]).join("");
+    const kinds = (before, after) =>
+      diffTexts(before, after)[0]
+        .lines.map(({ kind }) => kind[0])
+        .join("");
     expect([kinds("a\n\nb\n", "a\nx\n\ny\n\nb\n"), kinds("a", "a\n")]).toEqual(["caaacc", "ra"]);
   });
 
-  it("replaces all between the first and last difference of a rewritten file", () => {
+  it("replaces all the lines of a rewritten file but those that stay", () => {
     const version = (word) => ["top", ...Array.from({ length: 1100 }, (_, index) => `${word} ${index}`), "end"];
     const hunks = diffTexts(version("old").join("\n"), version("new").join("\n"));
     expect(patched(version("old"), hunks)).toEqual(version("new"));
-    expect(rows(hunks)).toHaveLength(2200);
+    expect(rows(hunks)).toHaveLength(2202);
   });
 
   it("is opaque when the side that remains has no text", () => {
