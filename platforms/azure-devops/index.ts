@@ -1,7 +1,7 @@
 import type { Platform } from "../../src/ports/platform.ts";
 import { Client } from "./client.ts";
 import { authenticate, hasServicePrincipal } from "./credentials.ts";
-import { createMergeRequest } from "./merge-request.ts";
+import { createMergeRequest, traits } from "./merge-request.ts";
 import { repositoryNamed } from "./repository.ts";
 import { parseWebhook } from "./webhook.ts";
 
@@ -17,8 +17,12 @@ export const azureDevOps: Platform = {
   connect(variables, network) {
     const client = new Client(variables, network);
     return {
+      name: "azure-devops",
       mergeRequest: (address) => createMergeRequest(client, address),
-      repositoryNamed: (name) => repositoryNamed(client, name),
+      async repositoryNamed(name) {
+        const { repository, commit, url } = await repositoryNamed(client, name);
+        return { repository, commit, fileUrl: (path, line) => traits.fileUrl(url, commit, path, line) };
+      },
     };
   },
 };

@@ -18,7 +18,7 @@ import { Statuses } from "./status.ts";
 import { Threads } from "./threads.ts";
 import { repositoryUrl } from "./urls.ts";
 
-const traits: HostTraits = {
+export const traits: HostTraits = {
   maxCommentLength: 150_000,
   lengthUnit: "characters",
   statusByDefault: true,

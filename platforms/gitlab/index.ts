@@ -1,7 +1,7 @@
 import type { Platform } from "../../src/ports/platform.ts";
 import { Client } from "./client.ts";
 import { authenticate } from "./credentials.ts";
-import { createMergeRequest } from "./merge-request.ts";
+import { createMergeRequest, traits } from "./merge-request.ts";
 import { repositoryNamed } from "./repository.ts";
 import { parseWebhook } from "./webhook.ts";
 
@@ -14,8 +14,12 @@ export const gitlab: Platform = {
   connect(variables, network) {
     const client = new Client(variables, network);
     return {
+      name: "gitlab",
       mergeRequest: (address) => createMergeRequest(client, address),
-      repositoryNamed: (name) => repositoryNamed(client, name),
+      async repositoryNamed(name) {
+        const { repository, commit, url } = await repositoryNamed(client, name);
+        return { repository, commit, fileUrl: (path, line) => traits.fileUrl(url, commit, path, line) };
+      },
     };
   },
 };

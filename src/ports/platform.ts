@@ -153,9 +153,13 @@ export interface Network {
 
 /** One connection to a host. It holds no state that outlives a job. */
 export interface Host {
+  /** Its platform's name. */
+  name?: string;
   mergeRequest(address: Address): MergeRequest;
   /** Another repository, by its full path, at the tip of its default branch. */
-  repositoryNamed(name: string): Promise<{ repository: Repository; commit: string }>;
+  repositoryNamed(
+    name: string,
+  ): Promise<{ repository: Repository; commit: string; fileUrl?(path: string, line: number | null): string }>;
 }
 
 /** All that the Worker needs of one kind of host. */

@@ -25,7 +25,7 @@ const { repository, ...revision } = repositoryWith(
 
 const readers = [
   ...HOSTS.map((host) => [host.name, () => connect(host, { repository }).mergeRequest.change(revision)]),
-  ["git", async () => (await openCheckout(repository.folder)).change(revision)],
+  ["git", async () => (await (await openCheckout(repository.path)).load({ kind: "range", ...revision })).change],
 ];
 
 it.each(readers)("%s compares lines as bytes, shows their own letters, and warns of a guess", async (_, read) => {

@@ -10,13 +10,13 @@ export function startDiscussion(server: Server, mergeRequest: MergeRequest, type
 
 /** A reply turns a plain comment into a thread that can be resolved. */
 export function addNote(server: Server, discussion: Discussion, role: Role, body: string): Note {
-  const note = { id: server.nextId(), role, body, emojis: [] };
+  const note = { id: server.nextId(), role, body, createdAt: server.now(), emojis: [] };
   if (discussion.notes.push(note) > 1) discussion.type ??= "DiscussionNote";
   return note;
 }
 
 export function setResolver(server: Server, discussion: Discussion, role: Role | null): void {
-  Object.assign(discussion, { resolvedBy: role, resolvedAt: role ? server.nextId() : undefined });
+  Object.assign(discussion, { resolvedBy: role, resolvedAt: role ? server.now() : undefined });
 }
 
 /** After a push: notes which threads' lines it changed, and resolves them if the project is set to. */
@@ -34,7 +34,7 @@ export function outdateThreads(server: Server, { discussions, versions, author }
     );
     note.system = true;
     discussion.isOutdated = true;
-    if (!discussion.resolvedBy) Object.assign(discussion, { resolvedBy: author, resolvedAt: note.id });
+    if (!discussion.resolvedBy) Object.assign(discussion, { resolvedBy: author, resolvedAt: note.createdAt });
   }
 }
 

@@ -11,7 +11,7 @@ const dateOf = (minutes?: number) => (minutes ? new Date(Date.UTC(2026, 0, 1, 0,
 
 function presentNote(
   { type, resolvedBy, resolvedAt, placement }: Discussion,
-  { id, role, body, system = false }: Note,
+  { id, role, body, createdAt, system = false }: Note,
 ) {
   const resolution = type &&
     !system && {
@@ -26,7 +26,7 @@ function presentNote(
     body,
     author: USERS[role],
     system,
-    created_at: dateOf(id),
+    created_at: dateOf(createdAt),
     resolvable: type !== null && !system,
     position,
     ...resolution,

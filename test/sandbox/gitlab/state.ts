@@ -69,6 +69,7 @@ export interface Note {
   id: number;
   role: Role;
   body: string;
+  createdAt: number;
   system?: boolean;
   emojis: string[];
 }
@@ -79,7 +80,6 @@ export interface Discussion {
   /** Null for a plain comment, which cannot be resolved. */
   type: "DiffNote" | "DiscussionNote" | null;
   resolvedBy: Role | null;
-  /** On the clock of `nextId`. */
   resolvedAt?: number;
   isOutdated?: boolean;
   placement?: { anchor: FakeThread["anchor"]; version: Version; position: Record<string, unknown> };
@@ -126,14 +126,15 @@ export interface Server {
   token: FakeHost["token"];
   violations: string[];
   echoes: Delivery[];
-  /** Also the clock, in minutes. */
   nextId(): number;
+  /** The time in minutes, which is later at each call. */
+  now(): number;
 }
 
 export function createServer(options: FakeHostOptions & GitLabQuirks): Server {
   const repositories = [[options.project ?? "shop/api", options.repository] as const];
   repositories.push(...Object.entries(options.otherRepositories ?? {}));
-  let lastId = 100;
+  let [lastId, minutes] = [100, 0];
   return {
     url: new URL(options.url ?? "https://gitlab.test").href.replace(/\/+$/, ""),
     quirks: { webhookSecret: "sandbox-webhook-secret", ...options },
@@ -148,6 +149,7 @@ export function createServer(options: FakeHostOptions & GitLabQuirks): Server {
     violations: [],
     echoes: [],
     nextId: () => ++lastId,
+    now: () => ++minutes,
   };
 }
 
