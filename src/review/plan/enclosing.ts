@@ -9,6 +9,8 @@ const MAX_FILES = 30;
 const MAX_CHARACTERS = 24_000;
 const LINES_ABOVE = 60;
 const LINES_BELOW = 40;
+/** In a block that is no function, such as a type or a table, distant lines say little about an edit. */
+const LINES_IN_OTHER_BLOCK = 10;
 const MAX_LINE_LENGTH = 300;
 /** How far up a function's first line is looked for. */
 const SEARCHED_LINES = 1000;
@@ -63,8 +65,10 @@ export function enclosingLines(lines: string[], hunk: Hunk): number[] {
   const [first, last] = [changed[0], changed.at(-1)];
   if (!first || !last || lines.length === 0) return [];
   const [top, bottom] = [headerOf(lines, first), headerOf(lines, last)];
-  const from = Math.max(top ?? first.newLine, first.newLine - LINES_ABOVE);
-  const to = bottom === null ? last.newLine : endOf(lines, bottom, last.newLine);
+  const reach = (header: number | null, most: number): number =>
+    isFunction(lines[(header ?? 0) - 1] ?? "") ? most : LINES_IN_OTHER_BLOCK;
+  const from = Math.max(top ?? first.newLine, first.newLine - reach(top, LINES_ABOVE));
+  const to = bottom === null ? last.newLine : endOf(lines, bottom, last.newLine, reach(bottom, LINES_BELOW));
   const range = Array.from({ length: Math.min(to, lines.length) - from + 1 }, (_, index) => from + index);
   // A function too long to show still gives its first line.
   return top !== null && top < from ? [top, ...range] : range;
@@ -83,9 +87,9 @@ function headerOf(lines: string[], { kind, text, newLine }: DiffLine): number | 
   return headers.findLast((number) => isFunction(lines[number - 1] ?? "")) ?? headers[0] ?? null;
 }
 
-function endOf(lines: string[], header: number, after: number): number {
+function endOf(lines: string[], header: number, after: number, most: number): number {
   const indent = indentOf(lines[header - 1] ?? "");
-  const limit = Math.min(lines.length, after + LINES_BELOW);
+  const limit = Math.min(lines.length, after + most);
   let end = after;
   for (let number = Math.max(header + 1, after); number <= limit; number++) {
     const line = lines[number - 1] ?? "";
