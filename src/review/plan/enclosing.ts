@@ -107,7 +107,7 @@ function opensBlock(lines: string[], number: number): boolean {
 }
 
 function isFunction(line: string): boolean {
-  return FUNCTION.test(line) && !CONTROL.test(line) && !CONTAINER.test(line.split("(", 1)[0] + "(");
+  return FUNCTION.test(line) && !CONTROL.test(line) && !CONTAINER.test(`${line.split("(", 1)[0]}(`);
 }
 
 function indentOf(line: string): number {
