@@ -53,6 +53,7 @@ test.each([
   [`## Task 1\n${"Some words. ".repeat(12_000)}\n## Task 2`, 1, "read only up to line 2"],
   ["- [ ] Next\n".repeat(201), 200, "first 200 tasks"],
   ["## Pay\n1. Card\n2. Cash\n## Refund\n1. Card", 3, "uses a task number twice"],
+  ["", 0, "No task was recognised"],
 ])("what is cut or renumbered is said (%#)", (plan, count, warning) => {
   const { tasks, warnings } = parseTaskPlan(plan, CHANGED);
   expect([tasks.length, warnings]).toEqual([count, [expect.stringContaining(warning)]]);

@@ -219,7 +219,9 @@ function renamesIn({ head, rows }: Section): { pairs: { from: Row; to: Row }[]; 
     return to && isFrom(from) && !isFrom(to) ? [{ from, to }] : [];
   });
   const paired = new Set(pairs.flatMap(({ from, to }) => [from, to]));
-  const isUnmarked = marks.length === 0 && rows.some(({ text }) => /Requirement:|\b(FROM|TO)\W{0,3}:|->|→/i.test(text));
+  const isUnmarked =
+    marks.length === 0 &&
+    rows.some(({ text, fenced }) => !fenced && /Requirement:|\b(FROM|TO)\W{0,3}:|->|→/i.test(text));
   const problems = (isUnmarked ? [head] : marks.filter((row) => !paired.has(row))).map((row) =>
     at(
       row,

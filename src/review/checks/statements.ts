@@ -24,6 +24,9 @@ const ACCESSOR = /^(public|protected) [^=(]*\b(get|set|is)[A-Z]\w*\([^,]*$/;
 /** Calls that only mark a text for translation, describe a field or make a plain value. */
 const INERT_CALL =
   /(?<![\w$])(_|__|N_|\$?t|tr|gettext(_lazy)?|NSLocalizedString|[fF]ield|\w+Field|Column|mapped_column|auto|Symbol|freeze|(list|map|set|array)Of|array|to_string|to_owned|into)\(/g;
+/** A text that is only looked up or collected. */
+const TEXT_ENTRY =
+  /^((case [\w."]+: ?|default: ?)?return ""|[\w.]+\.(put|add|append(Line)?|push|WriteString)\(""(, "")?\));?$/i;
 const CALL = /[\w>\])!?]\(/;
 const OPERATOR =
   /\s([-+*/%^]|[<>]=?|[=!]==?|&&|\|\||\?\??|<<|>>|\|>|<-|and|or|if|unless|in)(\s|$)|[-+*/%|&^]=|\+\+|--|[=!]=|&&|\|\|/;
@@ -64,7 +67,8 @@ function isLogic(written: string, extension: string): boolean {
     if (MARKUP.test(code)) return /[{%].*([\w)]\(|\?|&&|\|\||=>)/.test(code);
     if (PROSE.test(code) && !/\w\(|&&|\|\|/.test(code)) return false;
   }
-  if (CONTROL.test(code) || /^case .*:$/.test(code)) return true;
+  if (TEXT_ENTRY.test(code)) return false;
+  if (CONTROL.test(code)) return true;
   if (SIGNATURE.test(code) || ACCESSOR.test(code) || COPY.test(code)) return false;
   if (CALL.test(code) || /=> \{$/.test(code)) return true;
   const hasName = (part: string): boolean => /\p{L}/u.test(part.replace(LITERAL, ""));

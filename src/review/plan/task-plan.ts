@@ -1,5 +1,5 @@
 import type { RootContent } from "mdast";
-import { innerSourceOf, outlineOf, sourceOf } from "../../rules/markdown.ts";
+import { innerSourceOf, outlineOf, sourceOf } from "../../rules/parse/markdown.ts";
 import { withoutBom } from "../../text/strings.ts";
 
 const MAX_PLAN_LENGTH = 128 * 1024;
@@ -14,7 +14,7 @@ const TASK_SECTION = /\b(tasks?|steps?|to-?dos?|implementation|work items?)\b/i;
 export interface TaskPlan {
   text: string;
   tasks: PlanTask[];
-  /** What was cut or renumbered, for the report. */
+  /** What was cut, renumbered or not understood, for the report. */
   warnings: string[];
 }
 
@@ -74,6 +74,7 @@ export function parseTaskPlan(text: string, changedPaths: string[]): TaskPlan {
     kept !== whole &&
       `The plan is over ${MAX_PLAN_LENGTH / 1024} KB, so it was read only up to line ${kept.split("\n").length}. Split it.`,
     new Set(ids).size > MAX_TASKS && `Only the plan's first ${MAX_TASKS} tasks are tracked. Split it.`,
+    tasks.size === 0 && "No task was recognised in the plan. Write each as a heading or a list item.",
     renumbered && "The plan uses a task number twice, so its tasks were numbered from 1 in their order.",
   ].filter((warning) => warning !== false);
   return { text: kept === whole ? whole : `${kept}\n…`, tasks: [...tasks.values()], warnings };

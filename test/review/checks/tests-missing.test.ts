@@ -62,6 +62,8 @@ it.each([
   ["a long Rust string", "a.rs", `const HELP: &'static str = r#"\n${lines(30)}"#;\n`],
   ["a heredoc", "a.rb", `HELP = <<~TEXT\n${lines(30)}TEXT\n`],
   ["a PHP table of texts", "a.php", lines(30, (at) => `  'key${at}' => 'Pay (now) if ${at}',`)],
+  ["texts that are looked up", "a.java", lines(30, (at) => `  case KEY_${at}: return "Pay ${at}";`)],
+  ["texts that are collected", "b.java", lines(30, (at) => `  texts.put("key${at}", "Pay");`)],
   ["marked texts", "a.py", lines(30, (at) => `LABEL_${at} = _("Pay ${at}")`)],
   ["prose in markup", "a.tsx", lines(30, (at) => `  if you don't pay (in ${at} days) or call, we write`)],
   ["constants", "a.java", lines(30, (at) => `  public static final String KEY_${at} = "a" + "b";`)],

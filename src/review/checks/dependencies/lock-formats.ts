@@ -98,7 +98,8 @@ const uv: Reader = (text, { folder }) => {
   ];
   return {
     ...naming(entries.map((entry) => stringAt(entry, "name"))),
-    fits: ({ name, range }) => entries.some((one) => field(one, "name") === name && field(one, "specifier") === range),
+    fits: ({ name, range }) =>
+      entries.some((one) => field(one, "name") === name && bounds(stringAt(one, "specifier")) === bounds(range)),
   };
 };
 
@@ -131,13 +132,6 @@ const bundler: Reader = (text, member) => {
     return { holds: () => true, fits: () => true, mayKeep: () => true };
   const direct = sections.find((section) => section.trimStart().startsWith("DEPENDENCIES")) ?? "";
   const entries = [...direct.matchAll(/^ {2}([\w.-]+)(.*)/gm), ...own.matchAll(/^ {6}([\w.-]+)(.*)/gm)];
-  const bounds = (range = ""): string =>
-    range
-      .replace(/[\s()!=]/g, "")
-      .split(",")
-      .filter(Boolean)
-      .sort()
-      .join();
   return {
     ...naming(entries.map(([, name]) => name)),
     fits: ({ name, range }) => entries.some(([, held, at]) => held === name && bounds(at) === bounds(range)),
@@ -183,6 +177,17 @@ function nodeImporter(importer: unknown): Lock {
     fits: ({ name, range }) =>
       entries.some(([held, entry]) => held === name && [range, `npm:${range}`].includes(rangeOf(entry) ?? "")),
   };
+}
+
+/** A range without its extras and markers, in one order and spelling. */
+function bounds(range = ""): string {
+  return range
+    .replace(/^\[.*?\]|;.*|[\s()]|!$/g, "")
+    .replace(/(^|,)=(?=\d)/, "$1")
+    .split(",")
+    .filter(Boolean)
+    .sort()
+    .join();
 }
 
 function isCompatible(version: string, range: string): boolean {
