@@ -67,7 +67,11 @@ async function loadFolder(
     if (unused) warnings.push({ file: placeOf(path, null).source, message: unused });
   const rules = files.flatMap((file) =>
     file.rules.map(({ id, text, words, line, paths, blocking }): Rule => {
-      const kind = { tier: "project", origin: central ? "company" : file.format.origin } as const;
+      const isForReview = /review[^/]*$/i.test(file.path.replace(/preview/gi, ""));
+      const kind = {
+        tier: "project",
+        origin: central ? "company" : isForReview ? "review" : file.format.origin,
+      } as const;
       return {
         id: id ?? idFromText(kind, folder, words),
         ...kind,

@@ -1,24 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { loadSettings } from "../../src/config/load.ts";
-import { diffTexts } from "../../src/domain/hunks.ts";
-import { covers } from "../../src/domain/rule.ts";
 import { loadRules, prefetchRules, ruleFileCandidates } from "../../src/rules/load.ts";
 import { viewOf } from "../config/memory-view.ts";
-
-const change = (path, text = "x\n") => ({ path, oldPath: path, status: "added", hunks: diffTexts("", text) });
-
-async function load(repository, changed, { deployment, central = {}, view, ...rest } = {}) {
-  const target = viewOf(repository, view);
-  const loaded = await loadSettings({ target, deployment, openCentral: async () => ({ view: viewOf(central) }) });
-  const files = changed.map((file) => (typeof file === "string" ? change(file) : file));
-  const result = await loadRules({ target, loaded, files, commitMessages: ["Fix it"], ...rest });
-  const tier = (name) => result.rules.filter((rule) => rule.tier === name);
-  const texts = (name, path) =>
-    tier(name)
-      .filter((rule) => !path || covers(rule, path))
-      .map(({ text }) => text);
-  return { ...result, tier, texts };
-}
+import { change, load } from "./loading.ts";
 
 describe("built-in rules", () => {
   test.each([

@@ -84,3 +84,56 @@ test.each(["> ", "- ", "[", "*a", "`a``", "a <!--", "@a "])("a megabyte of %j is
   expect(messages[0]).toMatch(/first 64 KB/);
   expect(rules.map(({ text }) => text).join("").length).toBeLessThan(4100);
 });
+
+test.each([
+  ["- GO-002: Wrap errors", [["GO-002", "Wrap errors"]]],
+  [
+    "- **GO-002** Wrap errors\n- [GO-3] Two\n- **GO-4: Title** three",
+    [
+      ["GO-002", "Wrap errors"],
+      ["GO-3", "Two"],
+      ["GO-4", "**Title** three"],
+    ],
+  ],
+  [
+    "GO-1: One\nwrapped\nGO-2 - Two",
+    [
+      ["GO-1", "One wrapped"],
+      ["GO-2", "Two"],
+    ],
+  ],
+  ["GO-1: Never:\n- panic\n- exit", [["GO-1", "Never: - panic - exit"]]],
+  [
+    "# Go\n## GO-1: Errors\nWrap them.\n\n- Always\n## Other\nText",
+    [
+      ["GO-1", "Go: Errors\nWrap them.\n\n- Always"],
+      [undefined, "Go > Other: Text"],
+    ],
+  ],
+  [
+    "- UTF-8: always\n- ISO-8601 dates only",
+    [
+      [undefined, "UTF-8: always"],
+      [undefined, "ISO-8601 dates only"],
+    ],
+  ],
+  [
+    "Logs:\n\n| ID | Rule |\n|---|:-:|\n| L-1 | No `a\\|b` |\n| 2 | Two |",
+    [
+      ["L-1", "Logs: Rule: No `a|b`"],
+      [undefined, "Logs: ID: 2; Rule: Two"],
+    ],
+  ],
+  [
+    "<never>\n- panic\n</never>\n\nText",
+    [
+      [undefined, "never: panic"],
+      [undefined, "Text"],
+    ],
+  ],
+  ["1. In logs:\n  - no names", [[undefined, "In logs: no names"]]],
+  ["Use cents\n\nBad:\n```\n1.5\n```", [[undefined, "Use cents\nBad:\n1.5"]]],
+  [`Like this\n\`\`\`\n${"x".repeat(900)}\n\`\`\``, [[undefined, `Like this\n${"x".repeat(900)}`]]],
+])("ids, tables and examples: %#", (text, expected) => {
+  expect(parse(text).rules.map((rule) => [rule.id, rule.text])).toEqual(expected);
+});

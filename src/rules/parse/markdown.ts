@@ -11,6 +11,8 @@ const INLINE = ["attention", "autolink", "codeText", "htmlText", "labelEnd", "la
  * Each level of nesting slows the parsing of every later line, so markers and indentation past this width are dropped.
  */
 const DEEP_PREFIX = /^(?:[ \t>]|[-+*][ \t]|\d{1,9}[.)][ \t]){41,}/gm;
+const FENCE_OR_TAG =
+  /^ {0,8}(```|~~~)[\s\S]*?(?:^ {0,8}\1|$(?![\s\S]))|^<(\/?)(?!(?:details|div|p|table|t[rdh]|[ou]l|li|br|hr|pre)>)([a-z][\w-]{0,40})>[ \t]*$/gim;
 const FRONT_MATTER = /^\s*---[ \t]*\n(\s{0,20}[\w"'#][\s\S]*?\n)?---[ \t]*(?:\n|$)/;
 
 export interface Outline {
@@ -32,6 +34,11 @@ export function outlineOf(text: string): Outline {
   const source = (head.replace(/[^\n]/g, "") + clean.slice(head.length)).replace(DEEP_PREFIX, "  ");
   const tree = fromMarkdown(source, { extensions: [{ disable: { null: [...INLINE, "definition"] } }] });
   return { tree, source, frontMatter: head.replace(/^---[ \t]*$/gm, "") };
+}
+
+/** Prompts are often divided by tags such as `<testing>`, inside which Markdown would see no lists or tables. */
+export function tagsAsHeadings(text: string): string {
+  return text.replace(FENCE_OR_TAG, (all, fence, closing, name) => (fence ? all : `###### ${closing ? "" : name}`));
 }
 
 /** Prose between two horizontal rules is not front matter. It starts after an empty line, and has no key of ours. */

@@ -1,11 +1,11 @@
-import type { Heading, ListItem, RootContent } from "mdast";
+import type { Heading, List, ListItem, RootContent } from "mdast";
 import type { ReportProblem, Value } from "../../config/document.ts";
 import { field, readGlobs, readSwitch, switchOf } from "../../config/values.ts";
 import { truncate } from "../../text/strings.ts";
 import { readFrontMatter, SCOPE_KEYS } from "./front-matter.ts";
-import { innerSourceOf, lineOf, outlineOf, sourceOf } from "./markdown.ts";
+import { innerSourceOf, lineOf, outlineOf, sourceOf, tagsAsHeadings } from "./markdown.ts";
 import { hasWordsBesideImports, importsOf } from "./mentions.ts";
-import { delimiterIndex, rowText } from "./table.ts";
+import { delimiterIndex, isTable, rowText } from "./table.ts";
 import { onlyId, splitId } from "./team-id.ts";
 
 const MAX_RULE_FILE_LENGTH = 64 * 1024;
@@ -14,6 +14,9 @@ export const MAX_RULE_LENGTH = 4000;
 const WHOLE_ITEM_LENGTH = 500;
 const CONTEXT_LENGTH = 120;
 const LEAD_IN = /[:：]([*_]{0,2})$/;
+/** Up to three capitalized words on a line of their own. */
+const TITLE =
+  /^(?!\W*(?:No|Never|Always|Avoid|Use|Prefer) )[*_]{0,2}\p{Lu}\p{L}*(?: (?:\p{Lu}\p{L}*|and|&)){0,2}[*_]{0,2}$/u;
 const EXAMPLE_LABEL = /^\W{0,8}(good|bad|(in)?correct|wrong|right|example)s?( examples?)?\W{0,8}$/i;
 const SHORT_ORDER = /^(no|never|always|avoid|use|prefer) |[\u3040-\uD7AF]{6}/i;
 
@@ -55,7 +58,7 @@ interface ParseState {
 /** Each paragraph, list item and table row is a rule, prefixed with the headings and the lead-in that give it its sense. */
 export function parseRuleFile(text: string, report: ReportProblem): RuleFile & { frontMatter: Value } {
   if (text.length > MAX_RULE_FILE_LENGTH) report(null, "Only its first 64 KB are read. Shorten it, or split it.");
-  const outline = outlineOf(text.slice(0, MAX_RULE_FILE_LENGTH));
+  const outline = outlineOf(tagsAsHeadings(text.slice(0, MAX_RULE_FILE_LENGTH)));
   const frontMatter = readFrontMatter(outline.frontMatter, report);
   const scope = field(frontMatter, ...SCOPE_KEYS);
   const paths = !scope || isAlwaysApplied(frontMatter) ? [] : readGlobs(scope, "paths", report);
@@ -75,35 +78,49 @@ export function withinLength(text: string, maxLength: number, line: number | nul
 
 function readBlocks(state: ParseState, nodes: RootContent[], leads: string[]): void {
   let [lead, resumeAt]: [string[], number] = [[], 0];
-  const isTable = (node: RootContent | undefined): boolean =>
-    node?.type === "paragraph" && delimiterIndex(sourceOf(node, state.source).split("\n")) > 0;
   for (const [index, node] of nodes.entries()) {
     if (index < resumeAt) continue;
     const [next, written, line] = [nodes[index + 1], sourceOf(node, state.source), lineOf(node)];
+    const [following, context] = [next ? sourceOf(next, state.source) : "", [...leads, ...lead]];
+    const introduces = next?.type === "list" || (next?.type === "paragraph" && isTable(following));
+    lead = [];
     if (node.type === "heading") resumeAt = readHeading(state, node, nodes, index);
     else if (node.type === "listItem") readItem(state, node, leads);
-    else if (node.type === "list" || node.type === "blockquote" || isTable(node)) {
-      if (node.type === "list" || node.type === "blockquote") readBlocks(state, node.children, [...leads, ...lead]);
-      else readTable(state, written.split("\n"), line, [...leads, ...lead]);
-      lead = [];
-    } else if (
-      node.type === "paragraph" &&
-      (next?.type === "list" || isTable(next)) &&
-      LEAD_IN.test(written.trimEnd())
-    ) {
-      const whole = `${written}\n${sourceOf(next ?? node, state.source)}`;
-      if (isOneRule(whole)) {
-        addProse(state, whole, line, leads);
-        resumeAt = index + 2;
-        continue;
-      }
-      lead = [collapseSpaces(written).replace(LEAD_IN, "$1")];
-      if (written.length > CONTEXT_LENGTH || importsOf(written).length > 0) addProse(state, written, line, leads);
+    else if (node.type === "list" || node.type === "blockquote") {
+      // A list that is indented too little follows the item that it belongs to.
+      const last = node.type === "list" && next?.type === "list" ? node.children.at(-1) : undefined;
+      const opening = last ? innerSourceOf(last, state.source) : "";
+      if (isLeadIn(opening) && opening.length <= CONTEXT_LENGTH && !splitId(opening).id) lead = [asLead(opening)];
+      readBlocks(state, node.children.slice(0, node.children.length - lead.length), context);
+    } else if (node.type === "code") {
+      if (node.value.trim()) addRule(state, node.value, line, leads);
+    } else if (node.type === "paragraph" && isTable(written)) readTable(state, written.split("\n"), line, context);
+    else if (node.type === "paragraph" && next?.type === "list" && isOneText(written, following, next)) {
+      addProse(state, `${written}\n${following}`, line, leads);
+      resumeAt = index + 2;
+    } else if (node.type === "paragraph" && introduces && (isLeadIn(written) || TITLE.test(written))) {
+      lead = [asLead(written)];
+      const saysMore = written.length > CONTEXT_LENGTH || importsOf(written).length > 0 || splitId(written).id;
+      if (saysMore) addProse(state, written, line, leads);
     } else if (node.type === "paragraph" || node.type === "html") {
       const example = next?.type === "code" ? `\n${next.value}` : "";
       if (readParagraph(state, written, line, leads, example) && example) resumeAt = index + 2;
-    } else if (node.type === "code" && node.value.trim()) addRule(state, node.value, line, leads);
+    }
   }
+}
+
+/** A rule with an id takes in the list that it introduces. To Markdown, a sentence wrapped before a `+` is a list too. */
+function isOneText(paragraph: string, list: string, node: List): boolean {
+  if (isLeadIn(paragraph)) return isOneRule(`${paragraph}\n${list}`);
+  return node.children.length === 1 && list.startsWith("+") && paragraph.length > 40 && !/[.!?]$/.test(paragraph);
+}
+
+function isLeadIn(written: string): boolean {
+  return LEAD_IN.test(written.trimEnd());
+}
+
+function asLead(written: string): string {
+  return collapseSpaces(written).replace(LEAD_IN, "$1");
 }
 
 /** Returns the index of the next block to read. A heading with an id and its section are one rule. */
@@ -137,7 +154,7 @@ function readItem(state: ParseState, node: ListItem, leads: string[]): void {
   const body = innerSourceOf(node, state.source).replace(/^\[[ xX]\] /, "");
   const lines = body.split("\n");
   const hasCode = node.children.some(({ type }) => type === "code");
-  const isShort = body.length <= WHOLE_ITEM_LENGTH && delimiterIndex(lines) < 0 && !lines.slice(1).some(startsWithId);
+  const isShort = body.length <= WHOLE_ITEM_LENGTH && !isTable(body) && !lines.slice(1).some(startsWithId);
   if (!hasCode && (isShort || isOneRule(body))) addProse(state, body, lineOf(node), leads);
   else readBlocks(state, node.children, leads);
 }

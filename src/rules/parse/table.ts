@@ -2,6 +2,10 @@ import { onlyId, splitId } from "./team-id.ts";
 
 const DELIMITER_CELL = /^:?-+:?$/;
 
+export function isTable(text: string): boolean {
+  return delimiterIndex(text.split("\n")) > 0;
+}
+
 /** Where the line under a table's header is, or -1 without a table. */
 export function delimiterIndex(lines: string[]): number {
   return lines.findIndex(
