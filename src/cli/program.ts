@@ -5,6 +5,7 @@ import { readSecretsFile } from "../node/user-files.ts";
 import { doctor } from "./admin/doctor.ts";
 import { setup } from "./admin/setup.ts";
 import { parseWorkerUrl } from "./admin/worker.ts";
+import { addBacktestCommand } from "./backtest.ts";
 import { type CommandContext, createContext, type Shell } from "./context/context.ts";
 import { EXIT, explain, isUsageError } from "./context/exit.ts";
 import { printFixList } from "./fix-list.ts";
@@ -86,6 +87,8 @@ function createProgram(shell: Shell, runCommand: RunCommand): Command {
     .action((url, { secretsFile, worker = null }) =>
       runCommand(secretsFile, (context) => doctor(context, url, worker)),
     );
+
+  addBacktestCommand(add, runCommand);
 
   for (const command of program.commands) command.option("--secrets-file <file>", "read variables from this file too");
   return withOneLineErrors(program, "mergejury");

@@ -1,1 +1,0 @@
-export { innerSourceOf, outlineOf, sourceOf } from "./parse/markdown.ts";
