@@ -1,5 +1,5 @@
 import type { Settings } from "../../config/settings.ts";
-import { changedLines, type FileChange } from "../../domain/change.ts";
+import { changedLines, encodingWarnings, type FileChange } from "../../domain/change.ts";
 import { insideRepository, isWithin } from "../../domain/paths.ts";
 import { redactFile } from "../../domain/redact.ts";
 import type { Route, Warning } from "../../domain/result.ts";
@@ -97,6 +97,7 @@ export async function planReview(request: ReviewRequest): Promise<Plan> {
     warnings: [
       ...loaded.warnings,
       ...rules.warnings,
+      ...encodingWarnings(whole),
       ...(selection.restored.size > 0 ? [readDespiteSettings(selection.restored)] : []),
       ...(taskPlan?.warnings ?? []).map((message) => ({ file: options.plan, message })),
       ...(options.plan && !taskPlan ? [noPlan(options.plan)] : []),

@@ -12,7 +12,7 @@ import { cites } from "../panel/rule-checks.ts";
 import { isProtected } from "../plan/locks.ts";
 import type { Plan } from "../plan/plan.ts";
 import { positionOf } from "./position.ts";
-import { checkedReplacement } from "./replacement.ts";
+import { checkedReplacement, unlessMisencoded } from "./replacement.ts";
 
 const UNGROUNDED_PENALTY = 30;
 const MAX_TITLE = 200;
@@ -52,7 +52,9 @@ export async function ground(
     const confidence = Math.max(0, finding.confidence - UNGROUNDED_PENALTY);
     return { finding: { ...finding, confidence }, warning: { file: path, message } };
   }
-  const replacement = checkedReplacement(reported, position, path);
+  const replacement = await unlessMisencoded(checkedReplacement(reported, position, path), position.code, () =>
+    request.workspace.head.content(path),
+  );
   return { finding: { ...finding, lines: position.lines, code: position.code, replacement } };
 }
 
