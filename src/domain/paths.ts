@@ -24,10 +24,10 @@ const MANIFESTS = words(
 );
 
 const TEST_FOLDER =
-  /(^|\/)(tests?|__tests__|__mocks__|__snapshots__|__fixtures__|test[-_]?(data|utils?|fixtures|suite)|fixtures|e2e|cypress|[^/]*[._-]tests?)\//i;
+  /(^|\/)(tests?|__tests__|__mocks__|__snapshots__|__fixtures__|tests?[-_.]?(data|utils?|fixtures|suite|e2e|unit|integration|functional|acceptance|system|ui)|fixtures|e2e|cypress|[^/]*[._-]tests?)\//i;
 const TEST_SOURCE_SET = /(^|\/)([\w.]*(Unit|UI|Integration|Functional)Tests?|\w+Tests|src\/\w+Test)\//;
 const TEST_NAME =
-  /^(test_.*\.(py|rb|c|cc|cpp|sh|lua)|conftest\.py|tests?\.\w+)$|[._-](test|spec|tests)(-d)?\.\w+$|\.(cy|e2e)\.\w+$/;
+  /^(((e2e|unit|integration|functional)_)?test_.*\.(py|rb|c|cc|cpp|sh|lua)|conftest\.py|tests?\.\w+)$|[._-](test|spec|tests)(-d)?\.\w+$|\.(cy|e2e)\.\w+$/;
 const TEST_CLASS =
   /(^Test[A-Z]\w*|[a-z\d](Tests?|TestCase|IT))\.(java|kt|scala|groovy|cs|fs|vb|swift|m|mm|php|cpp)$|Spec\.(scala|groovy)$/;
 const DOCUMENT_NAME =

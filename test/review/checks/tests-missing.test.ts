@@ -18,6 +18,8 @@ it("needs a repository that has tests, which a partial listing may not show", as
 
 it.each([
   ["test/a.test.ts", "b\n"],
+  ["shop/tests_e2e/cart.py", "b\n"],
+  ["shop/e2e_test_cart.py", "b\n"],
   ["Shop.Tests/Cart.cs", "b\n"],
   ["b.rs", "#[test]\nfn adds() {}\n"],
   ["b.py", '"""\n>>> add(1, 2)\n3\n"""\n'],
