@@ -5,7 +5,13 @@ import type { Person } from "../../src/domain/finding.ts";
 import { extraHeaders } from "../../src/ports/headers.ts";
 import { failedWith, HostError, type HostFailure, type Network, type Variables } from "../../src/ports/platform.ts";
 import { Memo } from "../common/memo.ts";
-import { createTransport, type HostReply, type HostRequest, type Transport } from "../common/transport.ts";
+import {
+  createTransport,
+  type HostNetwork,
+  type HostReply,
+  type HostRequest,
+  type Transport,
+} from "../common/transport.ts";
 import { type Credentials, credentialsOf } from "./credentials.ts";
 import { explainFailure, NoSuchRoute, scopeFor } from "./failure.ts";
 import { API_VERSION, DOCUMENTED_ROUTES, PULL_REQUESTS_ROUTE } from "./routes.ts";
@@ -36,7 +42,7 @@ export class Client {
   readonly #documented: Api;
   readonly #discovered = new Memo<Api>();
 
-  constructor(variables: Variables, network: Network) {
+  constructor(variables: Variables, network: HostNetwork) {
     this.#connection = new Connection(variables, network);
     this.baseUrl = this.#connection.baseUrl;
     this.#documented = { git: this.#gitApi(DOCUMENTED_ROUTES), version: API_VERSION };

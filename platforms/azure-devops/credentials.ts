@@ -2,6 +2,7 @@ import * as z from "zod";
 import { HostError, type Network, type Variables } from "../../src/ports/platform.ts";
 import { sha256 } from "../../src/text/hash.ts";
 import { createTransport } from "../common/transport.ts";
+import { acceptedSecrets } from "../common/webhook-secret.ts";
 import { jsonOf } from "./schema.ts";
 
 const ENTRA_URL = "https://login.microsoftonline.com";
@@ -93,12 +94,15 @@ async function signIn(variables: Variables, network: Network): Promise<z.infer<t
 
 /** The secret is the hook's Basic password; any user name is accepted. */
 export async function authenticate(headers: Headers, _body: Uint8Array, variables: Variables): Promise<boolean> {
-  const secret = variables.AZURE_DEVOPS_WEBHOOK_SECRET?.trim();
+  const secrets = acceptedSecrets(variables, "AZURE_DEVOPS_WEBHOOK_SECRET");
   const password = basicPassword(headers.get("authorization") ?? "");
-  if (!secret || password === null) return false;
+  if (password === null) return false;
   // Digests are compared, so that the time taken says nothing of the secret.
-  const [expected, given] = await Promise.all([sha256(secret), sha256(password.trim())]);
-  return expected === given;
+  const [given, expected] = await Promise.all([
+    sha256(password.trim()),
+    Promise.all(secrets.map((secret) => sha256(secret))),
+  ]);
+  return expected.includes(given);
 }
 
 function basicPassword(header: string): string | null {

@@ -3,10 +3,11 @@ import { type Diagnosis, failedWith, HostError, type Network, type Variables } f
 import { truncate } from "../../src/text/strings.ts";
 import { nullOnHostError } from "../common/failure.ts";
 import { type CheckResult, failed, ok, unknown } from "../common/setup.ts";
+import { acceptedSecrets } from "../common/webhook-secret.ts";
 import { Client } from "./client.ts";
 import {
   EVENTS,
-  findHookScope,
+  findHookScopes,
   HOOK_PERMISSION,
   type HookScope,
   Hooks,
@@ -38,15 +39,20 @@ export async function diagnose(
     const client = new Client(variables, network);
     results.push({ subject, ...ok(`It belongs to ${(await client.self()).name}.`) });
     subject = "Azure DevOps project";
-    const scope = await findHookScope(client, url, variables);
-    results.push({ subject, ...ok(`${scope.name} can be read.`) });
-    subject = "Azure DevOps role";
-    results.push({ subject, ...(await checkRole(client, scope)) });
-    subject = "Azure DevOps scopes";
-    results.push({ subject, ...(await checkScope(client, scope)) });
-    subject = "Azure DevOps webhooks";
+    const scopes = await findHookScopes(client, url, variables);
+    const hooks = new Hooks(client, workerUrl);
     const setup = `Run: mergejury setup ${url} --worker ${workerUrl ?? "WORKER_URL"}`;
-    results.push(...(await checkHooks(client, scope, workerUrl, variables, setup)));
+    for (const scope of scopes) {
+      const of = scopes.length > 1 ? ` in ${scope.name}` : "";
+      results.push({ subject: "Azure DevOps project", ...ok(`${scope.name} can be read.`) });
+      subject = `Azure DevOps role${of}`;
+      results.push({ subject, ...(await checkRole(client, scope)) });
+      subject = "Azure DevOps scopes";
+      if (scope === scopes[0]) results.push({ subject, ...(await checkScope(client, scope)) });
+      subject = `Azure DevOps webhooks${of}`;
+      const found = await checkHooks(client, await hooks.list(scope).catch(nullOnHostError), variables, setup);
+      results.push(...found.map((each) => ({ ...each, subject: each.subject + of })));
+    }
   } catch (error) {
     if (!(error instanceof HostError)) throw error;
     results.push({ subject, ...failed(error.message) });
@@ -75,16 +81,14 @@ async function checkScope(client: Client, { sampleId }: HookScope): Promise<Chec
 
 async function checkHooks(
   client: Client,
-  scope: HookScope,
-  workerUrl: string | null,
+  subscriptions: Subscription[] | null,
   variables: Variables,
   setup: string,
 ): Promise<Diagnosis[]> {
-  const subscriptions = await new Hooks(client, scope).list(workerUrl).catch(nullOnHostError);
   if (!subscriptions) {
     return [{ subject: "Azure DevOps webhooks", ...unknown(`They could not be listed. ${HOOK_PERMISSION}`) }];
   }
-  const secret = variables.AZURE_DEVOPS_WEBHOOK_SECRET?.trim();
+  const [secret] = acceptedSecrets(variables, "AZURE_DEVOPS_WEBHOOK_SECRET");
   const userName = secret ? await userNameFor(secret) : null;
   const check = async ({ eventType, label }: (typeof EVENTS)[number]): Promise<Diagnosis> => {
     const subject = `Azure DevOps webhook "${label}"`;

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { HostError, type Variables, type WebhookChange } from "../../src/ports/platform.ts";
 import { sha256 } from "../../src/text/hash.ts";
-import { webhookUrl } from "../common/setup.ts";
+import { remember } from "../common/memo.ts";
+import { callsWorker, webhookUrl } from "../common/setup.ts";
 import type { Client } from "./client.ts";
 import { idSchema, listOf, repositorySchema } from "./schema.ts";
 import { webLocation } from "./urls.ts";
@@ -36,58 +37,92 @@ export interface HookScope {
   sampleId: string;
 }
 
-export async function findHookScope(client: Client, url: string, variables: Variables): Promise<HookScope> {
-  const { project, repository } = webLocation(url, variables) ?? {};
-  if (!project) {
+/** One scope for a project or a repository. For the organization, one for each project that has a repository. */
+export async function findHookScopes(client: Client, url: string, variables: Variables): Promise<HookScope[]> {
+  const location = webLocation(url, variables);
+  if (!location) {
     throw new HostError(
       "misconfigured",
-      `Give the address of a project or a repository, such as ${client.baseUrl}/PROJECT.`,
+      `Give the address of ${client.baseUrl}, or of a project or a repository in it.`,
     );
   }
-  const [found] = repository
+  const { repository } = location;
+  const project = location.project ?? undefined;
+  const found = repository
     ? [await client.git(repositorySchema, (git) => git.getRepository(repository, project))]
     : await client.git(z.array(repositorySchema), (git) => git.getRepositories(project));
-  if (!found)
-    throw new HostError("not-found", `The token's account sees no repository in ${project}. Add it to Contributors.`);
-  return {
-    name: repository ? `${found.project.name}/${found.name}` : found.project.name,
-    projectId: found.project.id,
-    repositoryId: repository ? found.id : null,
-    sampleId: found.id,
-  };
+  if (found.length === 0) {
+    const where = project ?? client.baseUrl;
+    throw new HostError("not-found", `The token's account sees no repository in ${where}. Add it to Contributors.`);
+  }
+  const firstOfEach = new Map(found.reverse().map((each) => [each.project.id, each]));
+  return [...firstOfEach.values()]
+    .map((each) => ({
+      name: repository ? `${each.project.name}/${each.name}` : each.project.name,
+      projectId: each.project.id,
+      repositoryId: repository ? each.id : null,
+      sampleId: each.id,
+    }))
+    .sort((a, b) => a.name.localeCompare(b.name));
 }
 
-/** The service hook subscriptions of one project or repository. */
+/** The organization's service hook subscriptions that call one Worker, or with null any Worker. */
 export class Hooks {
   readonly #client: Client;
-  readonly #scope: HookScope;
+  readonly #workerUrl: string | null;
+  readonly #all = remember(() =>
+    this.#client.rest(listOf(subscriptionSchema), "GET", "hooks/subscriptions?publisherId=tfs&consumerId=webHooks"),
+  );
 
-  constructor(client: Client, scope: HookScope) {
+  constructor(client: Client, workerUrl: string | null) {
     this.#client = client;
-    this.#scope = scope;
+    this.#workerUrl = workerUrl;
   }
 
-  /** Those that cover the whole scope and call this Worker. With null, those that call any Worker. */
-  async list(workerUrl: string | null): Promise<Subscription[]> {
-    const all = await this.#client.rest(
-      listOf(subscriptionSchema),
-      "GET",
-      "hooks/subscriptions?publisherId=tfs&consumerId=webHooks",
+  /** Those that cover the whole scope. */
+  async list(scope: HookScope): Promise<Subscription[]> {
+    return (await this.#inProject(scope)).filter(
+      ({ publisherInputs: { repository } }) => !repository || repository.toLowerCase() === scope.repositoryId,
     );
-    return all.filter(({ publisherInputs: { projectId, repository }, consumerInputs: { url = "" } }) => {
-      const covers =
-        projectId?.toLowerCase() === this.#scope.projectId &&
-        (!repository || repository.toLowerCase() === this.#scope.repositoryId);
-      return (
-        covers &&
-        url.includes(WEBHOOK_ROUTE) &&
-        (workerUrl === null || webhookUrl(url, WEBHOOK_ROUTE) === webhookUrl(workerUrl, WEBHOOK_ROUTE))
-      );
-    });
   }
 
-  async ensure(workerUrl: string, secret: string, dryRun: boolean): Promise<WebhookChange[]> {
-    const existing = await this.list(workerUrl);
+  /** Deletes those that lie within the scope. A project's hook outlasts the removal for one of its repositories. */
+  async remove(scope: HookScope, dryRun: boolean): Promise<WebhookChange[]> {
+    const changes: WebhookChange[] = [];
+    for (const { id, eventType, publisherInputs, consumerInputs } of await this.#inProject(scope)) {
+      if (scope.repositoryId && publisherInputs.repository?.toLowerCase() !== scope.repositoryId) continue;
+      const label = EVENTS.find((event) => event.eventType === eventType)?.label ?? eventType;
+      const change = {
+        target: `${scope.name}: ${label}`,
+        action: "removed",
+        detail: consumerInputs.url ?? "",
+      } as const;
+      changes.push(dryRun ? change : await this.#write(change, "DELETE", `/${id}`));
+    }
+    return changes;
+  }
+
+  async #inProject({ projectId }: HookScope): Promise<Subscription[]> {
+    return (await this.#all()).filter(
+      ({ publisherInputs, consumerInputs: { url = "" } }) =>
+        publisherInputs.projectId?.toLowerCase() === projectId && callsWorker(url, this.#workerUrl, WEBHOOK_ROUTE),
+    );
+  }
+
+  /** Returns the change, or why it failed. */
+  async #write(change: WebhookChange, method: string, path: string, body?: object): Promise<WebhookChange> {
+    try {
+      await this.#client.rest(z.unknown(), method, `hooks/subscriptions${path}`, body);
+      return change;
+    } catch (error) {
+      if (!(error instanceof HostError)) throw error;
+      const detail = error.failure === "forbidden" ? `${HOOK_PERMISSION} ${error.message}` : error.message;
+      return { ...change, action: "failed", detail };
+    }
+  }
+
+  async ensure(scope: HookScope, workerUrl: string, secret: string, dryRun: boolean): Promise<WebhookChange[]> {
+    const existing = await this.list(scope);
     const consumerInputs = {
       url: webhookUrl(workerUrl, WEBHOOK_ROUTE),
       basicAuthUsername: await userNameFor(secret),
@@ -99,7 +134,7 @@ export class Hooks {
     };
     const ensure = async ({ eventType, resourceVersion, label }: (typeof EVENTS)[number]): Promise<WebhookChange> => {
       const old = existing.find((subscription) => subscription.eventType === eventType);
-      const repository = old ? old.publisherInputs.repository : this.#scope.repositoryId;
+      const repository = old ? old.publisherInputs.repository : scope.repositoryId;
       const body = {
         ...(old && { id: old.id, status: "enabled" }),
         publisherId: "tfs",
@@ -107,24 +142,12 @@ export class Hooks {
         resourceVersion,
         consumerId: "webHooks",
         consumerActionId: "httpRequest",
-        publisherInputs: { projectId: this.#scope.projectId, ...(repository && { repository }) },
+        publisherInputs: { projectId: scope.projectId, ...(repository && { repository }) },
         consumerInputs: { ...old?.consumerInputs, ...consumerInputs },
       };
-      const name = `${this.#scope.name}: ${label}`;
-      try {
-        if (!dryRun)
-          await this.#client.rest(
-            z.unknown(),
-            old ? "PUT" : "POST",
-            `hooks/subscriptions${old ? `/${old.id}` : ""}`,
-            body,
-          );
-        return { target: name, action: old ? "updated" : "created", detail: consumerInputs.url };
-      } catch (error) {
-        if (!(error instanceof HostError)) throw error;
-        const detail = error.failure === "forbidden" ? `${HOOK_PERMISSION} ${error.message}` : error.message;
-        return { target: name, action: "failed", detail };
-      }
+      const action = old ? "updated" : "created";
+      const change: WebhookChange = { target: `${scope.name}: ${label}`, action, detail: consumerInputs.url };
+      return dryRun ? change : this.#write(change, old ? "PUT" : "POST", old ? `/${old.id}` : "", body);
     };
     return Promise.all(EVENTS.map(ensure));
   }

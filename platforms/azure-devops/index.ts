@@ -7,7 +7,13 @@ import { parseWebhook } from "./webhook.ts";
 
 export const azureDevOps: Platform = {
   name: "azure-devops",
-  secretVariables: ["AZURE_DEVOPS_TOKEN", "AZURE_DEVOPS_WEBHOOK_SECRET", "AZURE_CLIENT_SECRET", "AZURE_DEVOPS_HEADERS"],
+  secretVariables: [
+    "AZURE_DEVOPS_TOKEN",
+    "AZURE_DEVOPS_WEBHOOK_SECRET",
+    "AZURE_CLIENT_SECRET",
+    "AZURE_DEVOPS_HEADERS",
+    "AZURE_DEVOPS_WEBHOOK_SECRET_PREVIOUS",
+  ],
   isConfigured: (variables) =>
     Boolean(
       variables.AZURE_DEVOPS_URL?.trim() && (variables.AZURE_DEVOPS_TOKEN?.trim() || hasServicePrincipal(variables)),
@@ -19,6 +25,8 @@ export const azureDevOps: Platform = {
     return {
       name: "azure-devops",
       mergeRequest: (address) => createMergeRequest(client, address),
+      // A token cannot read its own expiry date.
+      checkToken: async () => ({ account: await client.self(), expiresAt: null }),
       async repositoryNamed(name) {
         const { repository, commit, url } = await repositoryNamed(client, name);
         return { repository, commit, fileUrl: (path, line) => traits.fileUrl(url, commit, path, line) };

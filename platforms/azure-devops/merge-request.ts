@@ -58,7 +58,9 @@ export function createMergeRequest(client: Client, address: Address): MergeReque
     edit: (comment, body) => threads.edit(comment, body),
     remove: (comment) => threads.remove(comment),
     setResolved: (threadId, resolved) => threads.setResolved(threadId, resolved),
+    reactions: (comments) => threads.reactions(comments),
     acknowledge: (commentId, threadId) => threads.acknowledge(commentId, threadId),
+    statusAuthors: () => statuses.authors(),
     setStatus: (revision, status) => statuses.set(revision, status),
   };
 }

@@ -109,8 +109,14 @@ export const commentSchema = z.object({
   author: personSchema.nullable().catch(null),
   content: text,
   commentType: z.number().catch(0),
+  usersLiked: z.array(z.object({ id: idSchema })).catch([]),
   publishedDate: z.date().optional().catch(undefined),
   isDeleted: flag,
+});
+
+export const statusSchema = z.object({
+  context: z.object({ name: text, genre: text }).nullish(),
+  createdBy: z.object({ id: idSchema }).nullable().catch(null),
 });
 
 export const threadSchema = z.object({

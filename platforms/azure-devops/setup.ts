@@ -1,11 +1,14 @@
 import type { Administration, Variables } from "../../src/ports/platform.ts";
-import { webhookSecret } from "../common/setup.ts";
+import { changeEach } from "../common/setup.ts";
+import { webhookSecret } from "../common/webhook-secret.ts";
 import { Client } from "./client.ts";
 import { basicAuthorization } from "./credentials.ts";
 import { diagnose } from "./diagnosis.ts";
-import { findHookScope, Hooks } from "./hooks.ts";
+import { findHookScopes, type HookScope, Hooks } from "./hooks.ts";
 import { azureDevOps } from "./index.ts";
 import { repositoryUrl, webLocation } from "./urls.ts";
+
+const nameOf = ({ name }: HookScope): string => name;
 
 export const azureDevOpsAdministration: Administration = {
   platform: azureDevOps,
@@ -19,9 +22,14 @@ export const azureDevOpsAdministration: Administration = {
   detectJob,
   async ensureWebhooks(url, workerUrl, dryRun, variables, network) {
     const secret = webhookSecret(variables, "AZURE_DEVOPS_WEBHOOK_SECRET");
-    const client = new Client(variables, network);
-    const hooks = new Hooks(client, await findHookScope(client, url, variables));
-    return hooks.ensure(workerUrl, secret, dryRun);
+    const client = new Client(variables, { ...network, patient: true });
+    const [hooks, scopes] = [new Hooks(client, workerUrl), await findHookScopes(client, url, variables)];
+    return changeEach(scopes, nameOf, (scope) => hooks.ensure(scope, workerUrl, secret, dryRun));
+  },
+  async removeWebhooks(url, workerUrl, dryRun, variables, network) {
+    const client = new Client(variables, { ...network, patient: true });
+    const [hooks, scopes] = [new Hooks(client, workerUrl), await findHookScopes(client, url, variables)];
+    return changeEach(scopes, nameOf, (scope) => hooks.remove(scope, dryRun));
   },
   diagnose,
   probe: async (variables) => ({

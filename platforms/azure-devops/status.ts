@@ -2,8 +2,10 @@ import { GitStatusState } from "azure-devops-node-api/interfaces/GitInterfaces.j
 import * as z from "zod";
 import type { Revision } from "../../src/domain/change.ts";
 import { HostError, type Status } from "../../src/ports/platform.ts";
+import { nullOnHostError } from "../common/failure.ts";
 import type { Client } from "./client.ts";
 import type { PullRequestRef, Revisions } from "./revisions.ts";
+import { statusSchema } from "./schema.ts";
 
 const STATES: Record<Status["state"], GitStatusState> = {
   pending: GitStatusState.Pending,
@@ -22,6 +24,16 @@ export class Statuses {
     this.#client = client;
     this.#pullRequest = pullRequest;
     this.#revisions = revisions;
+  }
+
+  /** Of every iteration. */
+  async authors(): Promise<string[]> {
+    const { id, number, project } = this.#pullRequest;
+    const statuses = await this.#client
+      .git(z.array(statusSchema), (git) => git.getPullRequestStatuses(id, number, project))
+      .catch(nullOnHostError);
+    const ours = (statuses ?? []).filter(({ context }) => context?.name === "mergejury" && !context.genre);
+    return [...new Set(ours.flatMap(({ createdBy }) => createdBy?.id ?? []))];
   }
 
   async set(revision: Revision, { state, description, url }: Status): Promise<void> {

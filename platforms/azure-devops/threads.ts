@@ -6,7 +6,14 @@ import {
 } from "azure-devops-node-api/interfaces/GitInterfaces.js";
 import * as z from "zod";
 import { type Anchor, lineNumber, type Revision } from "../../src/domain/change.ts";
-import { type CommentRef, failedWith, HostError, type Place, type Thread } from "../../src/ports/platform.ts";
+import {
+  type CommentRef,
+  failedWith,
+  HostError,
+  type Place,
+  type Reactions,
+  type Thread,
+} from "../../src/ports/platform.ts";
 import { nullOnHostError } from "../common/failure.ts";
 import type { Client } from "./client.ts";
 import type { AzureRepository } from "./repository.ts";
@@ -34,9 +41,22 @@ export class Threads {
   }
 
   async list(): Promise<Thread[]> {
+    return (await this.#read()).sort((a, b) => a.id - b.id).flatMap(threadOf);
+  }
+
+  async reactions(comments: readonly CommentRef[]): Promise<Reactions[]> {
+    if (comments.length === 0) return [];
+    const [self, threads] = await Promise.all([this.#client.self(), this.#read()]);
+    return comments.map(({ threadId, commentId }) => {
+      const thread = threads.find(({ id }) => String(id) === threadId);
+      const comment = thread?.comments?.find(({ id, isDeleted }) => String(id) === commentId && !isDeleted);
+      return { up: comment?.usersLiked.filter(({ id }) => id !== self.id).length ?? 0, down: 0 };
+    });
+  }
+
+  #read(): Promise<z.infer<typeof threadSchema>[]> {
     const { id, number, project } = this.#pullRequest;
-    const threads = await this.#client.git(z.array(threadSchema), (git) => git.getThreads(id, number, project));
-    return threads.sort((a, b) => a.id - b.id).flatMap(threadOf);
+    return this.#client.git(z.array(threadSchema), (git) => git.getThreads(id, number, project));
   }
 
   async post(text: string, place: Place): Promise<CommentRef> {

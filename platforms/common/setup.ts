@@ -1,4 +1,7 @@
-import { type Diagnosis, HostError, type Variables } from "../../src/ports/platform.ts";
+import pLimit from "p-limit";
+import { type Diagnosis, HostError, type WebhookChange } from "../../src/ports/platform.ts";
+
+const PROJECTS_AT_ONCE = 3;
 
 /** A diagnosis without its subject. */
 export type CheckResult = Omit<Diagnosis, "subject">;
@@ -13,8 +16,23 @@ export function webhookUrl(workerUrl: string, route: string): string {
   return base.endsWith(route) ? base : base + route;
 }
 
-export function webhookSecret(variables: Variables, name: string): string {
-  const secret = variables[name]?.trim();
-  if (secret) return secret;
-  throw new HostError("misconfigured", `${name} is not set. Set it to the value that the Worker has.`);
+/** Whether a webhook's URL is this Worker's, or with null any Worker's. */
+export function callsWorker(url: string, workerUrl: string | null, route: string): boolean {
+  const plain = url.trim().replace(/\/+$/, "");
+  return workerUrl === null ? plain.split("?")[0]?.endsWith(route) === true : plain === webhookUrl(workerUrl, route);
+}
+
+/** Changes the webhooks of many projects, a few at a time. A project that fails does not stop the others. */
+export async function changeEach<T>(
+  projects: readonly T[],
+  nameOf: (project: T) => string,
+  change: (project: T) => Promise<WebhookChange[]>,
+): Promise<WebhookChange[]> {
+  const results = await pLimit(PROJECTS_AT_ONCE).map(projects, (project) =>
+    change(project).catch((error): WebhookChange[] => {
+      if (!(error instanceof HostError)) throw error;
+      return [{ target: nameOf(project), action: "failed", detail: error.message }];
+    }),
+  );
+  return results.flat();
 }

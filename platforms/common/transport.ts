@@ -7,6 +7,8 @@ import { createDeadline, withBodyDeadline } from "./deadline.ts";
 /** Cloudflare runs six requests at once. More wait here, so that their timeout does not start while they queue. */
 const CONNECTIONS = 6;
 const MAX_REPLY_BYTES = 24 * 1024 * 1024;
+/** How a patient network waits after a 429. */
+const RATE_LIMIT = { waitsMs: Array<number>(5).fill(60_000), longestMs: 300_000 };
 
 export interface HostRequest {
   method: string;
@@ -34,6 +36,11 @@ export interface Transport {
   stream(request: HostRequest): Promise<Response>;
 }
 
+export interface HostNetwork extends Network {
+  /** Waits out the host's rate limit, where a job would give up and try again later. */
+  patient?: boolean;
+}
+
 export interface TransportOptions {
   /** The host's name in messages. */
   label: string;
@@ -41,7 +48,7 @@ export interface TransportOptions {
   baseUrl: string;
   headers: () => Record<string, string> | Promise<Record<string, string>>;
   explainRedirect: (location: string) => HostError;
-  network: Network;
+  network: HostNetwork;
 }
 
 export function createTransport(options: TransportOptions): Transport {
@@ -69,6 +76,8 @@ export function createTransport(options: TransportOptions): Transport {
       }
       // Azure DevOps also sends `Retry-After` with a success, to delay the next request.
       if (retryAfterMs) pause = network.sleep(Math.min(retryAfterMs, RETRY.hostRequest.longestMs));
+      const resetMs = network.patient ? untilReset(response.headers) : null;
+      if (resetMs) pause = network.sleep(resetMs);
       return await read(response);
     } catch (error) {
       network.signal?.throwIfAborted();
@@ -110,7 +119,8 @@ export function createTransport(options: TransportOptions): Transport {
         return await attempt(request, read);
       } catch (error) {
         if (!failedWith(error, "throttled", "unavailable")) throw error;
-        const waitMs = retryDelay(RETRY.hostRequest, failures, error.retryAfterMs);
+        const policy = network.patient && error.failure === "throttled" ? RATE_LIMIT : RETRY.hostRequest;
+        const waitMs = retryDelay(policy, failures, error.retryAfterMs);
         if (waitMs === null) throw error;
         await network.sleep(waitMs);
       }
@@ -126,6 +136,13 @@ export function createTransport(options: TransportOptions): Transport {
         bytes: await readBounded(response, request.maxBytes ?? MAX_REPLY_BYTES),
       })),
   };
+}
+
+/** How long until the rate limit starts again, if the requests in flight could use up what is left of it. */
+function untilReset(headers: Headers): number | null {
+  const [remaining, reset] = [headers.get("ratelimit-remaining"), Number(headers.get("ratelimit-reset"))];
+  if (!remaining || !reset || !(Number(remaining) < CONNECTIONS)) return null;
+  return Math.min(Math.max(reset * 1000 - Date.now(), 1000), 60_000);
 }
 
 async function readBounded(response: Response, maxBytes: number): Promise<Uint8Array | null> {

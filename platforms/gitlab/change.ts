@@ -4,7 +4,7 @@ import { type DiffBody, diffContents, parseHunks, withTextOf } from "../../src/d
 import type { Repository } from "../../src/ports/repository.ts";
 import { chunks } from "../../src/text/chunks.ts";
 import { DiffBudget } from "../common/diff-budget.ts";
-import { hasBinaryName } from "./blobs.ts";
+import { hasBinaryName } from "../common/snapshot.ts";
 import type { DiffEntry } from "./schema.ts";
 
 const SUBMODULE_MODE = "160000";

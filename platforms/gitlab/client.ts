@@ -6,7 +6,13 @@ import type { Person } from "../../src/domain/finding.ts";
 import { extraHeaders } from "../../src/ports/headers.ts";
 import { HostError, type Network, type Variables } from "../../src/ports/platform.ts";
 import { remember } from "../common/memo.ts";
-import { createTransport, type HostReply, type HostRequest, type Transport } from "../common/transport.ts";
+import {
+  createTransport,
+  type HostNetwork,
+  type HostReply,
+  type HostRequest,
+  type Transport,
+} from "../common/transport.ts";
 import { accessToken } from "./credentials.ts";
 import { explainFailure, notTheApi } from "./failure.ts";
 import { parseReply, userSchema } from "./schema.ts";
@@ -26,7 +32,7 @@ export class Client {
   readonly #token: string;
   readonly #transport: Transport;
 
-  constructor(variables: Variables, network: Network) {
+  constructor(variables: Variables, network: HostNetwork) {
     this.baseUrl = baseUrlOf(variables);
     this.network = network;
     this.#token = accessToken(variables);

@@ -1,4 +1,5 @@
 import { HostError, type Variables } from "../../src/ports/platform.ts";
+import { acceptedSecrets } from "../common/webhook-secret.ts";
 
 const TOLERANCE_SECONDS = 5 * 60;
 const SIGNING_TOKEN = /^whsec_(?:[A-Za-z0-9+/]{4})+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/;
@@ -22,8 +23,11 @@ export function isSigningToken(secret: string): boolean {
 }
 
 export async function authenticate(headers: Headers, body: Uint8Array, variables: Variables): Promise<boolean> {
-  const secret = variables.GITLAB_WEBHOOK_SECRET?.trim();
-  if (!secret) return false;
+  const secrets = acceptedSecrets(variables, "GITLAB_WEBHOOK_SECRET");
+  return (await Promise.all(secrets.map((secret) => provesSecret(headers, body, secret)))).includes(true);
+}
+
+async function provesSecret(headers: Headers, body: Uint8Array, secret: string): Promise<boolean> {
   if (!isSigningToken(secret)) return areEqual(headers.get("x-gitlab-token") ?? "", secret);
   const [id, timestamp] = [headers.get("webhook-id"), headers.get("webhook-timestamp")];
   const isFresh = Math.abs(Date.now() / 1000 - Number(timestamp)) <= TOLERANCE_SECONDS;

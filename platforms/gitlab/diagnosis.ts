@@ -1,16 +1,25 @@
-import { PersonalAccessTokens } from "@gitbeaker/rest";
-import * as z from "zod";
 import type { Person } from "../../src/domain/finding.ts";
 import { type Diagnosis, HostError, type Network, type Variables } from "../../src/ports/platform.ts";
 import { nullOnHostError } from "../common/failure.ts";
-import { type CheckResult, failed, ok, unknown, webhookUrl } from "../common/setup.ts";
+import { remember } from "../common/memo.ts";
+import { type CheckResult, callsWorker, failed, ok, unknown, webhookUrl } from "../common/setup.ts";
 import { Client } from "./client.ts";
-import { findProject, groupId, type Hook, Hooks, isDisabled, projectsOf, WEBHOOK_ROUTE } from "./hooks.ts";
+import {
+  findProject,
+  groupId,
+  type Hook,
+  Hooks,
+  isDisabled,
+  projectsOf,
+  sendsGroupHooks,
+  WEBHOOK_ROUTE,
+} from "./hooks.ts";
 import { accessLevel, DEVELOPER } from "./merge-request.ts";
-import { type Project, parseReply } from "./schema.ts";
+import type { Project } from "./schema.ts";
+import { MERGED_RESULTS } from "./status.ts";
+import { describeToken } from "./token.ts";
 import { ownerOf } from "./urls.ts";
 
-const tokenSchema = z.object({ scopes: z.array(z.string()), expires_at: z.string().nullish() });
 const SECRET = "webhook secret";
 const SET_UP = "Run `mergejury setup URL --worker WORKER_URL`";
 
@@ -35,10 +44,15 @@ export async function diagnose(
     const project = await findProject(client, path);
     const projects = project ? [project] : await projectsOf(client, await groupId(client, path));
     if (projects.length === 0) results.push({ subject, ...unknown(`${path} has no project that the token can see.`) });
+    // A group takes several requests for each project, which can reach the rate limit.
+    const paced = project ? client : new Client(variables, { ...network, patient: true });
+    const tierSends = remember(() => sendsGroupHooks(paced, path));
     for (const each of projects) {
       const of = project ? "" : ` in ${each.path_with_namespace}`;
-      results.push({ subject: `role${of}`, ...(await checkRole(client, each.id, self)) });
-      const { result, proveSecret } = await checkWebhook(client, each, workerUrl);
+      results.push({ subject: `role${of}`, ...(await checkRole(paced, each.id, self)) });
+      const status = checkStatus(each);
+      if (status) results.push({ subject: `status${of}`, ...status });
+      const { result, proveSecret } = await checkWebhook(paced, each, workerUrl, tierSends);
       results.push({ subject: `webhook${of}`, ...result });
       // GitLab allows few test deliveries a minute, so only one of a group's webhooks is tested.
       if (proveSecret && !results.some(({ subject }) => subject.startsWith(SECRET))) {
@@ -53,10 +67,19 @@ export async function diagnose(
 }
 
 async function checkScope(client: Client): Promise<CheckResult> {
-  const token = await parseReply(tokenSchema, new PersonalAccessTokens(client.options).show()).catch(nullOnHostError);
+  const token = await describeToken(client);
   if (!token) return unknown("GitLab does not tell this token's scopes. Check that it has the api scope.");
-  if (token.scopes.includes("api")) return ok(`api${token.expires_at ? `, until ${token.expires_at}` : ""}.`);
-  return failed(`The token has only ${token.scopes.join(", ")}. Create one with the api scope and set GITLAB_TOKEN.`);
+  return token.problem ? failed(token.problem) : ok(`api${token.expiresAt ? `, until ${token.expiresAt}` : ""}.`);
+}
+
+/** Never a failure, because the status is off unless the project's settings ask for it. Null if GitLab does not tell. */
+function checkStatus(project: Project): CheckResult | null {
+  if (project.merge_pipelines_enabled)
+    return unknown(`With \`status: true\`, the gate is not enforced. ${MERGED_RESULTS}`);
+  if (typeof project.only_allow_merge_if_pipeline_succeeds !== "boolean") return null;
+  return project.only_allow_merge_if_pipeline_succeeds
+    ? ok("Pipelines must succeed, so with `status: true` a failed review holds up the merge.")
+    : ok('It holds up no merge. For that, set `status: true` and choose "Pipelines must succeed".');
 }
 
 async function checkRole(client: Client, project: string, self: Person): Promise<CheckResult> {
@@ -69,9 +92,9 @@ async function checkWebhook(
   client: Client,
   { id, path_with_namespace: path }: Project,
   workerUrl: string | null,
+  tierSends: () => Promise<boolean | null>,
 ): Promise<{ result: CheckResult; proveSecret?: () => Promise<CheckResult> }> {
-  const isOurs = ({ url }: Hook) =>
-    workerUrl ? url === webhookUrl(workerUrl, WEBHOOK_ROUTE) : url.endsWith(WEBHOOK_ROUTE);
+  const isOurs = ({ url }: Hook) => callsWorker(url, workerUrl, WEBHOOK_ROUTE);
   const parts = path.split("/");
   const groups = parts.slice(1).map((_, index) => parts.slice(0, index + 1).join("/"));
   const owners = [
@@ -83,7 +106,8 @@ async function checkWebhook(
     lists.push(await hooks.list().catch(nullOnHostError));
     const hook = lists.at(-1)?.find(isOurs);
     if (!hook) continue;
-    const result = checkHook(hook);
+    const result =
+      (hooks !== owners[0] && (await whyGroupHookIsSilent(hooks, hook, await tierSends()))) || checkHook(hook);
     return result.state === "ok" ? { result, proveSecret: () => checkDelivery(hooks, hook) } : { result };
   }
   const result = lists[0]
@@ -92,6 +116,18 @@ async function checkWebhook(
       )
     : unknown("Only a Maintainer can list webhooks. Run this again with a Maintainer's token in GITLAB_TOKEN.");
   return { result };
+}
+
+/** Null when the group's webhook is known to fire. A test delivery proves nothing: it arrives on every tier. */
+async function whyGroupHookIsSilent(hooks: Hooks, hook: Hook, tierSends: boolean | null): Promise<CheckResult | null> {
+  if (tierSends) return null;
+  const fix = `${SET_UP} to give each project its own.`;
+  if (tierSends === false) return failed(`The group's webhook never fires without Premium. ${fix}`);
+  const hasFired = await hooks.hasFired(hook);
+  if (hasFired) return null;
+  const doubt =
+    "The group's webhook fires only with Premium, and GitLab shows neither the tier nor an event that it sent.";
+  return (hasFired === null ? unknown : failed)(`${doubt} Comment on a merge request and check again. Or: ${fix}`);
 }
 
 function checkHook(hook: Hook): CheckResult {

@@ -2,8 +2,10 @@ import { GroupHooks, Groups, ProjectHooks, Projects } from "@gitbeaker/rest";
 import * as z from "zod";
 import { failedWith, HostError, type WebhookChange } from "../../src/ports/platform.ts";
 import { nullOnHostError } from "../common/failure.ts";
+import { callsWorker } from "../common/setup.ts";
 import { type Client, readAll } from "./client.ts";
 import { isSigningToken } from "./credentials.ts";
+import { nullIfNotFound } from "./failure.ts";
 import { createdSchema, idSchema, type Project, parseReply, projectSchema } from "./schema.ts";
 
 export const WEBHOOK_ROUTE = "/webhooks/gitlab";
@@ -17,7 +19,9 @@ const hookSchema = z.object({
 });
 export type Hook = z.infer<typeof hookSchema>;
 
-const deliveriesSchema = z.array(z.object({ response_status: idSchema }));
+const deliveriesSchema = z.array(z.object({ response_status: idSchema, trigger: z.string().catch("") }));
+const planSchema = z.object({ plan: z.string().toLowerCase() });
+const PAID_PLAN = /premium|ultimate|silver|gold|opensource/;
 
 export function isDisabled({ alert_status }: Hook): boolean {
   return Boolean(alert_status?.includes("disabled"));
@@ -60,6 +64,12 @@ export class Hooks {
     return { ...change, detail: `sends ${detail}` };
   }
 
+  async remove(workerUrl: string | null, dryRun: boolean): Promise<WebhookChange[]> {
+    const hooks = (await this.list()).filter(({ url }) => callsWorker(url, workerUrl, WEBHOOK_ROUTE));
+    for (const { id } of dryRun ? [] : hooks) await this.#api.remove(this.#id, id).catch(nullIfNotFound);
+    return hooks.map(({ url }) => ({ target: this.#path, action: "removed", detail: url }));
+  }
+
   /** Has GitLab deliver a push event, which the Worker authenticates and then ignores. */
   async test(hook: Hook): Promise<boolean> {
     const endpoint = `${encodeURIComponent(this.#id)}/hooks/${hook.id}/test/push_events`;
@@ -68,9 +78,18 @@ export class Hooks {
 
   /** What the newest delivery was answered with: an HTTP status, or GitLab's words for none. */
   async lastAnswer(hook: Hook): Promise<string | null> {
+    return (await this.#deliveries(hook))?.[0]?.response_status ?? null;
+  }
+
+  /** Whether its recent deliveries hold an event, and not only tests. Null when GitLab does not show them. */
+  async hasFired(hook: Hook): Promise<boolean | null> {
+    return (await this.#deliveries(hook))?.some(({ trigger }) => /merge_request|note/.test(trigger)) ?? null;
+  }
+
+  #deliveries(hook: Hook): Promise<z.infer<typeof deliveriesSchema> | null> {
     const request = this.#api.requester.get(`${encodeURIComponent(this.#id)}/hooks/${hook.id}/events`);
     const body = request.then((reply) => reply.body);
-    return (await parseReply(deliveriesSchema, body).catch(nullOnHostError))?.[0]?.response_status ?? null;
+    return parseReply(deliveriesSchema, body).catch(nullOnHostError);
   }
 }
 
@@ -99,4 +118,15 @@ export async function groupId(client: Client, path: string): Promise<string> {
 export function projectsOf(client: Client, group: string): Promise<Project[]> {
   const filter = { includeSubgroups: true, archived: false, withShared: false };
   return readAll(projectSchema, (page) => new Groups(client.options).allProjects(group, { ...filter, ...page }));
+}
+
+/**
+ * Whether the group's tier sends group webhooks. On any tier GitLab lets one be created and tested. Null when it does
+ * not tell: only an Owner sees the plan, and a self-managed server shows its licence only to an administrator.
+ */
+export async function sendsGroupHooks(client: Client, group: string): Promise<boolean | null> {
+  const planAt = async (endpoint: string) => (await client.get(planSchema, endpoint).catch(nullOnHostError))?.plan;
+  const shown = await planAt(`namespaces/${encodeURIComponent(group.split("/")[0] ?? "")}`);
+  const plan = shown === "default" ? await planAt("license") : shown;
+  return plan ? PAID_PLAN.test(plan) : null;
 }

@@ -6,6 +6,7 @@ import { readBackground } from "./background.ts";
 import { fillInDiffs } from "./change.ts";
 import type { Client } from "./client.ts";
 import { nullIfNotFound } from "./failure.ts";
+import { readReactions } from "./reactions.ts";
 import { GitLabRepository } from "./repository.ts";
 import { Revisions } from "./revisions.ts";
 import { type MergeRequestReply, memberSchema, parseReply } from "./schema.ts";
@@ -66,8 +67,10 @@ export function createMergeRequest(client: Client, address: Address): MergeReque
     edit: (comment, body) => threads.edit(comment, body),
     remove: (comment) => threads.remove(comment),
     setResolved: (threadId, resolved) => threads.setResolved(threadId, resolved),
+    reactions: (comments) => readReactions(client, address, fullPath, comments),
     acknowledge: (commentId) => threads.acknowledge(commentId),
     setStatus: (revision, status) => statuses.set(revision, status),
+    statusAuthors: (revision) => statuses.authors(revision),
     statusProblem: (revision) => statuses.problem(revision),
   };
 }

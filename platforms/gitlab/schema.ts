@@ -21,6 +21,8 @@ export const projectSchema = z.object({
   id: idSchema,
   path_with_namespace: z.string(),
   default_branch: z.string().nullish(),
+  merge_pipelines_enabled: z.boolean().nullish(),
+  only_allow_merge_if_pipeline_succeeds: z.boolean().nullish(),
 });
 export type Project = z.infer<typeof projectSchema>;
 export const treeEntrySchema = z.object({ path: z.string(), type: z.string() });
@@ -120,6 +122,7 @@ export const commitStatusSchema = z.object({
   status: text,
   ref: text,
   pipeline_id: z.number().nullish(),
+  author: createdSchema.nullish().catch(null),
 });
 
 export const blobsSchema = z.object({

@@ -1,19 +1,16 @@
-import {
-  type Administration,
-  failedWith,
-  HostError,
-  type Variables,
-  type WebhookChange,
-} from "../../src/ports/platform.ts";
-import { webhookSecret, webhookUrl } from "../common/setup.ts";
+import type { Administration, Variables, WebhookChange } from "../../src/ports/platform.ts";
+import { nullIf } from "../common/failure.ts";
+import { changeEach, webhookUrl } from "../common/setup.ts";
+import { webhookSecret } from "../common/webhook-secret.ts";
 import { Client } from "./client.ts";
 import { deliveryHeaders } from "./credentials.ts";
 import { diagnose } from "./diagnosis.ts";
-import { findProject, groupId, Hooks, projectsOf, WEBHOOK_ROUTE } from "./hooks.ts";
+import { findProject, groupId, Hooks, projectsOf, sendsGroupHooks, WEBHOOK_ROUTE } from "./hooks.ts";
 import { gitlab } from "./index.ts";
+import type { Project } from "./schema.ts";
 import { MERGE_REQUEST_PAGE, ownerOf, pageOf } from "./urls.ts";
 
-type EnsureHook = (hooks: Hooks) => Promise<WebhookChange>;
+type ChangeHooks = (hooks: Hooks) => Promise<WebhookChange[]>;
 
 export const gitlabAdministration: Administration = {
   platform: gitlab,
@@ -27,12 +24,27 @@ export const gitlabAdministration: Administration = {
   detectJob,
 
   async ensureWebhooks(url, workerUrl, dryRun, variables, network) {
-    const client = new Client(variables, network);
+    const client = new Client(variables, { ...network, patient: true });
     const path = ownerOf(url, variables);
     const secret = webhookSecret(variables, "GITLAB_WEBHOOK_SECRET");
-    const ensure: EnsureHook = (hooks) => hooks.ensure(webhookUrl(workerUrl, WEBHOOK_ROUTE), secret, dryRun);
+    const target = webhookUrl(workerUrl, WEBHOOK_ROUTE);
+    const ensure: ChangeHooks = async (hooks) => [await hooks.ensure(target, secret, dryRun)];
     const project = await findProject(client, path);
-    return project ? [await ensureProject(client, project.id, path, ensure)] : ensureGroup(client, path, ensure);
+    if (project) return inProjects(client, [project], ensure);
+    const id = await groupId(client, path);
+    const changes = await ensureGroup(client, id, path, target, ensure).catch(withoutGroupHooks);
+    return changes ?? inProjects(client, await projectsOf(client, id), ensure);
+  },
+
+  async removeWebhooks(url, workerUrl, dryRun, variables, network) {
+    const client = new Client(variables, { ...network, patient: true });
+    const path = ownerOf(url, variables);
+    const remove: ChangeHooks = (hooks) => hooks.remove(workerUrl, dryRun);
+    const project = await findProject(client, path);
+    if (project) return inProjects(client, [project], remove);
+    const id = await groupId(client, path);
+    const own = await remove(new Hooks(client, "group", id, path)).catch(withoutGroupHooks);
+    return [...(own ?? []), ...(await inProjects(client, await projectsOf(client, id), remove))];
   },
 
   diagnose,
@@ -54,23 +66,27 @@ function detectJob(variables: Variables): ReturnType<Administration["detectJob"]
   return { url: `${projectUrl}/-/merge_requests/${CI_MERGE_REQUEST_IID}`, implied };
 }
 
-async function ensureProject(client: Client, id: string, path: string, ensure: EnsureHook): Promise<WebhookChange> {
-  try {
-    return await ensure(new Hooks(client, "project", id, path));
-  } catch (error) {
-    if (!(error instanceof HostError)) throw error;
-    return { target: path, action: "failed", detail: error.message };
-  }
+function inProjects(client: Client, projects: Project[], change: ChangeHooks): Promise<WebhookChange[]> {
+  return changeEach(
+    projects,
+    (project) => project.path_with_namespace,
+    ({ id, path_with_namespace: path }) => change(new Hooks(client, "project", id, path)),
+  );
 }
 
-async function ensureGroup(client: Client, path: string, ensure: EnsureHook): Promise<WebhookChange[]> {
-  const id = await groupId(client, path);
-  try {
-    return [await ensure(new Hooks(client, "group", id, path))];
-  } catch (error) {
-    // Group webhooks need Premium and the Owner role.
-    if (!failedWith(error, "not-found", "forbidden")) throw error;
-  }
-  const projects = await projectsOf(client, id);
-  return Promise.all(projects.map((project) => ensureProject(client, project.id, project.path_with_namespace, ensure)));
+/** Null unless a group webhook is known to fire: by the group's tier, or because ours already has. */
+async function ensureGroup(
+  client: Client,
+  id: string,
+  path: string,
+  target: string,
+  ensure: ChangeHooks,
+): Promise<WebhookChange[] | null> {
+  const hooks = new Hooks(client, "group", id, path);
+  const isSent = await sendsGroupHooks(client, path);
+  const existing = isSent === null ? (await hooks.list()).find(({ url }) => url === target) : undefined;
+  return isSent || (existing && (await hooks.hasFired(existing))) ? ensure(hooks) : null;
 }
+
+/** Group webhooks need the Enterprise Edition and the Owner role. */
+const withoutGroupHooks = nullIf(["not-found", "forbidden"], /404 Group Not Found/);

@@ -89,6 +89,18 @@ export class Statuses {
     return isFork(mergeRequest) ? IN_FORK : NOT_ALLOWED;
   }
 
+  async authors({ head }: Revision): Promise<string[]> {
+    const jobs = await this.#jobs(this.#address.repository, head);
+    return [...new Set(jobs.flatMap(({ author }) => author?.id ?? []))];
+  }
+
+  async #jobs(project: string, commit: string): Promise<z.infer<typeof commitStatusSchema>[]> {
+    const request = (page: { showExpanded: true }) =>
+      this.#commits.allStatuses(project, commit, { name: NAME, ...page });
+    const jobs = (await readPage(commitStatusSchema, request).catch(nullOnHostError))?.items ?? [];
+    return jobs.filter(({ name }) => name === NAME);
+  }
+
   /** Gives the job's id, or null when it is in that state already. */
   async #post(
     { project, ...where }: StatusTarget,
@@ -120,11 +132,8 @@ export class Statuses {
     const startedId = this.#running.get(commit);
     this.#running.delete(commit);
     if (startedId === endedId) return;
-    const request = (page: { showExpanded: true }) =>
-      this.#commits.allStatuses(project, commit, { name: NAME, ...page });
-    const jobs = (await readPage(commitStatusSchema, request).catch(nullOnHostError))?.items ?? [];
-    for (const { id, name, status: state, pipeline_id, ref } of jobs) {
-      if (name !== NAME || id === endedId || !["pending", "running"].includes(state)) continue;
+    for (const { id, status: state, pipeline_id, ref } of await this.#jobs(project, commit)) {
+      if (id === endedId || !["pending", "running"].includes(state)) continue;
       await this.#post({ project, pipelineId: pipeline_id ?? undefined, ref: ref || undefined }, commit, status);
     }
   }

@@ -96,8 +96,8 @@ function noteEvent(hook: z.infer<typeof noteHookSchema>): HostEvent | Ignored {
   const authorId = note.author_id ?? hook.user?.id;
   if (!authorId) return { ignored: "The comment names no author." };
   const project = hook.project.path_with_namespace;
-  // Without `type`, the payload does not say whether the note is a reply. One that starts with a mention may be.
-  const mayBeReply = note.type === undefined && Boolean(note.discussion_id) && note.note.trimStart().startsWith("@");
+  // Without `type`, the payload does not say whether the note is a reply. It may be.
+  const mayBeReply = note.type === undefined && Boolean(note.discussion_id);
   return {
     kind: "comment",
     address: { repository: hook.project_id ?? hook.project.id ?? project, number: hook.merge_request.iid },

@@ -20,10 +20,14 @@ export interface MergeRequest {
   /** Deletes one of the bot's own plain comments. Harmless to repeat. */
   remove?(comment: CommentRef): Promise<void>;
   setResolved(threadId: string, resolved: boolean): Promise<void>;
+  /** How many people gave each comment a thumb or a like, in the order given. A deleted comment has none. */
+  reactions?(comments: readonly CommentRef[]): Promise<Reactions[]>;
   /** An emoji or a like. Harmless to repeat. */
   acknowledge(commentId: string, threadId: string | null): Promise<void>;
   /** Harmless to repeat. */
   setStatus(revision: Revision, status: Status): Promise<void>;
+  /** The ids of the accounts that have set a `mergejury` status. Empty when the host does not tell. */
+  statusAuthors?(revision: Revision): Promise<string[]>;
   /** Why a status on this revision would not hold up the merge, with the fix. Null if nothing is known against it. */
   statusProblem?(revision: Revision): Promise<string | null>;
 }
@@ -96,6 +100,12 @@ export interface Comment {
   createdAt?: string;
 }
 
+/** The bot's own do not count. Azure DevOps has only likes, so `down` is 0 there. */
+export interface Reactions {
+  up: number;
+  down: number;
+}
+
 export interface CommentRef {
   /** May be empty for a plain comment that was just posted, on a host whose reply does not name its thread. */
   threadId: string;
@@ -156,10 +166,18 @@ export interface Host {
   /** Its platform's name. */
   name?: string;
   mergeRequest(address: Address): MergeRequest;
+  /** Proves the token without a project. Throws a `HostError` that names the fix. */
+  checkToken?(): Promise<TokenCheck>;
   /** Another repository, by its full path, at the tip of its default branch. */
   repositoryNamed(
     name: string,
   ): Promise<{ repository: Repository; commit: string; fileUrl?(path: string, line: number | null): string }>;
+}
+
+export interface TokenCheck {
+  account: Person;
+  /** A date such as `2027-03-01`. Null when it never expires, or the host does not tell. */
+  expiresAt: string | null;
 }
 
 /** All that the Worker needs of one kind of host. */
@@ -181,7 +199,7 @@ export interface Administration {
   platform: Platform;
   /** The merge request behind a web address. Null unless the address is under the configured server. */
   locate(url: string, variables: Variables): Address | null;
-  /** Whether a project's, group's or merge request's web address is under the configured server. */
+  /** Whether a project's, group's, organization's or merge request's web address is under the configured server. */
   owns(url: string, variables: Variables): boolean;
   /** In this host's CI: the job's merge request, and the variables that the job implies, such as the server's URL. */
   detectJob(variables: Variables): { url: string; implied: Variables } | null;
@@ -189,6 +207,14 @@ export interface Administration {
   ensureWebhooks(
     url: string,
     workerUrl: string,
+    dryRun: boolean,
+    variables: Variables,
+    network: Network,
+  ): Promise<WebhookChange[]>;
+  /** Deletes the webhooks under `url` that call this Worker, or with null any Worker. Harmless to repeat. */
+  removeWebhooks?(
+    url: string,
+    workerUrl: string | null,
     dryRun: boolean,
     variables: Variables,
     network: Network,
@@ -201,7 +227,7 @@ export interface Administration {
 
 export interface WebhookChange {
   target: string;
-  action: "created" | "updated" | "failed";
+  action: "created" | "updated" | "removed" | "failed";
   detail: string;
 }
 

@@ -24,6 +24,36 @@ describe.each(HOSTS)("webhooks of $name", (host) => {
     }
   });
 
+  it("accepts the previous secret while a new one replaces it", async () => {
+    const { remote, fake } = open();
+    const [old, next, previous] = [fake.variables[secretName], "a-newer-webhook-secret", `${secretName}_PREVIOUS`];
+    expect(platform.secretVariables).toContain(previous);
+    const rotating = [
+      { [secretName]: next, [previous]: `${old}\n` },
+      ...[",", ", ", " ", "\r\n"].map((separator) => ({ [secretName]: next + separator + old })),
+    ];
+    for (const variables of rotating) {
+      expect(await accepts(remote.opened, variables)).toBe(true);
+      const probe = await host.administration.probe(variables);
+      expect([await accepts(probe, variables), await accepts(probe, { [secretName]: next })]).toEqual([true, true]);
+    }
+    expect(await accepts(remote.opened, { [previous]: old })).toBe(false);
+    expect(await accepts({ ...remote.opened, headers: {} }, { [secretName]: next, [previous]: " " })).toBe(false);
+  });
+
+  it("takes a passphrase whole, and none of its words", async () => {
+    const variables = { [secretName]: "correct, horse" };
+    const sent = async (secret) => accepts(await host.administration.probe({ [secretName]: secret }), variables);
+    expect([await sent("correct, horse"), await sent("horse")]).toEqual([true, false]);
+  });
+
+  it("takes a plain reply to the bot for a comment in its thread", async () => {
+    const { mergeRequest, remote, eventOf } = open();
+    await mergeRequest.post("Look", { kind: "comment" });
+    const [{ id }] = remote.threads();
+    expect(eventOf(remote.comment("author", "It is meant so", id))).toMatchObject({ threadId: id, inThread: true });
+  });
+
   it("has a probe that is accepted and then ignored", async () => {
     const { fake, eventOf } = open();
     const probe = await host.administration.probe(fake.variables);

@@ -69,6 +69,34 @@ describe.each(HOSTS)("setting up $name", (host) => {
     for (const hook of fake.webhooks()) expect(hook).toMatchObject({ url: `${WORKER}/webhooks/${host.name}`, secret });
   });
 
+  it("removes its own webhooks and no others, twice over, and none in a dry run", async () => {
+    const { fake, network, setUp } = open();
+    const remove = (worker, dryRun) =>
+      administration.removeWebhooks(fake.projectUrl, worker, dryRun, fake.variables, network);
+    await administration.ensureWebhooks(fake.projectUrl, "https://other.test", false, fake.variables, network);
+    const removed = (await setUp()).map(({ target }) => ({ target, action: "removed" }));
+    expect(await remove(WORKER, true)).toMatchObject(removed);
+    expect(await remove(WORKER, false)).toMatchObject(removed);
+    expect(await remove(WORKER, false)).toEqual([]);
+    expect([...new Set(fake.webhooks().map(({ url }) => new URL(url).host))]).toEqual(["other.test"]);
+    await remove(null, false);
+    expect(fake.webhooks()).toEqual([]);
+  });
+
+  it("proves the token without a project", async () => {
+    const { fake, connection, network } = open();
+    expect(await connection.checkToken()).toEqual({ account: fake.people.bot, expiresAt: null });
+    fake.token.state = "expired";
+    await expect(platform.connect(fake.variables, network).checkToken()).rejects.toThrow(/_TOKEN/);
+  });
+
+  it("links to a file of another repository", async () => {
+    const { fake, connection } = open();
+    const { fileUrl } = await connection.repositoryNamed("shop/api");
+    expect(connection.name).toBe(host.name);
+    expect(fileUrl("app.ts", 1)).toMatch(new RegExp(`^${fake.projectUrl}.*app\\.ts`));
+  });
+
   it("finds a missing or disabled webhook, which set-up mends", async () => {
     const { fake, setUp, failures } = open();
     expect((await failures())[0].detail).toContain("mergejury setup");

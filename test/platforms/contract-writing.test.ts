@@ -146,6 +146,20 @@ describe.each(HOSTS)("writing to $name", (host) => {
     expect(remote.threads()[0].comments).toMatchObject([{ acknowledged: true }]);
   });
 
+  it("counts people's thumbs on many comments in few requests", async () => {
+    const { mergeRequest, remote, network } = open();
+    for (let index = 0; index < 110; index++) remote.comment("bot", `Finding ${index}`);
+    const refs = remote.threads().map(({ id, comments }) => ({ threadId: id, commentId: comments[0].id }));
+    for (const role of ["author", "member", "bot"]) remote.react(role, refs[109].threadId, "up");
+    remote.react("outsider", refs[109].threadId, "down");
+    remote.react("member", refs[0].threadId, "up");
+    remote.deleteThread(refs[0].threadId);
+    const reactions = await mergeRequest.reactions(refs);
+    expect(reactions.pop()).toEqual({ up: 2, down: host.name === "gitlab" ? 1 : 0 });
+    expect(reactions).toEqual(Array(109).fill({ up: 0, down: 0 }));
+    expect(network.requests.length).toBeLessThanOrEqual(4);
+  });
+
   it("takes commands from the author and a member, and not from an outsider", async () => {
     const { mergeRequest, fake } = open();
     const description = await mergeRequest.describe();
@@ -164,6 +178,15 @@ describe.each(HOSTS)("writing to $name", (host) => {
     expect(remote.statuses()[0].state).toBe("pending");
     expect(remote.statuses().at(-1)).toMatchObject({ commit: head, description: `It is ${state}` });
     expect(shown).toContain(remote.statuses().at(-1).state);
+  });
+
+  it("tells another account who set the status", async () => {
+    const { mergeRequest, fake, afresh } = open();
+    expect(await mergeRequest.statusAuthors(revision)).toEqual([]);
+    for (const state of ["pending", "success"]) await mergeRequest.setStatus(revision, status(state));
+    fake.token.role = "member";
+    expect((await afresh().conversation()).self).toEqual(fake.people.member);
+    expect(await afresh().statusAuthors(revision)).toEqual([fake.people.bot.id]);
   });
 
   it("sets a status on the reviewed commit only, with a description of any length", async () => {

@@ -34,7 +34,8 @@ export interface FakeHost {
   violations: string[];
   /** The webhooks that the bot's own writes caused. */
   echoes: Delivery[];
-  token: { state: "valid" | "expired" | "read-only" | "low-role" };
+  /** `role` is who the host says the token belongs to, `bot` by default. Writes are still the bot's. */
+  token: { state: "valid" | "expired" | "read-only" | "low-role"; role?: Role };
   /** How a comment mentions the bot. */
   botMention: string;
   /** Webhooks registered through the API. */
@@ -74,6 +75,8 @@ export interface FakeMergeRequest {
   comment(role: Role, body: string, threadId?: string): Delivery;
   /** Returns the next webhook by which the host would let the bot know. */
   resolve(role: Role, threadId: string, resolved?: boolean): Delivery;
+  /** A thumb on the thread's first comment. Azure DevOps has no thumb down, so there it does nothing. */
+  react(role: Role, threadId: string, thumb: "up" | "down"): void;
   deleteThread(threadId: string): void;
   /** Oldest first, plain comments too. */
   threads(): FakeThread[];

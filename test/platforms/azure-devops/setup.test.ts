@@ -40,6 +40,24 @@ describe("set-up and diagnosis", () => {
     expect([await problems(), fake.subscriptions.length]).toEqual([[], 3]);
   });
 
+  it("sets up, checks and clears a whole organization", async () => {
+    const { fake, network } = open({ otherRepositories: { "shop/web": repository, "Back Office/tools": repository } });
+    const args = [WORKER, false, fake.variables, network];
+    const organization = "https://azure.test/acme/";
+    const failures = async () =>
+      (await administration.diagnose(organization, WORKER, fake.variables, network)).filter(
+        ({ state }) => state !== "ok",
+      );
+    await administration.ensureWebhooks("https://azure.test/acme/shop", ...args);
+    expect((await failures()).map(({ subject }) => subject)).toEqual(
+      Array(3).fill(expect.stringMatching(/in Back Office$/)),
+    );
+    await administration.ensureWebhooks(organization, ...args);
+    expect([await failures(), fake.subscriptions.length]).toEqual([[], 6]);
+    expect(await administration.removeWebhooks(fake.projectUrl, ...args)).toEqual([]);
+    expect([(await administration.removeWebhooks(organization, ...args)).length, fake.subscriptions]).toEqual([6, []]);
+  });
+
   it("finds hooks that were set up with another secret", async () => {
     const { problems } = await setUp();
     expect((await problems({ AZURE_DEVOPS_WEBHOOK_SECRET: "newer" }))[0]).toMatch(/^failed.*another secret/);

@@ -107,6 +107,57 @@ describe("set-up on GitLab", () => {
     expect(changes[0].detail).toContain("Maintainer");
   });
 
+  it.each([
+    [{ plan: "free" }, ["created shop/api", "created shop/web/site"]],
+    [{ plan: "default" }, ["created shop/api", "created shop/web/site"]],
+    [{ plan: "default", license: { plan: "premium", isShown: true } }, ["created shop"]],
+  ])("makes only webhooks that are known to fire, with %j", async (quirks, made) => {
+    const { setUp, diagnose } = open(quirks);
+    expect(targets(await setUp("https://gitlab.test/shop"))).toEqual(made);
+    expect((await diagnose()).filter(({ state }) => state !== "ok")).toEqual([]);
+  });
+
+  it.each([
+    [{ plan: "free" }, "failed", "created shop/api"],
+    [{ plan: "default" }, "failed", "created shop/api"],
+    [{ plan: "default", license: { plan: "premium", isShown: false } }, "ok", "updated shop"],
+  ])("trusts an earlier group webhook only if it fires, with %j", async (quirks, state, change) => {
+    const { setUp, diagnose, fake, remote } = open();
+    await setUp("https://gitlab.test/shop");
+    await diagnose();
+    Object.assign(fake.quirks, quirks);
+    remote.comment("member", "Hello");
+    expect((await diagnose()).find(({ subject }) => subject === "webhook").state).toBe(state);
+    expect(targets(await setUp("https://gitlab.test/shop"))[0]).toBe(change);
+  });
+
+  it.each([20, 0])("keeps within the rate limit, with %i requests left in the minute", async (requestsLeft) => {
+    const names = Array.from({ length: 30 }, (_, index) => [`shop/p${index}`, repository]);
+    const { setUp, fake, network } = open({ plan: "free", requestsLeft, otherRepositories: Object.fromEntries(names) });
+    network.sleep = async () => {
+      await new Promise(setImmediate);
+      fake.quirks.requestsLeft = 20;
+    };
+    await setUp("https://gitlab.test/shop");
+    expect(fake.webhooks()).toHaveLength(31);
+    // Three to find the group's tier, one to list it, two for each project, and any that was refused.
+    expect(network.requests).toHaveLength(4 + 62 + (requestsLeft ? 0 : 1));
+  });
+
+  it("removes a group's webhook and those of its projects", async () => {
+    const { setUp, fake, network } = open();
+    await setUp("https://gitlab.test/shop");
+    await setUp();
+    const changes = await administration.removeWebhooks(
+      "https://gitlab.test/shop",
+      null,
+      false,
+      fake.variables,
+      network,
+    );
+    expect([targets(changes), fake.webhooks()]).toEqual([["removed shop", "removed shop/api"], []]);
+  });
+
   it("registers a signing token, and proves it with a signed probe", async () => {
     const { setUp, fake, remote } = open({ webhookSecret: `whsec_${Buffer.alloc(32, 7).toString("base64")}` });
     await setUp();
@@ -157,6 +208,23 @@ describe("doctor on GitLab", () => {
     const [url, fix] = ["https://gitlab.test/shop/none", /no project or group shop\/none.*Developer/];
     expect((await diagnose(url)).at(-1)).toMatchObject({ state: "failed", detail: expect.stringMatching(fix) });
     await expect(setUp(url)).rejects.toThrow(fix);
+  });
+
+  it.each([
+    [{ merge_pipelines_enabled: true, only_allow_merge_if_pipeline_succeeds: true }, "unknown", "not enforced"],
+    [{ only_allow_merge_if_pipeline_succeeds: false }, "ok", "holds up no merge"],
+    [{ only_allow_merge_if_pipeline_succeeds: true }, "ok", "holds up the merge"],
+  ])("says whether the status holds up a merge in a project with %j", async (settings, state, words) => {
+    const { diagnose, answer } = open();
+    answer(/projects\/shop%2Fapi$/, async (pass) => Response.json({ ...(await (await pass()).json()), ...settings }));
+    expect(await diagnose()).toContainEqual({ subject: "status", state, detail: expect.stringContaining(words) });
+  });
+
+  it("gives the token's expiry date, and refuses one that can only read", async () => {
+    const { connection, fake } = open({ tokenExpiresAt: "2027-03-01" });
+    expect((await connection.checkToken()).expiresAt).toBe("2027-03-01");
+    fake.token.state = "read-only";
+    await expect(connection.checkToken()).rejects.toThrow(/api scope/);
   });
 
   it("says what it cannot know", async () => {

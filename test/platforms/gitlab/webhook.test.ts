@@ -98,7 +98,7 @@ describe("a note event", () => {
 
   it("is in a thread when it is on the diff", () => {
     expect(eventOf({ type: "DiffNote", discussion_id: "abc" })).toMatchObject({ threadId: "abc", inThread: true });
-    const mention = { discussion_id: "abc", note: "@bot why?" };
+    const mention = { discussion_id: "abc", note: "why?" };
     expect(eventOf({ ...mention, type: undefined })).toMatchObject({ inThread: true });
     expect(eventOf({ ...mention, type: null })).toMatchObject({ inThread: false });
   });

@@ -84,6 +84,17 @@ describe("a GitLab thread", () => {
     expect(sent(/^POST .*discussions/)).toHaveLength(3);
   });
 
+  it("has its thumbs counted without GraphQL", async () => {
+    const world = open({ without: ["graphql"] });
+    const [kept, gone] = [await postAt(world, "lf.ts", 1, "Look"), await postAt(world, "lf.ts", 2, "Look")];
+    world.remote.react("member", kept.threadId, "down");
+    world.remote.deleteThread(gone.threadId);
+    expect(await world.mergeRequest.reactions([kept, gone])).toEqual([
+      { up: 0, down: 1 },
+      { up: 0, down: 0 },
+    ]);
+  });
+
   it("is uncertain when the reply is cut short", async () => {
     const world = open();
     world.answer(/^POST .*discussions/, () => new Response('{"id":', { status: 201 }));

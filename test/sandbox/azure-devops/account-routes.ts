@@ -7,8 +7,8 @@ const GIT_AREA = "4e080c62-fa21-4fbc-8fef-2a10a2b38049";
 type Sent = Subscription & { publisherId: string; consumerId: string; consumerActionId: string };
 
 export const accountRoutes: Routes = {
-  "GET ConnectionData"() {
-    const { id, displayName, uniqueName } = USERS.bot;
+  "GET ConnectionData"({ server }) {
+    const { id, displayName, uniqueName } = USERS[server.token.role ?? "bot"];
     const properties = { Account: { $type: "System.String", $value: uniqueName } };
     return Response.json({ authenticatedUser: { id, providerDisplayName: displayName, properties } });
   },
@@ -36,6 +36,11 @@ export const accountRoutes: Routes = {
     const subscription = subscriptionAt(call);
     Object.assign(subscription, checked(call.server, call.body), { id: subscription.id, failure: undefined });
     return Response.json(present(subscription));
+  },
+  "DELETE subscriptions"(call) {
+    requireRole(call.server, "Edit subscriptions");
+    call.server.subscriptions.splice(call.server.subscriptions.indexOf(subscriptionAt(call)), 1);
+    return new Response(null, { status: 204 });
   },
   "GET notifications"(call) {
     const { failure } = subscriptionAt(call);

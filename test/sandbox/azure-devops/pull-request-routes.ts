@@ -2,7 +2,7 @@ import { commitsOf } from "../gitlab/git.ts";
 import { changeEntries } from "./changes.ts";
 import { type Call, enumName, found, invalid, list, type Routes, requireRole } from "./http.ts";
 import { presentPullRequest } from "./present.ts";
-import type { Iteration, PullRequest } from "./state.ts";
+import { type Iteration, type PullRequest, USERS } from "./state.ts";
 
 const STATES = ["notSet", "pending", "succeeded", "failed", "error", "notApplicable"];
 const STATE_WORDS = { succeeded: "success", failed: "failure", notApplicable: "not-applicable" };
@@ -50,6 +50,14 @@ export const pullRequestRoutes: Routes = {
       })),
     );
   },
+  "GET pullRequestStatuses": ({ pullRequest }) =>
+    list(
+      pullRequest.statuses.map(({ description }) => ({
+        description,
+        context: { name: "mergejury" },
+        createdBy: USERS.bot,
+      })),
+    ),
   "POST pullRequestStatuses"({ server, pullRequest, body }: Call<SentStatus>) {
     requireRole(server, "PullRequestContribute");
     if (!body.context?.name) throw invalid("context.name");

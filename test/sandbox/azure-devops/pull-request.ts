@@ -117,6 +117,9 @@ function conversation(server: Server, pullRequest: PullRequest) {
       if (server.quirks.repeatsCommentEvents) return commentHook(server, pullRequest, thread, thread.comments[0]);
       return pullRequestHook(server, pullRequest);
     },
+    react(role: Role, threadId: string, thumb: "up" | "down") {
+      if (thumb === "up") named(threadId).comments[0].likedBy.add(role);
+    },
     deleteThread(threadId: string) {
       for (const comment of named(threadId).comments) comment.isDeleted = true;
     },

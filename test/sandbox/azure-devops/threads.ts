@@ -33,7 +33,7 @@ export function visibleThreads({ threads }: PullRequest): FakeThread[] {
         id: String(id),
         role,
         body: content,
-        acknowledged: likedBy.size > 0,
+        acknowledged: likedBy.has("bot"),
       })),
   }));
   return shown.filter(({ comments }) => comments.length > 0);

@@ -48,7 +48,7 @@ function hookRoutes(parent: string): Routes {
       const [owner, url] = [hookOwner(call), required(call.params, "url")];
       if (!/^https?:\/\/./.test(url)) throw new Refusal(422, { error: "Invalid url given" });
       const settings = { push_events: true, merge_requests_events: false, note_events: false, ...call.params, url };
-      call.server.hooks.push({ id: call.server.nextId(), owner, settings, disabled: false, answers: [] });
+      call.server.hooks.push({ id: call.server.nextId(), owner, settings, disabled: false, deliveries: [] });
       return json(presentHook(call.server.hooks.at(-1)), 201);
     },
     [`PUT ${parent}/hooks/:hook`](call) {
@@ -56,33 +56,51 @@ function hookRoutes(parent: string): Routes {
       hook.settings = { ...hook.settings, ...(url !== hook.settings.url && { token: undefined }), ...call.params, url };
       return json(presentHook(hook));
     },
+    [`DELETE ${parent}/hooks/:hook`](call) {
+      call.server.hooks.splice(call.server.hooks.indexOf(namedHook(call)), 1);
+      return new Response(null, { status: 204 });
+    },
     // Nothing is sent: the answer is that of a Worker which has this fake's variables.
     [`POST ${parent}/hooks/:hook/test/push_events`](call) {
       const hook = namedHook(call);
       const isAccepted = secretOf(hook) === call.server.quirks.webhookSecret;
-      hook.answers.unshift(isAccepted ? "200" : "401");
+      hook.deliveries.unshift({ response_status: isAccepted ? "200" : "401", trigger: "push_hooks" });
       if (!isAccepted) throw new Refusal(422, "Hook execution failed");
       hook.disabled = false;
       return json({ message: "201 Created" }, 201);
     },
-    [`GET ${parent}/hooks/:hook/events`]: (call) =>
-      paged(call, namedHook(call).answers, (response_status) => ({ response_status })),
+    [`GET ${parent}/hooks/:hook/events`]: (call) => paged(call, namedHook(call).deliveries),
   };
 }
 
 export const accountRoutes: Routes = {
-  "GET /user": () => json({ ...USERS.bot, bot: true }),
+  "GET /user": ({
+    server: {
+      token: { role = "bot" },
+    },
+  }) => json({ ...USERS[role], bot: role === "bot" }),
 
   "GET /version": ({ server }) => json({ version: `${server.quirks.version ?? "18.9"}.1-ee` }),
 
   "GET /personal_access_tokens/self": ({ server }) =>
-    json({ active: true, scopes: [server.token.state === "read-only" ? "read_api" : "api"], expires_at: null }),
+    json({
+      active: true,
+      scopes: [server.token.state === "read-only" ? "read_api" : "api"],
+      expires_at: server.quirks.tokenExpiresAt ?? null,
+    }),
 
   [`GET ${PROJECT}/members/all/:user`]({ server, path }) {
     const role = Object.keys(USERS).find((name) => String(USERS[name].id) === path.user) as Role;
     const access_level = accessLevelOf(server, role);
     if (!access_level) throw new Refusal(404, "404 Not found");
     return json({ ...USERS[role], access_level });
+  },
+
+  "GET /namespaces/:group": (call) => json({ ...namedGroup(call), plan: call.server.quirks.plan ?? "premium" }),
+
+  "GET /license"({ server: { quirks } }) {
+    if (!quirks.license?.isShown) throw new Refusal(403, "403 Forbidden");
+    return json({ plan: quirks.license.plan });
   },
 
   [`GET ${GROUP}`]: (call) => json(namedGroup(call)),

@@ -13,6 +13,15 @@ function delivery(server: Server, event: string, payload: object): Delivery {
     "webhook-id": messageId,
     "webhook-timestamp": timestamp,
   };
+  const { plan = "premium", license } = server.quirks;
+  const sendsGroupHooks = (license?.plan ?? plan) === "premium";
+  for (const { owner, deliveries } of server.hooks) {
+    if (owner !== path && !(sendsGroupHooks && path.startsWith(`${owner}/`))) continue;
+    deliveries.unshift({
+      response_status: "202",
+      trigger: event === "Note Hook" ? "note_hooks" : "merge_request_hooks",
+    });
+  }
   const secret = server.quirks.webhookSecret;
   if (secret.startsWith("whsec_")) {
     const hmac = createHmac("sha256", Buffer.from(secret.slice(6), "base64"));

@@ -94,6 +94,9 @@ function conversation(server: Server, mergeRequest: MergeRequest) {
       setResolver(server, named(threadId), resolved ? role : null);
       return mergeRequestHook(server, mergeRequest, "update", { role });
     },
+    react(role: Role, threadId: string, thumb: "up" | "down") {
+      named(threadId).notes[0].emojis.push({ name: `thumbs${thumb}`, role });
+    },
     deleteThread(threadId: string) {
       mergeRequest.discussions.splice(mergeRequest.discussions.indexOf(named(threadId)), 1);
     },
@@ -114,7 +117,7 @@ function presentThread(discussion: Discussion): FakeThread {
         id: String(id),
         role,
         body,
-        acknowledged: emojis.length > 0,
+        acknowledged: emojis.some((emoji) => emoji.role === "bot"),
       })),
   };
 }

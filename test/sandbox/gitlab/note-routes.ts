@@ -119,10 +119,14 @@ export const noteRoutes: Routes = {
     return json(presentDiscussion(discussion));
   },
 
+  [`GET ${MERGE_REQUEST}/notes/:note/award_emoji`]: (call) =>
+    paged(call, namedNote(call)[1].emojis, ({ name, role }) => ({ name, user: USERS[role] })),
+
   [`POST ${MERGE_REQUEST}/notes/:note/award_emoji`](call) {
     const [[, note], name] = [namedNote(call), required(call.params, "name")];
-    if (note.emojis.includes(name)) throw new Refusal(404, "404 Award Emoji Name has already been taken Not Found");
-    note.emojis.push(name);
+    if (note.emojis.some((emoji) => emoji.name === name && emoji.role === "bot"))
+      throw new Refusal(404, "404 Award Emoji Name has already been taken Not Found");
+    note.emojis.push({ name, role: "bot" });
     return json({ id: call.server.nextId(), name, user: USERS.bot }, 201);
   },
 };

@@ -12,6 +12,17 @@ const ROUTES = [accountRoutes, mergeRequestRoutes, noteRoutes, repositoryRoutes,
   .map(([route, answer]) => ({ pattern: new RegExp(`^${route.replace(/:(\w+)/g, "(?<$1>[^/]+)")}$`), answer }));
 
 export async function answerRequest(server: Server, request: Request): Promise<Response> {
+  if (server.quirks.requestsLeft === undefined) return answerWithinLimit(server, request);
+  if (server.quirks.requestsLeft === 0)
+    return new Response("Retry later", { status: 429, headers: { "retry-after": "60" } });
+  const remaining = --server.quirks.requestsLeft;
+  const response = await answerWithinLimit(server, request);
+  response.headers.set("ratelimit-remaining", String(remaining));
+  response.headers.set("ratelimit-reset", String(Math.floor(Date.now() / 1000) + 60));
+  return response;
+}
+
+async function answerWithinLimit(server: Server, request: Request): Promise<Response> {
   const url = new URL(request.url);
   const api = `${server.url}/api/`;
   if (!request.url.startsWith(api)) {

@@ -38,6 +38,13 @@ export interface GitLabQuirks {
   refusesLineRanges?: boolean;
   /** The project option by which a push resolves the threads whose lines it changes. */
   resolvesOutdatedThreads?: boolean;
+  /** The default is `premium`. Only there do group webhooks fire. A self-managed server says `default`. */
+  plan?: "premium" | "free" | "default";
+  /** A self-managed server's licence, and whether the token may read it. */
+  license?: { plan: string; isShown: boolean };
+  /** The requests left in this minute. A test starts the next minute by setting it again. */
+  requestsLeft?: number;
+  tokenExpiresAt?: string;
   /** A plain secret, or a `whsec_` signing token. */
   webhookSecret?: string;
 }
@@ -71,7 +78,7 @@ export interface Note {
   body: string;
   createdAt: number;
   system?: boolean;
-  emojis: string[];
+  emojis: { name: string; role: Role }[];
 }
 
 export interface Discussion {
@@ -107,7 +114,8 @@ export interface Hook {
   owner: string;
   settings: Record<string, unknown> & { url: string };
   disabled: boolean;
-  answers: string[];
+  /** Newest first. */
+  deliveries: { response_status: string; trigger: string }[];
 }
 
 export interface Server {

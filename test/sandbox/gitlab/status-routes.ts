@@ -1,6 +1,6 @@
 import { type Call, found, json, PROJECT, paged, Refusal, type Routes, required } from "./http.ts";
 import { resolveRef } from "./repository-routes.ts";
-import { accessLevelOf, type MergeRequest, type Server, sha1 } from "./state.ts";
+import { accessLevelOf, type MergeRequest, type Server, sha1, USERS } from "./state.ts";
 
 /** Each state in the words that both fakes share. */
 const WORDS = {
@@ -74,6 +74,6 @@ export const statusRoutes: Routes = {
   [`GET ${PROJECT}/repository/commits/:sha/statuses`](call) {
     const { name } = call.params;
     const jobs = call.server.jobs.filter((job) => job.sha === call.path.sha && (!name || job.name === name));
-    return paged(call, jobs);
+    return paged(call, jobs, (job) => ({ ...job, author: USERS.bot }));
   },
 };
