@@ -10,6 +10,8 @@ const labelSchema = z.object({
   side: z.enum(["right", "left"]).default("right"),
   category: z.string().nullish(),
   text: z.string(),
+  /** In the rule set, the rule that the place is about. */
+  rule: z.string().optional(),
 });
 
 const caseSchema = z.object({

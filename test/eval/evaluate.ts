@@ -6,6 +6,7 @@ import { caseDetails, claimDetails } from "./details.ts";
 import { replyFileOf, type Waiting } from "./exchange.ts";
 import { claimsReport, reviewReport, table } from "./report.ts";
 import { type Progress, runCase, type Setup } from "./run-case.ts";
+import { rulesReport } from "./rules.ts";
 import { sum } from "./score.ts";
 
 /** Runs the cases, writes the results, and returns the report. A case that fails does not lose the others. */
@@ -24,7 +25,7 @@ export async function evaluate(cases: Case[], setup: Setup, results: string): Pr
   const source = setup.folders ? "read from files" : "from the API";
   const report = paragraphs(
     `Cases scored: ${judged.length} of ${cases.length}. Replies: ${source}.`,
-    judged.length > 0 && reviewReport(judged, setup.folders !== null),
+    judged.length > 0 && (setup.rules ? rulesReport(judged, cases) : reviewReport(judged, setup.folders !== null)),
     claims.length > 0 && `Cases whose labels the verifier has ruled on: ${verified.length} of ${cases.length}.`,
     claims.length > 0 && claimsReport(claims),
     ...failures,

@@ -48,14 +48,14 @@ export function mix<Item>(items: Item[], commentOf: (item: Item) => Comment): It
   return items.toSorted((a, b) => key(a).localeCompare(key(b)));
 }
 
-export function isNear({ path, lines, alsoAt }: Placed, label: Label): boolean {
+export function isNear({ path, lines, alsoAt }: Placed, label: Label, margin = NEAR_LINES): boolean {
   const others = alsoAt.map(({ path, line }) => ({ path, start: line, end: line }));
   // A place without a line stands for its whole file.
   return [{ path, start: lines?.start, end: lines?.end }, ...others].some(
     ({ path, start, end }) =>
       path === label.path &&
-      (start ?? 0) <= label.end_line + NEAR_LINES &&
-      (end ?? Infinity) >= label.start_line - NEAR_LINES,
+      (start ?? 0) <= label.end_line + margin &&
+      (end ?? Infinity) >= label.start_line - margin,
   );
 }
 

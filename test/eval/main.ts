@@ -6,10 +6,12 @@ import { hashOf, readCases, selectCases } from "./cases.ts";
 import { evaluate } from "./evaluate.ts";
 import { prepareFolders } from "./folders.ts";
 import { buildOwnCases } from "./own-cases.ts";
+import { buildRuleCases } from "./rules.ts";
 
 interface Flags {
   exchange?: string;
   only?: string;
+  rules?: boolean;
   claims: boolean;
   plain: boolean;
   grader: boolean;
@@ -20,6 +22,7 @@ const program = new Command("npm run eval --")
   .argument("[cases]", "a JSON file of labelled changes (default: the project's own set, which is model-labelled)")
   .argument("[clones]", "a folder with a clone of each repository, as OWNER/NAME or NAME")
   .option("--exchange <folder>", "for requests and replies; FOLDER-grading and FOLDER-results are made beside it")
+  .option("--rules", "run the project's own rule set, with only the compliance reviewer and the verifier")
   .option("--only <ids>", "the cases to run, separated by commas")
   .option("--no-claims", "do not put the labelled comments to the verifier")
   .option("--no-plain", "do not run the plain pass beside the panel")
@@ -39,21 +42,24 @@ await program.parseAsync().catch((error) => {
 
 async function run(file: string | undefined, folder: string | undefined, flags: Flags): Promise<void> {
   if (file && !folder) throw new Error("A cases file needs a folder of clones. Name it after the file.");
+  const { rules = false } = flags;
+  if (file && rules) throw new Error("--rules has its own cases. Leave out the cases file.");
   const given = file ? readCases(file) : null;
-  const exchange = resolve(flags.exchange ?? join(".build/eval", file ? basename(file, ".json") : "own"));
+  const exchange = resolve(flags.exchange ?? join(".build/eval", file ? basename(file, ".json") : rules ? "rules" : "own"));
   mkdirSync(exchange, { recursive: true });
   const review = realpathSync(exchange);
   const results = `${review}-results`;
   mkdirSync(results, { recursive: true });
   const clones = resolve(folder ?? join(results, "clones"));
-  const cases = given ?? buildOwnCases(clones);
+  const cases = given ?? (rules ? buildRuleCases(clones) : buildOwnCases(clones));
   const selected = selectCases(cases, flags.only?.match(/[^\s,]+/g) ?? []);
   const { ANTHROPIC_API_KEY, REVIEW_CONFIG, MAX_USD_PER_REVIEW } = process.env;
   const files = { review, grading: `${review}-grading`, toolResults: join(results, "tools") };
   const folders = ANTHROPIC_API_KEY?.trim() ? null : files;
   // In file mode the setup is saved, so it must hold no secret.
   const variables = folders ? { REVIEW_CONFIG, MAX_USD_PER_REVIEW } : process.env;
-  const setup = { cases, clones, variables, folders, claims: flags.claims, plain: flags.plain, grader: flags.grader };
+  const parts = { claims: flags.claims && !rules, plain: flags.plain && !rules, grader: flags.grader && !rules };
+  const setup = { cases, clones, variables, folders, rules, ...parts };
   if (folders) prepareFolders(setup, results, keepThisBuild(review));
   if (!file) console.log("The project's own set is model-written and model-labelled.");
   const { text, ok } = await evaluate(selected, setup, results);

@@ -5,23 +5,30 @@ import { z } from "zod";
 import { CATEGORIES } from "../../src/domain/finding.ts";
 import { GitRepository } from "../sandbox/git-repository.ts";
 
+const planted = z.object({
+  path: z.string(),
+  quote: z.string().min(1),
+  category: z.enum(CATEGORIES).optional(),
+  rule: z.string().optional(),
+  text: z.string(),
+});
+
 const plantedChange = z.object({
   title: z.string(),
   description: z.string(),
   language: z.string(),
-  base: z.record(z.string(), z.string()),
+  base: z.record(z.string(), z.string()).default({}),
   /** Changed files only; null deletes one. */
   head: z.record(z.string(), z.string().nullable()),
-  findings: z.array(
-    z.object({ path: z.string(), quote: z.string().min(1), category: z.enum(CATEGORIES), text: z.string() }),
-  ),
+  findings: z.array(planted),
+  near_misses: z.array(planted).default([]),
 });
 export type PlantedChange = z.infer<typeof plantedChange>;
 
 /** Builds one repository per case in `folder/<id>`. A repeat gives the same commits. */
-export function buildOwnCases(folder: string) {
+export function buildOwnCases(folder: string, from = "test/eval/cases", sharedBase: Record<string, string> = {}) {
   // Scripts run from a bundle elsewhere, so import.meta.url does not lead here.
-  const source = join(process.cwd(), "test/eval/cases");
+  const source = join(process.cwd(), from);
   const names = readdirSync(source).filter((name) => name.endsWith(".yml"));
   return names.sort().map((name) => {
     const id = basename(name, ".yml");
@@ -30,11 +37,11 @@ export function buildOwnCases(folder: string) {
       id,
       repo: id,
       language: change.language,
-      ...commitChange(change, join(folder, id)),
+      ...commitChange({ ...change, base: { ...sharedBase, ...change.base } }, join(folder, id)),
       title: change.title,
       description: change.description,
       findings: locateFindings(change),
-      rejected_findings: [],
+      rejected_findings: locateFindings({ ...change, findings: change.near_misses }),
     };
   });
 }
@@ -46,7 +53,7 @@ export function readPlantedChange(file: string): PlantedChange {
 }
 
 export function locateFindings({ title, head, findings }: PlantedChange) {
-  return findings.map(({ path, quote, category, text }) => {
+  return findings.map(({ path, quote, ...label }) => {
     const lines = quote.trimEnd();
     const [before = "", ...after] = `\n${head[path] ?? ""}`.split(`\n${lines}\n`);
     if (after.length !== 1) {
@@ -54,7 +61,7 @@ export function locateFindings({ title, head, findings }: PlantedChange) {
     }
     const start = before.split("\n").length;
     const end = start + lines.split("\n").length - 1;
-    return { path, start_line: start, end_line: end, side: "right" as const, category, text, written_by: "model" };
+    return { path, start_line: start, end_line: end, side: "right" as const, ...label, written_by: "model" };
   });
 }
 

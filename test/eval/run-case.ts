@@ -22,6 +22,8 @@ export interface Setup {
   variables: Variables;
   /** Null when the API answers. The requests in `grading` quote labels, so no reviewer may see that folder. */
   folders: { review: string; grading: string; toolResults: string } | null;
+  /** Whether the cases are the rule set, which needs no judge. */
+  rules: boolean;
   /** Whether the plain pass runs beside the panel. */
   plain: boolean;
   /** Whether the threads are graded. */
@@ -77,7 +79,7 @@ export async function runCase(one: Case, setup: Setup, focus?: Focus): Promise<P
     const reviewed = { id: one.id, kind: kindOf(one), labels: one.findings, result, maxThreads: settings.max_threads };
     const comments = plain?.comments ?? [];
     const posted = [...threads(reviewed).map(asComment), ...comments];
-    const matches = await stages.run("grading", (jury) => matchLabels(one, result.findings, comments, ask(jury)));
+    const matches = setup.rules ? { findings: [], plain: [] } : await stages.run("grading", (jury) => matchLabels(one, result.findings, comments, ask(jury)));
     const grades = setup.grader ? await stages.run("grading", (jury) => gradeComments(posted, ask(jury))) : null;
     if (matches && (grades || !setup.grader)) {
       judged = { ...reviewed, matches: matches.findings, plain: plain && { ...plain, matches: matches.plain }, grades };

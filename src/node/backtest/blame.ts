@@ -14,7 +14,7 @@ const BLAMES = [
 ].map((pattern) => new RegExp(pattern, "gi"));
 
 const REVERTS = /\bthis reverts commit ([0-9a-f]{7,40})\b/gi;
-const HARM = /\b(?:regress|broke|breaks|crash|bug\b)/i;
+const HARM = /(?<!\b(?:not an?|no) )\b(?:regress|broke|breaks|crash|bug\b)/i;
 
 /** The commit ids, as written, that a commit's message blames for a bug. A revert must say that harm was done. */
 export function blamedIn(message: string): string[] {
