@@ -5,8 +5,8 @@ import type { Case } from "./cases.ts";
 import { caseDetails, claimDetails } from "./details.ts";
 import { replyFileOf, type Waiting } from "./exchange.ts";
 import { claimsReport, reviewReport, table } from "./report.ts";
-import { type Progress, runCase, type Setup } from "./run-case.ts";
 import { rulesReport } from "./rules.ts";
+import { type Progress, runCase, type Setup } from "./run-case.ts";
 import { sum } from "./score.ts";
 
 /** Runs the cases, writes the results, and returns the report. A case that fails does not lose the others. */

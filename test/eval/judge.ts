@@ -53,9 +53,7 @@ export function isNear({ path, lines, alsoAt }: Placed, label: Label, margin = N
   // A place without a line stands for its whole file.
   return [{ path, start: lines?.start, end: lines?.end }, ...others].some(
     ({ path, start, end }) =>
-      path === label.path &&
-      (start ?? 0) <= label.end_line + margin &&
-      (end ?? Infinity) >= label.start_line - margin,
+      path === label.path && (start ?? 0) <= label.end_line + margin && (end ?? Infinity) >= label.start_line - margin,
   );
 }
 

@@ -45,7 +45,9 @@ async function run(file: string | undefined, folder: string | undefined, flags: 
   const { rules = false } = flags;
   if (file && rules) throw new Error("--rules has its own cases. Leave out the cases file.");
   const given = file ? readCases(file) : null;
-  const exchange = resolve(flags.exchange ?? join(".build/eval", file ? basename(file, ".json") : rules ? "rules" : "own"));
+  const exchange = resolve(
+    flags.exchange ?? join(".build/eval", file ? basename(file, ".json") : rules ? "rules" : "own"),
+  );
   mkdirSync(exchange, { recursive: true });
   const review = realpathSync(exchange);
   const results = `${review}-results`;

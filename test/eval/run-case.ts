@@ -79,7 +79,9 @@ export async function runCase(one: Case, setup: Setup, focus?: Focus): Promise<P
     const reviewed = { id: one.id, kind: kindOf(one), labels: one.findings, result, maxThreads: settings.max_threads };
     const comments = plain?.comments ?? [];
     const posted = [...threads(reviewed).map(asComment), ...comments];
-    const matches = setup.rules ? { findings: [], plain: [] } : await stages.run("grading", (jury) => matchLabels(one, result.findings, comments, ask(jury)));
+    const matches = setup.rules
+      ? { findings: [], plain: [] }
+      : await stages.run("grading", (jury) => matchLabels(one, result.findings, comments, ask(jury)));
     const grades = setup.grader ? await stages.run("grading", (jury) => gradeComments(posted, ask(jury))) : null;
     if (matches && (grades || !setup.grader)) {
       judged = { ...reviewed, matches: matches.findings, plain: plain && { ...plain, matches: matches.plain }, grades };
