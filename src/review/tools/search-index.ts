@@ -59,7 +59,7 @@ export async function buildIndex(
   const { repository, head } = workspace;
   const changedPaths = changed.map(({ path }) => path);
   // A change to the filter or to a page needs a new number here.
-  const key = `search:1:${head.commit}`;
+  const key = `search:2:${head.commit}`;
   let kept: Map<string, string> | null = null;
   let reserved = 0;
   const reserve = (bytes: number): void => {
@@ -115,6 +115,8 @@ export async function buildIndex(
       for (const batch of batches(batches(candidates, SEARCH)[0] ?? [], BATCH)) {
         const texts = kept ?? (await fetchTexts(batch.map(({ path }) => path)));
         for (const { path } of batch) yield [path, texts.get(path) ?? ""];
+        // Many searches wait for their next batch at once, and none should still hold its last.
+        if (!kept) texts.clear();
       }
     },
   };

@@ -11,7 +11,13 @@ export function resolveRef(server: Server, project: Project, ref: string): strin
 export function presentProject(server: Server, project: Project) {
   const { id, path, repository } = project;
   const default_branch = tipOf(repository, "main") ? "main" : repository.git("symbolic-ref", "--short", "HEAD");
-  return { id, path_with_namespace: path, default_branch, web_url: webUrl(server, project) };
+  return {
+    id,
+    path_with_namespace: path,
+    default_branch,
+    web_url: webUrl(server, project),
+    merge_pipelines_enabled: server.quirks.mergedResults,
+  };
 }
 
 /** The latest commits from `commit` back, of one file if it is given. */
