@@ -65,8 +65,8 @@ export function sampleCallers(repository: GitRepository, commit: string): Caller
     const called = text.match(/\b[a-z]\w{7,60}(?=\()/gi) ?? [];
     if (called.length > 0) names.add(called[Math.floor(random() * called.length)]);
   }
-  const patterns = [...names].flatMap((name) => ["-e", name]);
-  const rows = repository.git("grep", "-z", "-n", "-I", "-F", ...patterns, commit).split("\n");
+  // One Perl pattern is many times quicker than a list of fixed ones.
+  const rows = repository.git("grep", "-z", "-n", "-I", "-P", [...names].join("|"), commit).split("\n");
   const found = rows.map((row) => row.slice(commit.length + 1).split("\0")).filter(([path]) => !isSecretFile(path));
   const linesOf = (name: string) =>
     found.filter(([, , text]) => text.includes(name)).map(([path, line]) => `${path}:${line}`);

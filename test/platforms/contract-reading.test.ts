@@ -113,7 +113,7 @@ describe.each(HOSTS)("reading from $name", (host) => {
     expect(Object.fromEntries(await open().mergeRequest.repository.readFiles(head, [...paths, ...absent]))).toEqual({
       [ODD_PATH]: { kind: "text", text: numbered(21, "kept") },
       "docs/bom.md": { kind: "text", text: "title\r\n" },
-      "docs/wide.txt": { kind: "text", text: "wide\r\n" },
+      "docs/wide.txt": { kind: "text", text: "wide\r\n", encoding: { name: "utf-16le", certain: true } },
       "empty.txt": { kind: "text", text: "" },
       "logo.png": { kind: "binary" },
       "model.bin": { kind: "lfs" },
