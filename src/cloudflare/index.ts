@@ -19,7 +19,11 @@ function appFor(environment: Environment): Hono {
     log,
     enqueue(platform, event) {
       const { repository, number } = event.address;
-      return environment.MERGE_REQUESTS.getByName(`${platform}:${repository}:${number}`).accept(platform, event);
+      const { locationHint } = deployment;
+      return environment.MERGE_REQUESTS.getByName(`${platform}:${repository}:${number}`, { locationHint }).accept(
+        platform,
+        event,
+      );
     },
   });
 }

@@ -4,7 +4,7 @@ import { readDeployment, variablesOf } from "../config/deployment.ts";
 import type { ReviewerRun } from "../domain/result.ts";
 import type { Dismissal, RepositoryHistory } from "../ports/history.ts";
 import type { HostEvent } from "../ports/platform.ts";
-import type { Allowance } from "../review/input/jury.ts";
+import type { Grant, PaceRequest, PaceSlot } from "../ports/quota.ts";
 import { ResourcePool } from "../server/admission.ts";
 import { type LeaseRequest, Ledger } from "../server/ledger.ts";
 import { StoredHistory } from "../server/repository-history.ts";
@@ -43,7 +43,13 @@ export class MergeRequestObject extends DurableObject<Environment> {
       limits: LIMITS,
       memory,
       readers,
-      ledger: { lease: (request) => ledger().lease(request), settle: (id, usd) => ledger().settle(id, usd) },
+      ledger: {
+        lease: (request) => ledger().lease(request),
+        pause: (...input) => ledger().pause(...input),
+        settle: (...input) => ledger().settle(...input),
+        pace: (request) => ledger().pace(request),
+      },
+      wake: (name) => environment.MERGE_REQUESTS.getByName(name).wake(),
       history: (name) => environment.REPOSITORIES.getByName(name),
       log: jsonLog(deployment.secrets, console.log),
     });
@@ -54,6 +60,11 @@ export class MergeRequestObject extends DurableObject<Environment> {
     if (!this.#runner.isRunning) await this.#arm();
     if (followUp) this.ctx.waitUntil(scheduler.wait(1).then(followUp));
     return ignored;
+  }
+
+  async wake(): Promise<void> {
+    this.#runner.wake();
+    if (!this.#runner.isRunning) await this.#arm();
   }
 
   override async alarm(): Promise<void> {
@@ -97,12 +108,20 @@ export class RepositoryObject extends DurableObject<Environment> {
 }
 
 export class LedgerObject extends DurableObject<Environment> {
-  lease(request: LeaseRequest): Allowance | null {
+  lease(request: LeaseRequest): Grant | null {
     return this.#ledger().lease(request);
   }
 
-  settle(id: string, usd: number): void {
-    this.#ledger().settle(id, usd);
+  pause(...input: Parameters<Ledger["pause"]>): string[] {
+    return this.#ledger().pause(...input);
+  }
+
+  settle(...input: Parameters<Ledger["settle"]>): string[] {
+    return this.#ledger().settle(...input);
+  }
+
+  pace(request: PaceRequest): PaceSlot {
+    return this.#ledger().pace(request);
   }
 
   #ledger(): Ledger {

@@ -6,6 +6,7 @@ import { globMatcher, globProblem } from "../text/glob.ts";
 
 const MODEL_SECRETS = ["ANTHROPIC_API_KEY", "SECOND_OPINION_KEY"];
 const HEADER_VARIABLE = /^(GITLAB|AZURE_DEVOPS|ANTHROPIC)_HEADERS$/;
+const LOCATION_HINTS = ["wnam", "enam", "sam", "weur", "eeur", "apac", "oc", "afr", "me"] as const;
 const NO_KEY = "ANTHROPIC_API_KEY is not set, so no reviewer ran. Set it, then review again.";
 
 /** The variables of one Worker or one command, read. A wrong one is listed in `problems`, and fails safe. */
@@ -21,6 +22,8 @@ export interface Deployment {
   debounceMs: number;
   formerBotIds: string[];
   dryRun: boolean;
+  /** The region in which the Worker's new objects are placed, and so from which the model is called. */
+  locationHint?: (typeof LOCATION_HINTS)[number];
   /** Values that may reach no log, comment or model. */
   secrets: string[];
   problems: string[];
@@ -54,7 +57,10 @@ export function readDeployment(variables: Variables, platforms: readonly Platfor
     repositoryDay: Math.min(day, amount("MAX_USD_PER_REPOSITORY_PER_DAY", day / 2)),
   };
   const prices = attempt(() => readPrices(variables.MODEL_PRICES), readPrices(undefined));
-  const headers = attempt(() => extraHeaders(variables, "ANTHROPIC_HEADERS"), {});
+  const headers = attempt(
+    () => ({ ...extraHeaders(variables, "ANTHROPIC_HEADERS"), ...workspaceHeader(variables) }),
+    {},
+  );
   const apiKey = variables.ANTHROPIC_API_KEY?.trim();
   const baseUrl = variables.ANTHROPIC_BASE_URL;
   // Nothing is spent under a cap or a price that could not be read.
@@ -75,6 +81,7 @@ export function readDeployment(variables: Variables, platforms: readonly Platfor
     debounceMs: amount("DEBOUNCE_SECONDS", 20) * 1000,
     formerBotIds: listOf(variables.FORMER_BOT_IDS).flatMap((entry) => entry.split(/\s+/)),
     dryRun: !/^(|0|false|no|off)$/i.test(unquoted(variables.DRY_RUN ?? "")),
+    locationHint: attempt(() => readLocationHint(variables), undefined),
     secrets: secretsOf(variables, platforms),
     problems,
   };
@@ -85,6 +92,20 @@ function readAmount(variables: Variables, name: string): number | undefined {
   if (!text) return undefined;
   if (!/^(\d{1,9}(\.\d*)?|\.\d+)$/.test(text)) throw new Error(`${name} is not a number. Write it like 10 or 2.5.`);
   return Number(text);
+}
+
+function workspaceHeader(variables: Variables): Record<string, string> {
+  const id = unquoted(variables.ANTHROPIC_WORKSPACE_ID ?? "");
+  if (/[^\w-]/.test(id))
+    throw new Error("ANTHROPIC_WORKSPACE_ID is not an id. Copy the workspace's id from the Console.");
+  return id ? { "anthropic-workspace-id": id } : {};
+}
+
+function readLocationHint(variables: Variables): Deployment["locationHint"] {
+  const text = unquoted(variables.LOCATION_HINT ?? "").toLowerCase();
+  const hint = LOCATION_HINTS.find((known) => known === text);
+  if (text && !hint) throw new Error(`LOCATION_HINT is not a region. Write one of ${LOCATION_HINTS.join(", ")}.`);
+  return hint;
 }
 
 function readAllowList(text: string | undefined): (project: string) => boolean {
@@ -108,7 +129,10 @@ function secretsOf(variables: Variables, platforms: readonly Platform[]): string
   const headerValues = Object.keys(variables)
     .filter((name) => HEADER_VARIABLE.test(name))
     .flatMap((name) => variables[name]?.match(/[\w.+/=~-]{24,}/g) ?? []);
-  return [...names.flatMap((name) => variables[name]?.trim() || []), ...headerValues];
+  const values = names.flatMap((name) => variables[name]?.trim() || []);
+  // A variable may hold two webhook secrets.
+  const parts = values.flatMap((value) => value.split(/[\s,]+/)).filter(({ length }) => length >= 16);
+  return [...new Set([...values, ...parts, ...headerValues])];
 }
 
 /** Entries separated by commas or line breaks, or a JSON list. A comma inside braces belongs to its glob. */

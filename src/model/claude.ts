@@ -1,22 +1,26 @@
 import pLimit from "p-limit";
 import type { Answer, Model, Question } from "../ports/model.ts";
 import type { Network } from "../ports/platform.ts";
+import type { Quota } from "../ports/quota.ts";
 import type { Checkpoints } from "../ports/store.ts";
 import { sha256 } from "../text/hash.ts";
 import type { Budget } from "./budget/budget.ts";
-import { missingPrice, type Prices } from "./budget/prices.ts";
+import { missingPrice, type Prices, worstCase } from "./budget/prices.ts";
 import { Deadline } from "./loop/deadline.ts";
 import { Journal } from "./loop/journal.ts";
+import { Pacer } from "./loop/pacer.ts";
 import { PauseBarrier } from "./loop/pause-barrier.ts";
 import { QuestionFailed, Refused } from "./loop/question-failed.ts";
 import type { Connection, QuestionState, Timing } from "./loop/state.ts";
 import { converse, type RawReplies } from "./loop/tool-loop.ts";
 import { Prefix, settingsOf } from "./messages/prefix.ts";
 import { Transcript } from "./messages/transcript.ts";
-import type { Endpoint } from "./providers/endpoint.ts";
+import { type Endpoint, SILENCE_MS } from "./providers/endpoint.ts";
 
-const TIMING: Timing = { cacheWaitMs: 20_000, silenceMs: 120_000 };
+const TIMING: Timing = { cacheWaitMs: 20_000, silenceMs: SILENCE_MS };
 const LARGE_UPLOADS = 4;
+/** A call is not made if the cap has no room for this much output. */
+const SHORT_ANSWER_TOKENS = 8000;
 
 /** An answer as it is checkpointed. */
 type RawAnswer = ({ ok: true } & RawReplies) | (Answer<never> & { ok: false; isRefusal?: boolean });
@@ -27,11 +31,12 @@ export interface ClaudeOptions {
   budget: Budget;
   checkpoints: Checkpoints;
   network: Network;
+  quota?: Quota;
   timing?: Partial<Timing>;
 }
 
 /** A model for one attempt at one job. */
-export function createClaude({ endpoint, prices, budget, checkpoints, network, timing }: ClaudeOptions): Model {
+export function createClaude({ endpoint, prices, budget, checkpoints, network, quota, timing }: ClaudeOptions): Model {
   const barrier = new PauseBarrier();
   const uploads = pLimit(LARGE_UPLOADS);
   const connection: Connection = {
@@ -40,6 +45,8 @@ export function createClaude({ endpoint, prices, budget, checkpoints, network, t
     budget,
     timing: { ...TIMING, ...timing },
     barrier,
+    pacer: quota ? new Pacer(quota) : null,
+    outages: new Journal(checkpoints, endpoint.keyVariable),
     uploads,
     permanentFailures: [],
   };
@@ -80,15 +87,10 @@ export function createClaude({ endpoint, prices, budget, checkpoints, network, t
     if (!pending) {
       const journal = new Journal(checkpoints, id);
       const deadline = new Deadline(journal, question.deadlineMs, network.signal);
-      const state = {
-        pool,
-        ticket,
-        prefix,
-        price,
-        journal,
-        deadline,
-        transcript: new Transcript(prefix, role, task),
-      };
+      const transcript = new Transcript(prefix, role, task);
+      const answerUsd = (): number =>
+        worstCase(price, transcript.tokens, Math.min(question.maxTokens, SHORT_ANSWER_TOKENS));
+      const state = { claim: { pool, ticket, answerUsd }, prefix, price, journal, deadline, transcript };
       pending = barrier.during(() => answer(connection, state, question)).finally(() => inFlight.delete(id));
       inFlight.set(id, pending);
     }
@@ -110,7 +112,7 @@ async function answer<Reply>(
   state: QuestionState,
   question: Question<Reply>,
 ): Promise<RawAnswer> {
-  const { journal, deadline } = state;
+  const { journal, claim } = state;
   try {
     const saved = journal.read<RawAnswer>("answer");
     return saved ?? journal.write("answer", { ok: true, ...(await converse(connection, state, question)) });
@@ -124,6 +126,6 @@ async function answer<Reply>(
       isRefusal: error instanceof Refused,
     });
   } finally {
-    deadline.clear();
+    connection.budget.end(claim);
   }
 }

@@ -26,9 +26,9 @@ export interface Question<Reply> {
   tools: Tool[];
   /** The most requests that one tool loop makes. */
   maxTurns: number;
-  /** The first attempt's `max_tokens`. */
+  /** The first attempt's `max_tokens`. It is raised at the highest efforts, and lowered if the cap has no room for it. */
   maxTokens: number;
-  /** Counted from the first request. */
+  /** The time that its requests may take together. Waits and tool calls do not count. */
   deadlineMs: number;
   /** The budget pool: a quarter of the cap is kept for `verification`. Waiting questions start in the order asked. */
   purse: "review" | "verification";

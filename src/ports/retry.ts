@@ -6,7 +6,7 @@ export interface RetryPolicy {
   waitsMs: readonly number[];
   /** A longer `Retry-After` is not waited for here. The failure goes to the caller. */
   longestMs?: number;
-  /** Each wait is shortened by a random share up to this, so that callers do not retry in step. */
+  /** Each wait is shortened, and a `Retry-After` lengthened, by a random share up to this, so that callers spread out. */
   jitter?: number;
 }
 
@@ -21,12 +21,18 @@ export const RETRY = {
   /** A comment that may or may not have been saved. The wait lets the host finish before we look for it. */
   uncertainWrite: { waitsMs: [300] },
   modelRequest: { waitsMs: growing(500, 2, 3), longestMs: 20_000, jitter: 0.25 },
+  /** The model API is overloaded, unavailable or limiting requests. */
+  modelOutage: { waitsMs: growing(500, 2, 6), longestMs: 20_000, jitter: 0.25 },
   ledger: { waitsMs: [1000, 4000] },
   /** The host has not computed the diff yet. */
   diffNotReady: { waitsMs: [500, 1000, 2000, 4000, 8000, 15_000, 30_000, 60_000] },
   /** A webhook named a head that the host's API does not show yet. It may be an old webhook, so the wait is short. */
   headNotVisible: { waitsMs: [1000, 3000] },
   jobAfterHostError: { waitsMs: growing(1000, 2, 7) },
+  /** After `modelOutage`, on a server. Any finished model call starts the count again. */
+  jobAfterModelOutage: { waitsMs: growing(15_000, 2, 7), longestMs: 3_600_000, jitter: 0.25 },
+  /** Without a server, only a `Retry-After` that is too long for `modelOutage` postpones a review. */
+  commandAfterModelOutage: { waitsMs: [0, 0, 0], longestMs: 3_600_000 },
   jobAfterOwnError: { waitsMs: [1000] },
   /** The wait lets a write that was in flight at the crash land before the next attempt looks for it. */
   jobAfterCrash: { waitsMs: [2000, 2000] },
@@ -40,8 +46,9 @@ export const RETRY = {
 export function retryDelay(policy: RetryPolicy, failures: number, retryAfterMs: number | null = null): number | null {
   const backoffMs = policy.waitsMs[failures - 1];
   if (backoffMs === undefined) return null;
-  const waitMs = retryAfterMs ?? (policy.jitter ? backoffMs * (1 - Math.random() * policy.jitter) : backoffMs);
-  return waitMs > (policy.longestMs ?? Infinity) ? null : waitMs;
+  if ((retryAfterMs ?? backoffMs) > (policy.longestMs ?? Infinity)) return null;
+  const share = policy.jitter ? Math.random() * policy.jitter : 0;
+  return retryAfterMs === null ? backoffMs * (1 - share) : retryAfterMs * (1 + share);
 }
 
 /** Whether the same work may succeed later. */

@@ -6,12 +6,13 @@ import { type MergeRequestContext, mayCommand, withContext } from "../merge-requ
 import { Superseded } from "../merge-request/context/services.ts";
 import { publishFailure } from "../merge-request/publish/publish.ts";
 import { inferredTriggers, sync } from "../merge-request/reviews/automatic.ts";
-import { totalSpent } from "../model/budget/budget.ts";
+import { totalSpent } from "../model/budget/spending.ts";
 import { nextPostponement, RETRY } from "../ports/retry.ts";
 import { freshStart, type Job, labelsOf, type Queue } from "./queue.ts";
 import { JobResources } from "./resources.ts";
 import { afterCrash, afterError, reasonOf } from "./retry.ts";
 import type { Runtime } from "./runtime.ts";
+import { Waiting } from "./waiting.ts";
 
 /** One attempt at a job: it runs the job, then removes it from the queue or stores when to try again. */
 export class Attempt {
@@ -35,14 +36,18 @@ export class Attempt {
     if (this.#job.runningFrom !== null) {
       return this.#retryLater(afterCrash(this.#job, checkpoints.size, now()), "The Worker was stopped.");
     }
-    this.#save({ startedAt: this.#job.startedAt ?? now(), runningFrom: checkpoints.size });
+    this.#save({ startedAt: this.#job.startedAt ?? now(), runningFrom: checkpoints.size, isWaiting: false });
     let result: Result | null;
     try {
       const services = resources.services(() => this.#save({ isReview: this.#job.isReview || !!resources.reviewing }));
       result = await withContext(services, this.#job.address, (context) => handleJob(context, this.#job));
     } catch (error) {
       if (error instanceof Superseded) return this.#finish("superseded", {});
-      return this.#retryLater(afterError(this.#job, error, checkpoints.size, now()), reasonOf(error));
+      return this.#retryLater(
+        afterError(this.#job, error, checkpoints.size, now()),
+        reasonOf(error),
+        error instanceof Waiting ? error : null,
+      );
     }
     if (this.#job.failure !== null) return this.#finish("failed", { reason: this.#job.failure });
     return this.#finish("done", result ? { verdict: result.verdict, gate: result.gate, gaps: result.gaps } : {});
@@ -53,13 +58,13 @@ export class Attempt {
   }
 
   /** `next` is null when no retry is left, not even to report the failure. */
-  async #retryLater(next: Job | null, reason: string): Promise<void> {
+  async #retryLater(next: Job | null, reason: string, waiting: Waiting | null = null): Promise<void> {
     this.#log("attempt ended early", { reason });
     if (!next) return this.#finish("failed", { reason: this.#job.failure ?? reason });
     this.resources.release();
-    this.#save(next);
-    // A job that has spent nothing gives its lease back while it waits.
-    if (totalSpent(this.resources.checkpoints).usd === 0) await this.resources.lease.settle(0);
+    // Saved first, because the job may be woken as soon as it is in line.
+    this.#save({ ...next, isWaiting: waiting !== null });
+    await this.resources.pause(waiting);
   }
 
   async #finish(outcome: "done" | "superseded" | "failed", fields: Record<string, unknown>): Promise<void> {
@@ -67,7 +72,7 @@ export class Attempt {
     const { now } = this.#runtime;
     resources.release();
     const { calls, usd, ...tokens } = totalSpent(resources.checkpoints);
-    if (!(await resources.lease.settle(usd))) this.#log("lease not settled", { usd });
+    if (!(await resources.settle(usd))) this.#log("lease not settled", { usd });
     resources.checkpoints.clear();
     this.#queue.remove(this.#job);
     if (outcome === "superseded") this.#requeue();

@@ -27,6 +27,8 @@ export interface Job {
   startedAt: number | null;
   /** While an attempt runs, the number of checkpoints that it began with. If a new attempt finds it set, there was a crash. */
   runningFrom: number | null;
+  /** It waits for memory or money, and may be woken before `dueAt`. */
+  isWaiting?: boolean;
   crashes: number;
   errors: number;
   /** Failed attempts to report its failure. */

@@ -6,38 +6,38 @@ import { type Checkpoints, Postponed } from "../ports/store.ts";
 import { MemoryReservation } from "./admission.ts";
 import { LeaseClient } from "./lease.ts";
 import { type Job, labelsOf } from "./queue.ts";
-import { callShared, type Runtime } from "./runtime.ts";
+import { callShared, type Runtime, wakeAll } from "./runtime.ts";
 import { Slice } from "./slice.ts";
 import { CheckpointStore } from "./store.ts";
-
-/** The memory that any job takes, whatever its change. */
-const BASE_BYTES = 2 * 1024 * 1024;
+import type { Place, Waiting } from "./waiting.ts";
 
 /** What one attempt at a job holds: its checkpoints, its slice of time and requests, its memory and its money. */
 export class JobResources {
   readonly checkpoints: CheckpointStore;
-  readonly lease: LeaseClient;
   /** What is being reviewed, once that is known. */
   reviewing: { revision: Revision; targetBranch: string } | null = null;
   readonly #job: Job;
+  readonly #place: Place;
   readonly #runtime: Runtime;
+  readonly #lease: LeaseClient;
   readonly #slice: Slice;
   readonly #startedAt: number;
   readonly #memory: MemoryReservation;
 
   constructor(job: Job, runtime: Runtime) {
     const { limits } = runtime;
+    const { mergeRequest } = labelsOf(job);
     // A comment's id is unique only within its merge request.
-    const name = `${labelsOf(job).mergeRequest}:${job.id}`;
+    this.#place = { id: `${mergeRequest}:${job.id}`, mergeRequest, since: job.startedAt ?? runtime.now() };
     this.#job = job;
     this.#runtime = runtime;
     this.#startedAt = runtime.now();
     this.#slice = new Slice(runtime.network, limits.slice);
     this.checkpoints = new CheckpointStore(runtime.store, `work:${job.id}`, limits.rowLength);
-    this.lease = new LeaseClient(name, this.checkpoints, runtime);
+    this.#lease = new LeaseClient(this.#place, this.checkpoints, runtime);
     // Reporting a failure does not need the memory that the review asked for.
     const earlier = job.failure === null ? this.checkpoints : new Map();
-    this.#memory = new MemoryReservation(name, earlier, runtime, limits.slice.host.milliseconds);
+    this.#memory = new MemoryReservation(this.#place, earlier, runtime, limits.slice.host.milliseconds);
   }
 
   /** Of this attempt and the earlier ones. */
@@ -46,14 +46,13 @@ export class JobResources {
   }
 
   /**
-   * Throws when there is no memory for the job, or its host is not configured. `onProgress` is called when a review
+   * Throws when the job's host is not configured. `onProgress` is called when a review
    * begins and before each model call, where a row is written anyway.
    */
   services(onProgress: () => void): Services {
     const runtime = this.#runtime;
     const { id, platform } = this.#job;
     const network = this.#slice.networkFor("model");
-    this.#memory.admit(BASE_BYTES);
     return {
       jobId: id,
       deployment: runtime.deployment,
@@ -68,7 +67,8 @@ export class JobResources {
       checkpoints: this.checkpoints,
       notes: openNotes(runtime),
       history: (project) => remoteHistory(() => runtime.history(`${platform}:${project}`)),
-      lease: (project, wanted) => this.lease.take(`${platform}:${project}`, wanted, network.signal),
+      lease: (project, wanted, expectedUsd) =>
+        this.#lease.take(`${platform}:${project}`, wanted, expectedUsd, network.signal),
       log: (message, fields) => runtime.log(message, { ...labelsOf(this.#job), ...fields }),
       admit: (bytes) => this.#memory.admit(bytes),
       onReviewing: (revision, targetBranch) => {
@@ -92,6 +92,21 @@ export class JobResources {
     this.#slice.end();
     this.checkpoints.seal();
     this.#memory.release();
+  }
+
+  /** After `release`, when the job will go on: gives its money back, and puts it in line for what it waits for. */
+  async pause(waiting: Waiting | null): Promise<void> {
+    const { memory, now } = this.#runtime;
+    if (waiting?.resource === "memory") memory.wait(this.#place, waiting.amount, now());
+    await this.#lease.pause(waiting?.resource === "money" ? waiting.amount : null);
+    await wakeAll(this.#runtime, memory.due(now()));
+  }
+
+  /** After `release`, when the job has ended. False if the ledger did not answer. */
+  async settle(usd: number): Promise<boolean> {
+    const isSettled = await this.#lease.settle(usd);
+    await wakeAll(this.#runtime, this.#runtime.memory.due(this.#runtime.now()));
+    return isSettled;
   }
 }
 

@@ -58,6 +58,12 @@ export class Runner {
     return { ignored: null, followUp: isBusy ? () => followUp().catch(note) : null };
   }
 
+  /** Makes a job that waits for memory or money due now. */
+  wake(): void {
+    const job = this.#queue.jobs.find(({ isWaiting }) => isWaiting);
+    if (job) this.#queue.save({ ...job, isWaiting: false, dueAt: this.#runtime.now() });
+  }
+
   /** Makes one attempt at the job that is due, if one is. */
   async runNext(): Promise<void> {
     const { now, store } = this.#runtime;

@@ -3,10 +3,9 @@ import type { Log } from "../merge-request/context/services.ts";
 import type { HistoryStore } from "../ports/history.ts";
 import { HostError, type Network, type Platform } from "../ports/platform.ts";
 import type { Store } from "../ports/store.ts";
-import type { Allowance } from "../review/input/jury.ts";
 import { redact } from "../secrets/redact.ts";
 import type { ResourcePool } from "./admission.ts";
-import type { LeaseRequest } from "./ledger.ts";
+import type { Ledger } from "./ledger.ts";
 
 /** All that the jobs of one merge request need from where they run. */
 export interface Runtime {
@@ -21,10 +20,10 @@ export interface Runtime {
   memory: ResourcePool;
   /** One unit for each job that is reading a change, shared likewise. */
   readers: ResourcePool;
-  ledger: {
-    lease(request: LeaseRequest): Promise<Allowance | null>;
-    settle(id: string, usd: number): Promise<void>;
-  };
+  /** The one `Ledger` of the deployment, which may be in another process. */
+  ledger: { [Name in keyof Ledger]: (...input: Parameters<Ledger[Name]>) => Promise<ReturnType<Ledger[Name]>> };
+  /** Calls `wake` on the runner of the merge request with this name, and has it run when it is then due. */
+  wake(mergeRequest: string): Promise<void>;
   /** By the platform's name and the project's path. */
   history(name: string): HistoryStore;
   log: Log;
@@ -44,6 +43,11 @@ export interface RuntimeLimits {
 export function jsonLog(secrets: readonly string[], write: (line: string) => void): Log {
   const hide = (_: string, value: unknown): unknown => (typeof value === "string" ? redact(value, secrets) : value);
   return (message, fields) => write(JSON.stringify({ message, ...fields }, hide));
+}
+
+/** A call that fails is not repeated, because a waiting job also looks for itself. */
+export async function wakeAll(runtime: Runtime, mergeRequests: string[]): Promise<void> {
+  await Promise.allSettled(mergeRequests.map((name) => runtime.wake(name)));
 }
 
 /** Calls the ledger or a repository's history. A deploy can interrupt such a call, so its failure is retried. */

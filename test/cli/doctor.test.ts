@@ -19,7 +19,15 @@ describe.each(HOSTS)("setup and doctor on $name", (host) => {
   function deploy() {
     const [fake, model] = [host.create({ repository }), createFakeMessages()];
     const variables = { ...fake.variables, ...model.variables };
-    const world = { fake, here: { ...variables }, there: { ...variables }, url: fake.projectUrl, worker: WORKER, cli };
+    const world = {
+      fake,
+      here: { ...variables },
+      there: { ...variables },
+      url: fake.projectUrl,
+      worker: WORKER,
+      cli,
+      model,
+    };
     const worker = http.all(`${WORKER}/*`, ({ request }) =>
       startInProcess({ variables: world.there, handlers: [] }).fetch(request),
     );
@@ -47,6 +55,10 @@ describe.each(HOSTS)("setup and doctor on $name", (host) => {
     const { code, stdout } = await cli("doctor");
     expect(stdout).toMatch(/^(ok .*\n)+\n\d+ checks passed\.\n$/);
     expect(stdout).toMatch(/token.*role.*webhook.*Worker's secret.*Model/is);
+    expect(world.model.requests[0].body).toMatchObject({
+      output_config: { effort: "medium", format: { schema: { required: expect.arrayContaining(["findings"]) } } },
+      tools: expect.arrayContaining([expect.objectContaining({ name: "search" })]),
+    });
     expect(code).toBe(0);
   });
 
@@ -79,6 +91,7 @@ describe.each(HOSTS)("setup and doctor on $name", (host) => {
     ["a Worker without a token", ({ there }) => delete there[TOKEN], `wrangler secret put ${TOKEN}`],
     ["a Worker without a key", ({ there }) => delete there.ANTHROPIC_API_KEY, "secret put ANTHROPIC_API_KEY"],
     ["a bad model key", ({ here }) => (here.ANTHROPIC_API_KEY = "a-revoked-key"), "Model.*ANTHROPIC_API_KEY"],
+    ["a key without a workspace", ({ model }) => (model.workspaceId = "wrkspc_1"), "Set ANTHROPIC_WORKSPACE_ID"],
     ["an unknown model", ({ here }) => (here.REVIEW_CONFIG = "model: claude-nova"), "claude-nova.*(name|setting)"],
   ])("names the fix for %s", async (_, spoil, fix) => {
     const world = deploy();

@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { z } from "zod";
-import { totalSpent } from "../../src/model/budget/budget.ts";
+import { totalSpent } from "../../src/model/budget/spending.ts";
 import { billedUsd } from "../sandbox/messages/index.ts";
 import { askAll, FINE, inTurn, job, READ, readTool } from "./harness.ts";
 
@@ -50,6 +50,20 @@ test("JSON by prompt sends no format and reads a fenced reply", async () => {
   expect(await ask()).toEqual(OK);
   expect(fake.requests[0].body.output_config.format).toBeUndefined();
   expect(fake.requests[0].text).toContain('"required":["note"]');
+});
+
+test.each([
+  'With {braces} and a draft {"note": "draft"}, I get:\n{"note": "fine"}\nThat is {all}.',
+  'An open {"quote and then\n```\n{ "note": "fine", "more": {"text": "\\"}"} }\n```',
+])("the reply is the last JSON object in %j", async (text) => {
+  expect(await job(() => ({ text })).ask()).toEqual(OK);
+});
+
+test("when the first request fails, the next one writes the cache for the rest", async () => {
+  const { fake, attempt } = job(inTurn({ status: 529 }, FINE));
+  fake.latency = { firstTokenMs: 10, totalMs: 20 };
+  await askAll(attempt(), "abcd");
+  expect(fake.requests.filter(({ usage }) => usage.cache_creation_input_tokens > 0)).toHaveLength(1);
 });
 
 test("questions with one prefix write it to the cache once", async () => {

@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { totalSpent } from "../../src/model/budget/budget.ts";
-import { probeModel } from "../../src/model/providers/probe.ts";
+import { totalSpent } from "../../src/model/budget/spending.ts";
+import { probeModel } from "../../src/model/probe.ts";
 import { Postponed } from "../../src/ports/store.ts";
 import { billedUsd } from "../sandbox/messages/index.ts";
 import { askAll, FINE, inTurn, job, question, READ } from "./harness.ts";
@@ -22,10 +22,10 @@ test.each([
   [stopped("pause_turn"), 3, "pause_turn"],
   [stopped("something_new"), 3, "something_new"],
   [{ fault: "cut" }, 4, "broke off"],
-  [{ fault: "overloaded" }, 4, "Overloaded"],
+  [{ fault: "overloaded" }, 7, "Overloaded"],
   [{ fault: "stall" }, 4, "The model API"],
-  [{ status: 529 }, 4, "unavailable"],
-  [throttled(2), 4, "limiting"],
+  [{ status: 529 }, 7, "unavailable"],
+  [throttled(2), 7, "limiting"],
 ])("%j is retried, but not for ever", async (reply, requests, reason) => {
   const options = { timing: reply.fault === "stall" ? { silenceMs: 200 } : {} };
   expect(await job(inTurn(reply, FINE), options).ask()).toEqual({ ok: true, reply: FINE.json });
@@ -76,6 +76,8 @@ test.each([
   [{ status: 402 }, "Add credit"],
   [{ status: 404 }, "does not know the model claude-sonnet-5-6"],
   [{ status: 429, errorCode: "enforced_spend_limit_reached" }, "spend limit"],
+  [{ status: 429, errorCode: "contract_spend_limit_reached" }, "spend limit"],
+  [{ status: 403 }, "LOCATION_HINT"],
   [{ status: 307, headers: { location: "https://elsewhere.test/" } }, "redirects"],
 ])("%j fails every question after one free request", async (reply, reason) => {
   const { fake, attempt, checkpoints } = job(() => reply);
@@ -87,7 +89,7 @@ test.each([
 test("a short Retry-After is slept", async () => {
   const { ask, sleeps } = job(inTurn(throttled(3), FINE));
   await ask();
-  expect(sleeps).toEqual([3000]);
+  expect(sleeps).toEqual([expect.toSatisfy((waitMs) => waitMs >= 3000 && waitMs <= 3750)]);
 });
 
 test("a long Retry-After postpones, once calls in flight are saved, a bounded number of times", async () => {
@@ -107,7 +109,7 @@ test("the deadline ends a stalled stream", async () => {
   expect(await job(() => ({ fault: "stall" })).ask({ deadlineMs: 50 })).toEqual(failed("deadline"));
 });
 
-test("an abort stops the stream, is charged, and does not restart the deadline", async () => {
+test("an abort stops the stream, is charged, and the wait after it does not count", async () => {
   const { fake, attempt, checkpoints, ask } = job(() => ({ fault: "stall" }));
   const controller = new AbortController();
   const asked = attempt(controller.signal).ask(question());
@@ -117,15 +119,15 @@ test("an abort stops the stream, is charged, and does not restart the deadline",
   expect(fake.requests[0].aborted).toBe(true);
   expect(totalSpent(checkpoints).usd).toBeGreaterThanOrEqual(billedUsd(fake.requests) + 0.01 - 1e-9);
   vi.setSystemTime(Date.now() + 61_000);
-  expect(await ask()).toEqual(failed("deadline"));
-  expect(fake.requests).toHaveLength(1);
+  fake.respond = () => FINE;
+  expect(await ask()).toEqual({ ok: true, reply: FINE.json });
 });
 
 test("only configured headers are sent, and no redirect is followed", async () => {
   vi.stubEnv("ANTHROPIC_CUSTOM_HEADERS", "x-stray: 1");
   const { endpoint, network } = job(undefined, { endpoint: { headers: { "x-gateway": "yes" } } });
   const fetch = vi.fn(network.fetch);
-  expect((await probeModel(endpoint, "claude-opus-5-6", { ...network, fetch })).state).toBe("ok");
+  expect((await probeModel(endpoint, question({ model: "claude-opus-5-6" }), { ...network, fetch })).state).toBe("ok");
   const { headers, redirect } = fetch.mock.calls[0][1];
   expect([headers.get("x-gateway"), headers.get("x-stray"), redirect]).toEqual(["yes", null, "manual"]);
 });
@@ -134,9 +136,9 @@ test("the probe names a bad key, an unknown model and an unreachable server, and
   const { endpoint, network } = job();
   const refuse = async () => Promise.reject(new Error(`ECONNREFUSED with ${endpoint.apiKey}`));
   const details = await Promise.all([
-    probeModel({ ...endpoint, apiKey: "wrong" }, "claude-opus-5-6", network),
-    probeModel(endpoint, "claude-imaginary", network),
-    probeModel(endpoint, "claude-opus-5-6", { ...network, fetch: refuse }),
+    probeModel({ ...endpoint, apiKey: "wrong" }, question({ model: "claude-opus-5-6" }), network),
+    probeModel(endpoint, question({ model: "claude-imaginary" }), network),
+    probeModel(endpoint, question({ model: "claude-opus-5-6" }), { ...network, fetch: refuse }),
   ]);
   const fixes = ["Set ANTHROPIC_API_KEY", "claude-imaginary", "[hidden]). Check its URL"];
   expect(details).toMatchObject(fixes.map((fix) => ({ state: "failed", detail: expect.stringContaining(fix) })));

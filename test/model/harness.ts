@@ -51,7 +51,7 @@ export function job(respond = () => FINE, { cap = 10, timing = {}, endpoint: ove
     sleep: async (milliseconds) => void sleeps.push(milliseconds),
   };
   const attempt = (signal = undefined, store = checkpoints) => {
-    const budget = new Budget(cap, store, EXHAUSTED);
+    const budget = new Budget({ usd: cap, exhausted: EXHAUSTED }, store);
     const prices = readPrices(undefined);
     return createClaude({ endpoint, prices, budget, checkpoints: store, network: { ...network, signal }, timing });
   };

@@ -1,13 +1,19 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Budget, totalSpent } from "../../src/model/budget/budget.ts";
+import { Budget } from "../../src/model/budget/budget.ts";
 import { costOf, readPrices } from "../../src/model/budget/prices.ts";
+import { totalSpent } from "../../src/model/budget/spending.ts";
 import { billedUsd } from "../sandbox/messages/index.ts";
 import { askAll, EXHAUSTED, FINE, job, question, READ, readTool } from "./harness.ts";
 
 const NO_TOKENS = { inputTokens: 0, cacheWriteTokens: 0, cacheReadTokens: 0, outputTokens: 0 };
+const CAP = { usd: 4, exhausted: EXHAUSTED };
 const reserve = (budget, usd, purse = "review") =>
-  budget.reserve({ pool: purse, ticket: budget.ticket(), worstCaseUsd: () => usd }, new AbortController().signal);
+  budget.reserve(
+    { pool: purse, ticket: budget.ticket(), answerUsd: () => usd },
+    () => usd,
+    new AbortController().signal,
+  );
 
 test("MODEL_PRICES adds to the built-in prices", () => {
   const prices = readPrices('\uFEFF{"local": {"input": "2", "output": 8}}\r\n');
@@ -36,7 +42,7 @@ test("a model without a price is not called", async () => {
 });
 
 test("claims wait in order, and the last quarter is for verification", async () => {
-  const budget = new Budget(4, new Map(), EXHAUSTED);
+  const budget = new Budget(CAP, new Map());
   const first = await reserve(budget, 2);
   const admitted = [];
   const waiting = [2, 0.5, 2].map((usd) => reserve(budget, usd).then((held) => admitted.push(held && usd) && held));
@@ -52,8 +58,8 @@ test("claims wait in order, and the last quarter is for verification", async () 
 
 test("a reservation that a crash left open stays spent", async () => {
   const checkpoints = new Map();
-  await reserve(new Budget(4, checkpoints, EXHAUSTED), 2);
-  const later = new Budget(4, checkpoints, EXHAUSTED);
+  await reserve(new Budget(CAP, checkpoints), 2);
+  const later = new Budget(CAP, checkpoints);
   expect([later.usage().usd, await reserve(later, 2)]).toEqual([2, null]);
 });
 
@@ -70,6 +76,33 @@ test("no money is not-run before the first request and a failure after it", asyn
     failure: "failed",
     reason: EXHAUSTED,
   });
+});
+
+test("under a tight cap, conversations that have begun are answered before others start", async () => {
+  const tools = [{ ...readTool, run: async () => ({ text: "word ".repeat(2000), isError: false }) }];
+  const { fake, attempt } = job(({ body }) => (body.tool_choice ? FINE : READ), { cap: 0.4 });
+  const answers = await askAll(attempt(), "abcdefghijkl", { tools, maxTurns: 12 });
+  const begun = new Set(fake.requests.map(({ role }) => role));
+  expect(answers.map(({ ok, failure }) => ok || failure)).toEqual(
+    [..."abcdefghijkl"].map((role) => begun.has(role) || "not-run"),
+  );
+  expect([begun.size > 3, begun.size < 12, fake.violations]).toEqual([true, true, []]);
+});
+
+test("max_tokens is raised for the highest efforts, and lowered to what the cap has room for", async () => {
+  const roomy = job();
+  expect((await roomy.ask({ effort: "max" })).ok).toBe(true);
+  expect(roomy.fake.requests.map(({ body }) => body.max_tokens)).toEqual([64_000]);
+  const tight = job(undefined, { cap: 0.2 });
+  expect((await tight.ask({ maxTokens: 32_000 })).ok).toBe(true);
+  expect(tight.fake.requests[0].body.max_tokens).toSatisfy((tokens) => tokens > 8000 && tokens < 15_000);
+});
+
+test("a stream that fails is charged what it is known to have used", async () => {
+  const { fake, ask, checkpoints } = job(() => ({ fault: "overloaded" }));
+  await ask({ maxTokens: 32_000 });
+  expect(totalSpent(checkpoints).usd).toBeGreaterThanOrEqual(billedUsd(fake.requests));
+  expect(totalSpent(checkpoints).usd).toBeLessThan(2 * billedUsd(fake.requests));
 });
 
 /** Checkpoints of a process that dies at its nth write. */

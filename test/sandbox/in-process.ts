@@ -38,7 +38,8 @@ export function startInProcess({ variables, handlers, sleep = () => tick() }: In
   const log = jsonLog(deployment.secrets, (line) => worker.logs.push(JSON.parse(line)));
   const now = () => Date.now() + worker.skippedMs;
   const runners = new Map<string, { runner: Runner; used: { subrequests: number } }>();
-  const boot = () => new Isolate(worker, { deployment, platforms: PLATFORMS, now, log, handlers, sleep });
+  const wake = async (name: string) => objectNamed(name).runner.wake();
+  const boot = () => new Isolate(worker, { deployment, platforms: PLATFORMS, now, log, handlers, sleep, wake });
   const objectNamed = (name: string) => {
     const used = { subrequests: 0 };
     if (!runners.has(name)) runners.set(name, { runner: new Runner(isolate.runtime(name, used)), used });

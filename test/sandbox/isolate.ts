@@ -9,7 +9,7 @@ import type { InProcess } from "./in-process.ts";
 import { MemoryStore } from "./memory-store.ts";
 import { answerWith } from "./worker.ts";
 
-interface Setting extends Pick<Runtime, "deployment" | "platforms" | "now" | "log"> {
+interface Setting extends Pick<Runtime, "deployment" | "platforms" | "now" | "log" | "wake"> {
   handlers: RequestHandler[];
   sleep(milliseconds: number): Promise<void>;
 }
@@ -59,7 +59,8 @@ export class Isolate {
       ...this.#shared,
       store: this.#guarded(this.#storeOf(name)),
       log: (message, fields) => this.#isFrozen || log(message, fields),
-      ledger: stub(new Ledger(this.#storeOf("ledger"), now), ["lease", "settle"]),
+      ledger: stub(new Ledger(this.#storeOf("ledger"), now), ["lease", "pause", "settle", "pace"]),
+      wake: stub({ wake: this.#setting.wake }, ["wake"]).wake,
       history: (key) =>
         stub(new StoredHistory(this.#storeOf(`history:${key}`)), ["recall", "record", "remember", "forget"]),
       network: {

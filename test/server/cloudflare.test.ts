@@ -45,7 +45,7 @@ describe.each(HOSTS)("$name", (host) => {
     const calm = openShop(host);
     await calm.play(calm.mergeRequest.opened);
     const needed = calm.worker.requests.length;
-    expect(calm.worker.alarms).toMatchObject([{ subrequests: needed + 4 }]);
+    expect(calm.worker.alarms).toMatchObject([{ subrequests: needed + 4 + calm.model.requests.length }]);
     expect(needed).toBeLessThan(40);
 
     allowRequests(needed - 3, needed - 3);
@@ -53,7 +53,7 @@ describe.each(HOSTS)("$name", (host) => {
     await on.play(on.mergeRequest.opened);
     expect(on.shown()).toMatchObject(published);
     expect(on.worker.alarms).toHaveLength(2);
-    expect(on.worker.alarms[0].subrequests).toBeLessThanOrEqual(needed + 1);
+    expect(on.worker.alarms[0].subrequests).toBeLessThanOrEqual(needed + 2 + on.model.requests.length);
     expect(on.model.requests).toHaveLength(5);
   });
 
@@ -114,13 +114,20 @@ test("the bundle runs no SQL, so it binds no parameters: its storage takes one k
 
 test("jobs share the memory: one alone always fits, and a killed one's hold expires", () => {
   const memory = new ResourcePool(100);
-  expect([memory.reserve("a", 150, 0, 10), memory.reserve("b", 1, 0, 10)]).toEqual([true, false]);
-  expect([memory.reserve("a", 60, 0, 10), memory.reserve("b", 40, 0, 20), memory.reserve("a", 61, 0, 10)]).toEqual([
-    true,
-    true,
-    false,
-  ]);
-  expect([memory.reserve("c", 60, 10, 30), memory.reserve("c", 60, 11, 30)]).toEqual([false, true]);
+  const reserve = (id: string, amount: number, now = 0, until = 10) =>
+    memory.reserve({ id, since: 0 }, amount, now, until);
+  expect([reserve("a", 150), reserve("b", 1)]).toEqual([true, false]);
+  expect([reserve("a", 60), reserve("b", 40, 0, 20), reserve("a", 61)]).toEqual([true, true, false]);
+  expect([reserve("c", 60, 10, 30), reserve("c", 60, 11, 30)]).toEqual([false, true]);
+});
+
+test("a small new job does not pass a large one that waits for memory", () => {
+  const memory = new ResourcePool(100);
+  memory.reserve({ id: "running", since: 0 }, 50, 0, 10);
+  memory.wait({ id: "large", mergeRequest: "!2", since: 1 }, 90, 0);
+  expect([memory.reserve({ id: "small", since: 2 }, 10, 0, 10), memory.due(0)]).toEqual([false, []]);
+  memory.release("running");
+  expect(memory.due(0)).toEqual(["!2"]);
 });
 
 /** The same reply, whose body comes after a wait. A model's stream pings meanwhile. */

@@ -79,7 +79,7 @@ function booksClosed({ world }: Life) {
   const opened = new Set(worker.logs.map(({ review }) => review));
   const closed = world.closingLines().map(({ review }) => review);
   return {
-    "No job, checkpoint or lease is left.": ["job:", "work:", "lease:"].flatMap(rows).length === 0,
+    "No job, checkpoint or lease is left.": ["job:", "work:", "lease:", "waiting:"].flatMap(rows).length === 0,
     "The day is charged all that was billed.": world.charged() >= world.billed() - 1e-9,
     "Each id in the log has one closing line.": closed.length === opened.size && new Set(closed).size === opened.size,
     "No job is given up.": world.closingLines().every(({ outcome }) => outcome !== "failed"),

@@ -120,7 +120,7 @@ describe("on either host", () => {
     const [longQuery, wideGlob, matches, file] = asked[1].toolResults;
     expect(asked).toHaveLength(6);
     expect([longQuery, wideGlob]).toEqual(Array(2).fill(expect.stringContaining("200")));
-    expect(matches.match(/^long\.txt:/gm)).toHaveLength(60);
+    expect(matches.match(/^(long\.txt:| )\d+\b.*word/gm)).toHaveLength(50);
     expect(file.match(/^ *\d+\b.*word/gm)).toHaveLength(600);
     expect(Math.max(...file.split("\n").map(({ length }) => length))).toBeLessThan(520);
   });

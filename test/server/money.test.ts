@@ -75,14 +75,15 @@ test("settings lower the cap, and cannot raise it", async () => {
 });
 
 test("a lease that is never settled holds others back until it expires, and is then charged in full", async () => {
-  const on = openShop(HOSTS[0], { MAX_USD_PER_DAY: "30" });
+  const on = openShop(HOSTS[0], { MAX_USD_PER_DAY: "6" });
   on.worker.interfereWithObjects = (method) => (method === "settle" ? Promise.reject(new Error("Reset")) : undefined);
   await on.play(on.mergeRequest.opened);
   on.worker.interfereWithObjects = () => undefined;
+  const [[, lease]] = on.rows("lease:");
   const next = on.open();
   on.clock.now += 1.9 * HOUR;
   await on.play(next.opened);
   expect(on.worker.logs.map(({ reason }) => reason)).toContain("Other reviews hold the day's budget.");
   expect(shownOn(next).report).toContain("Complete: true");
-  expect(on.charged()).toBeCloseTo(10 + (on.closingLines()[1].usd as number));
+  expect(on.charged()).toBeCloseTo(lease.allowance.usd + (on.closingLines()[1].usd as number));
 });

@@ -1,4 +1,5 @@
 // npm run simulate -- [COUNT] [FIRST_SEED]. With a count of 1 it prints that schedule's log and report.
+import { runBusyDay } from "./busy-day.ts";
 import { runSchedule } from "./schedule.ts";
 import { createShop } from "./shop.ts";
 import { shownOn } from "./world.ts";
@@ -9,11 +10,15 @@ if (![count, first].every(Number.isInteger) || count < 1) {
   process.exit(2);
 }
 
+/** A busy day takes as long as many schedules, so only every hundredth seed plays one too. */
+const BUSY_DAY_EVERY = 100;
+
 const shop = createShop();
 const tally = new Map<string, number>();
 let failures = 0;
 for (let seed = first; seed < first + count; seed++) {
   const { life, broken } = await runSchedule(seed, shop);
+  if (seed % BUSY_DAY_EVERY === 0) broken.push(...(await runBusyDay(seed, shop)));
   const outcomes = life.world.closingLines().map(({ outcome, verdict }) => `job: ${verdict ?? outcome}`);
   for (const event of [...life.happened, ...outcomes]) tally.set(event, (tally.get(event) ?? 0) + 1);
   if (count === 1) {

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { runBusyDay } from "./busy-day.ts";
 import { shop } from "./fixture.ts";
 import { runSchedule } from "./schedule.ts";
 
@@ -11,6 +12,14 @@ test("20 seeded schedules break no promise", async () => {
   }
   expect([...happened].sort()).toEqual(["crash", "host", "model", "object", "person"]);
 });
+
+test.each([1, 2])(
+  "every job ends on the busy day of seed %d",
+  async (seed) => {
+    expect(await runBusyDay(seed, shop)).toEqual([]);
+  },
+  120_000,
+);
 
 test("a seed gives the same run again", async () => {
   const play = async () => {

@@ -4,7 +4,7 @@ import type { Log } from "../../merge-request/context/services.ts";
 import { pageOf } from "../../merge-request/publish/plan/report.ts";
 import { endPendingStatus, publishFailure, publishScan, refreshReport } from "../../merge-request/publish/publish.ts";
 import { reviewAndPublish, reviewUnposted } from "../../merge-request/reviews/review.ts";
-import { totalSpent } from "../../model/budget/budget.ts";
+import { totalSpent } from "../../model/budget/spending.ts";
 import { withCheckedPaths } from "../../node/paths.ts";
 import { withRetries } from "../../node/retry.ts";
 import { UsageError } from "../../node/usage-error.ts";

@@ -8,6 +8,9 @@ import { withoutWrites } from "./dry-run.ts";
 import { DiffNotReady, PinnedRevision } from "./pinned-revision.ts";
 import type { Services } from "./services.ts";
 
+/** What a job leases before it starts. With less, so many could start that the day's money ended halfway through all. */
+const FIRST_LEASE = { usd: 2, usdPerLine: 0.0005 };
+
 /** What the handler of one event works with. */
 export interface MergeRequestContext {
   readonly services: Services;
@@ -63,8 +66,15 @@ export async function mayCommand(
 /** The models, under this job's share of the day's budget. */
 export async function leaseJury({ services, view, pinned }: MergeRequestContext): Promise<Jury> {
   const { deployment, checkpoints, network } = services;
-  const wanted = reviewAllowance(deployment, (await pinned.settings()).max_usd_per_review);
-  return createJury(deployment, await services.lease(view.description.project, wanted), checkpoints, network);
+  const [settings, { files }] = await Promise.all([pinned.settings(), pinned.change()]);
+  const wanted = reviewAllowance(deployment, settings.max_usd_per_review);
+  const lines = files.reduce((sum, { hunks }) => hunks.reduce((more, hunk) => more + hunk.lines.length, sum), 0);
+  const allowance = await services.lease(
+    view.description.project,
+    wanted,
+    FIRST_LEASE.usd + lines * FIRST_LEASE.usdPerLine,
+  );
+  return createJury(deployment, allowance, checkpoints, network);
 }
 
 async function readView({ deployment, notes }: Services, mergeRequest: MergeRequest): Promise<MergeRequestView> {

@@ -69,6 +69,7 @@ export class PinnedRevision {
         reviewConfig: deployment.reviewConfig,
         repositoryNamed: (name) => host.repositoryNamed(name),
         expected: this.#change,
+        host: host.name,
       }),
     );
     return this.#workspace;

@@ -21,8 +21,11 @@ export interface Services extends Pick<ReviewRequest, "onProgress" | "onPanelDon
   /** Kept from one job on this merge request to the next. If they are lost, no comment is repeated. */
   notes: Checkpoints;
   history(project: string): HistoryStore;
-  /** Sets aside money from the day's budget, which may allow less than is asked. */
-  lease(project: string, wanted: Allowance): Promise<Allowance>;
+  /**
+   * Sets aside `expectedUsd` from the day's budget, which may allow less than `wanted` in all. It throws `Postponed`
+   * while other jobs hold the money.
+   */
+  lease(project: string, wanted: Allowance, expectedUsd: number): Promise<Allowance>;
   log: Log;
   /** True on the command line, as in a CI job, where a comment is read only when the command next runs. */
   inJob?: boolean;

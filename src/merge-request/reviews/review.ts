@@ -2,7 +2,7 @@ import { type Change, type Revision, sameRevision } from "../../domain/change.ts
 import type { Result } from "../../domain/result.ts";
 import { decide } from "../../domain/verdict.ts";
 import { failedWith } from "../../ports/platform.ts";
-import { step } from "../../ports/store.ts";
+import { Postponed, step } from "../../ports/store.ts";
 import type { Progress } from "../../report/markdown/header.ts";
 import { untilIdle } from "../../review/input/jury.ts";
 import type { Earlier, Options, ReviewRequest } from "../../review/input/request.ts";
@@ -12,6 +12,10 @@ import { ProgressWriter } from "../publish/progress.ts";
 import { publishProgress, publishReview, publishScan, refresh } from "../publish/publish.ts";
 import { applyDecisions, knownFindings } from "../state/findings.ts";
 import { activeOverride, isReportCurrent } from "../state/last-review.ts";
+
+const ACKNOWLEDGE_MS = 3000;
+/** The checkpoint for the head that the report shows as in progress. */
+const SHOWN_HEAD = "review:shown";
 
 /** Reviews the merge request and publishes the result. A retry after a crash repeats no model call and no comment. */
 export async function reviewAndPublish(context: MergeRequestContext, given: Options): Promise<Result> {
@@ -60,20 +64,34 @@ async function scan(context: MergeRequestContext, options: Options): Promise<Res
   return result;
 }
 
+/** Shows the panel's progress. A review that is slow to start, or has to wait, is shown as in progress before that. */
 async function runWithProgress(
   context: MergeRequestContext,
   options: Options,
   show: (progress: Progress) => Promise<unknown>,
 ): Promise<Reviewed> {
-  const request = await requestFor(context, options);
-  const writer = new ProgressWriter(show);
-  const onProgress: typeof request.onProgress = (route, reviewers) => {
-    request.onProgress?.(route, reviewers);
-    writer.show({ route, reviewers, head: request.subject.change.revision.head });
+  const { checkpoints } = context.services;
+  const { head } = context.pinned.requireRevision();
+  let isShown = checkpoints.get(SHOWN_HEAD) === head;
+  const writer = new ProgressWriter((progress) => show(progress).then(() => checkpoints.set(SHOWN_HEAD, head)));
+  const acknowledge = (waiting?: string): void => {
+    if (!isShown) writer.show({ route: null, reviewers: [], head, waiting });
+    isShown = true;
   };
+  const timer = setTimeout(acknowledge, ACKNOWLEDGE_MS);
   try {
+    const request = await requestFor(context, options);
+    const onProgress: typeof request.onProgress = (route, reviewers) => {
+      request.onProgress?.(route, reviewers);
+      isShown = true;
+      writer.show({ route, reviewers, head });
+    };
     return await untilIdle(request.jury, (jury) => runReview({ ...request, jury, onProgress }));
+  } catch (error) {
+    if (error instanceof Postponed) acknowledge(error.message);
+    throw error;
   } finally {
+    clearTimeout(timer);
     await writer.stop();
   }
 }

@@ -98,3 +98,10 @@ function parseJson(json: string): unknown {
 function malformed(problem: string): Error {
   return new Error(`MODEL_PRICES is wrong (${problem}). Give US dollars per million tokens, as ${EXAMPLE}.`);
 }
+
+/** The most output for which `worstCase` is within `usd`. */
+export function affordableOutput(price: Price, inputTokens: number, usd: number): number {
+  const { output } = priceFor(price, inputTokens);
+  // The small addition undoes rounding, so that the worst case of a length affords that length.
+  return output > 0 ? Math.floor(((usd - worstCase(price, inputTokens, 0)) * 1e6) / output + 0.01) : Infinity;
+}

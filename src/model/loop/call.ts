@@ -1,133 +1,152 @@
-import type Anthropic from "@anthropic-ai/sdk";
 import { abortable } from "../../ports/abortable.ts";
 import { RETRY, retryDelay } from "../../ports/retry.ts";
-import type { Reservation, ReservationRequest } from "../budget/budget.ts";
-import { costOf, type Tokens, totalInput, worstCase } from "../budget/prices.ts";
+import { Postponed } from "../../ports/store.ts";
+import type { Reservation } from "../budget/budget.ts";
+import { affordableOutput, costOf, type Tokens, totalInput, worstCase } from "../budget/prices.ts";
 import type { Turn } from "../messages/turn.ts";
-import { capabilitiesOf } from "../providers/capabilities.ts";
 import { Client } from "../providers/endpoint.ts";
 import { failureOf, type ModelFailure } from "../providers/failure.ts";
 import { QuestionFailed } from "./question-failed.ts";
 import type { Connection, ModelCall } from "./state.ts";
-
-/** A `Retry-After` too long to sleep through postpones the job, up to this long and this many times per question. */
-const MAX_POSTPONEMENT_MS = 3_600_000;
-const MAX_POSTPONEMENTS = 3;
+import { streamTurn } from "./stream.ts";
 
 const LARGE_REQUEST_BYTES = 256 * 1024;
+const POSTPONEMENTS = "postponements";
 
-interface StreamListener {
-  onInputCounted(tokens: Tokens): void;
-  onFirstToken(): void;
-}
+/** `postpone`: the barrier has been asked to postpone the job. */
+type Outcome = Turn | ModelFailure | "postpone";
 
-/** Gets one finished reply within the budget, and retries transient failures. */
+/** Gets one finished reply within the budget. It retries transient failures, and postpones the job if they last. */
 export async function callModel(connection: Connection, call: ModelCall): Promise<Turn> {
+  const { network, outages } = connection;
   let last: ModelFailure | undefined;
   for (let attempts = 1; ; attempts++) {
     const outcome = await attempt(connection, call, last);
-    if (outcome === "postpone") return postpone(connection, call);
-    if ("content" in outcome) return outcome;
+    if (outcome === "postpone") throw await stop(connection, call);
+    if ("content" in outcome) {
+      if (outages.read(POSTPONEMENTS)) outages.write(POSTPONEMENTS, 0);
+      return outcome;
+    }
     last = outcome;
-    const waitMs = last.affects === "nothing" ? retryDelay(RETRY.modelRequest, attempts, last.retryAfterMs) : null;
-    if (waitMs === null) throw new QuestionFailed(last.reason);
-    await abortable(connection.network.sleep(waitMs), call.deadline.signal);
+    if (last.affects !== "nothing") throw new QuestionFailed(last.reason);
+    const waitMs = retryDelay(last.isOutage ? RETRY.modelOutage : RETRY.modelRequest, attempts, last.retryAfterMs);
+    if (waitMs === null) throw await postponeOrFail(connection, call, last);
+    await abortable(network.sleep(waitMs), call.deadline.signal);
   }
 }
 
-async function attempt(
-  connection: Connection,
-  call: ModelCall,
-  last: ModelFailure | undefined,
-): Promise<Turn | ModelFailure | "postpone"> {
-  const { prefix, deadline } = call;
-  if (deadline.hasStarted) deadline.run();
+/** Returns the error to throw after a failure that is not retried in place. */
+async function postponeOrFail(connection: Connection, call: ModelCall, failure: ModelFailure): Promise<Error> {
+  const { outages, barrier, pacer } = connection;
+  const { reason, retryAfterMs, isOutage } = failure;
+  const longWaitMs = (retryAfterMs ?? 0) > RETRY.modelOutage.longestMs ? retryAfterMs : null;
+  const count = (outages.read<number>(POSTPONEMENTS) ?? 0) + 1;
+  const policy = pacer ? RETRY.jobAfterModelOutage : longWaitMs && RETRY.commandAfterModelOutage;
+  const waitMs = isOutage && policy ? retryDelay(policy, count, longWaitMs) : null;
+  if (waitMs === null) return new QuestionFailed(reason);
+  barrier.request(new Postponed(reason, waitMs));
+  const postponed = await stop(connection, call);
+  outages.write(POSTPONEMENTS, count);
+  return postponed;
+}
+
+async function stop({ budget, barrier, network }: Connection, { claim }: ModelCall): Promise<Postponed> {
+  // Questions that wait for this one to end must reach the barrier too.
+  budget.end(claim);
+  const postponed = await barrier.stop();
+  network.signal?.throwIfAborted();
+  return postponed;
+}
+
+async function attempt(connection: Connection, call: ModelCall, last: ModelFailure | undefined): Promise<Outcome> {
+  const { budget, barrier, pacer, timing } = connection;
+  const { prefix, deadline, claim, price, transcript, request } = call;
+  deadline.check();
   // Wait for the cache before reserving money. In the other order, the two waits could deadlock.
-  const releaseCacheWaiters = await abortable(prefix.enter(), deadline.signal);
-  let reservation: Reservation | null = null;
+  const lead = await prefix.enter(deadline.signal);
+  let reservation: Reservation | undefined;
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let bookedTokens = 0;
   try {
-    reservation = await connection.budget.reserve(reservationRequestOf(call), deadline.signal);
+    if (!barrier.isRequested) bookedTokens = await awaitPace(connection, call);
+    if (barrier.isRequested) return "postpone";
+    const worstCaseUsd = (): number => worstCase(price, transcript.tokens, request.max_tokens);
+    const reserved = await budget.reserve(claim, worstCaseUsd, deadline.signal);
+    if (reserved instanceof Postponed) barrier.request(reserved);
+    else reservation = reserved ?? undefined;
     const permanent = connection.permanentFailures.find(
-      ({ model, affects }) => affects === "endpoint" || model === call.request.model,
+      ({ model, affects }) => affects === "endpoint" || model === request.model,
     );
     if (permanent) throw new QuestionFailed(permanent.reason);
+    if (barrier.isRequested) return "postpone";
     if (!reservation) {
-      const reason = [last?.reason, connection.budget.exhaustedReason].filter(Boolean).join(" ");
+      const reason = [last?.reason, budget.exhaustedReason].filter(Boolean).join(" ");
       throw new QuestionFailed(reason, deadline.hasStarted ? "failed" : "not-run");
     }
-    if (connection.barrier.isRequested && postponements(call) < MAX_POSTPONEMENTS) return "postpone";
-    deadline.run();
-    return await sendAndSettle(connection, call, reservation, releaseCacheWaiters);
+    const max_tokens = Math.min(request.max_tokens, affordableOutput(price, transcript.tokens, reservation.usd));
+    const [sized, held] = [{ ...call, request: { ...request, max_tokens } }, reservation];
+    timer = setTimeout(lead.open, timing.cacheWaitMs);
+    return await deadline.during(() => sendAndSettle(connection, sized, held, lead.open));
   } finally {
-    releaseCacheWaiters();
+    clearTimeout(timer);
+    pacer?.correct(request.model, -bookedTokens);
+    lead.leave();
     reservation?.refund();
   }
 }
 
-function reservationRequestOf({ pool, ticket, price, transcript, request }: ModelCall): ReservationRequest {
-  // Input longer than the context window is refused at no cost, so the window bounds the reservation.
-  const { contextTokens } = capabilitiesOf(request.model);
-  const worstCaseUsd = (): number => worstCase(price, Math.min(transcript.tokens, contextTokens), request.max_tokens);
-  return { pool, ticket, worstCaseUsd };
+/** Waits until the rate limit has room for the call, or asks the barrier to postpone. Returns the tokens booked. */
+async function awaitPace({ pacer, budget, barrier, network }: Connection, call: ModelCall): Promise<number> {
+  if (!pacer) return 0;
+  const { request, transcript, deadline } = call;
+  const tokens = transcript.uncachedTokens(request);
+  const { waitMs, outcome } = await pacer.book(request.model, tokens, budget.usage().calls === 0);
+  if (outcome === "later") barrier.request(new Postponed("Other reviews are using the model's rate limit.", waitMs));
+  else if (waitMs > 0) await abortable(network.sleep(waitMs), deadline.signal);
+  return outcome === "booked" ? tokens : 0;
 }
 
 async function sendAndSettle(
   connection: Connection,
   call: ModelCall,
   reservation: Reservation,
-  releaseCacheWaiters: () => void,
-): Promise<Turn | ModelFailure | "postpone"> {
-  const timer = setTimeout(releaseCacheWaiters, connection.timing.cacheWaitMs);
+  onFirstToken: () => void,
+): Promise<Turn | ModelFailure> {
   try {
-    const outcome = await send(connection, call, reservation, releaseCacheWaiters);
-    if ("content" in outcome) {
-      call.journal.write(call.entry, outcome);
-      reservation.settle(outcome.tokens, costOf(call.price, outcome.tokens));
-      return outcome;
-    }
-    const { affects, reason, retryAfterMs } = outcome;
-    if (affects === "model" || affects === "endpoint")
+    const { outcome, used } = await send(connection, call, reservation, onFirstToken);
+    if ("content" in outcome) call.journal.write(call.entry, outcome);
+    else if (outcome.affects === "model" || outcome.affects === "endpoint")
       connection.permanentFailures.push({ ...outcome, model: call.request.model });
-    if (!outcome.mayBeBilled) reservation.refund();
-    const isLongWait =
-      retryAfterMs && retryAfterMs > RETRY.modelRequest.longestMs && retryAfterMs <= MAX_POSTPONEMENT_MS;
-    if (affects !== "nothing" || !isLongWait || postponements(call) >= MAX_POSTPONEMENTS) return outcome;
-    connection.barrier.request(reason, retryAfterMs);
-    return "postpone";
+    if (!used) reservation.refund();
+    else {
+      reservation.settle(used, costOf(call.price, used));
+      connection.pacer?.correct(call.request.model, used.inputTokens + used.cacheWriteTokens);
+    }
+    return outcome;
   } finally {
-    clearTimeout(timer);
+    // After an abort the API may go on generating, so the cost is unknown.
     reservation.forfeit();
   }
 }
 
-function postponements(call: ModelCall): number {
-  return call.journal.read<number>("postponements") ?? 0;
-}
-
-async function postpone(connection: Connection, call: ModelCall): Promise<never> {
-  const stoppedAt = Date.now();
-  const postponed = await connection.barrier.stop();
-  connection.network.signal?.throwIfAborted();
-  call.journal.write("postponements", postponements(call) + 1);
-  call.deadline.defer(Date.now() - stoppedAt + postponed.waitMs);
-  throw postponed;
-}
-
-/** Sends one request and reads its stream to the end. */
+/** For a failure, `used` is the input that the API counted and a token for each byte of output. Null before a count. */
 async function send(
-  connection: Connection,
+  { endpoint, network, uploads, timing, pacer }: Connection,
   { prefix, price, request, deadline }: ModelCall,
   reservation: Reservation,
   onFirstToken: () => void,
-): Promise<Turn | ModelFailure> {
-  const { endpoint, network, uploads, timing } = connection;
-  const upload = (url: string, init: RequestInit): Promise<Response> => {
+): Promise<{ outcome: Turn | ModelFailure; used: Tokens | null }> {
+  const upload = async (url: string, init: RequestInit): Promise<Response> => {
     init.signal?.throwIfAborted();
-    return network.fetch(url, { ...init, body: prefix.expand(String(init.body)) });
+    const response = await network.fetch(url, { ...init, body: prefix.expand(String(init.body)) });
+    pacer?.observe(request.model, response);
+    return response;
   };
-  const paced: typeof upload = (url, init) => uploads(upload, url, init);
+  const limited: typeof upload = (url, init) => uploads(upload, url, init);
+  let used: Tokens | null = null;
   let storeFailure: { error: unknown } | undefined;
   const onInputCounted = (tokens: Tokens): void => {
+    used = { ...tokens };
     if (!prefix.learn(totalInput(tokens))) return;
     try {
       reservation.narrow(costOf(price, { ...tokens, outputTokens: request.max_tokens }));
@@ -136,43 +155,17 @@ async function send(
       throw error;
     }
   };
+  const onOutput = (bytes: number): void => {
+    if (used) used.outputTokens = Math.min(used.outputTokens + bytes, request.max_tokens);
+    onFirstToken();
+  };
   try {
-    const client = new Client(endpoint, prefix.bytes > LARGE_REQUEST_BYTES ? paced : upload, timing.silenceMs);
-    return await streamTurn(client, request, deadline.signal, { onInputCounted, onFirstToken });
+    const client = new Client(endpoint, prefix.bytes > LARGE_REQUEST_BYTES ? limited : upload, timing.silenceMs);
+    const turn = await streamTurn(client, request, deadline.signal, { onInputCounted, onOutput });
+    return { outcome: turn, used: turn.tokens };
   } catch (error) {
     deadline.signal.throwIfAborted();
     if (storeFailure) throw storeFailure.error;
-    return failureOf(error, endpoint, request.model);
+    return { outcome: failureOf(error, endpoint, request.model), used };
   }
-}
-
-async function streamTurn(
-  client: Client,
-  request: Anthropic.MessageStreamParams,
-  signal: AbortSignal,
-  listener: StreamListener,
-): Promise<Turn> {
-  const stream = client.messages.stream(request, { signal });
-  stream.on("streamEvent", (event) => {
-    if (event.type === "message_start") listener.onInputCounted(tokensOf(event.message.usage));
-    else listener.onFirstToken();
-  });
-  const message = await abortable(stream.finalMessage(), signal);
-  return {
-    // The SDK's blocks have getters and fields of its own.
-    content: JSON.parse(JSON.stringify(message.content)),
-    stopReason: message.stop_reason ?? "none",
-    refusalCategory: message.stop_details?.category ?? null,
-    tokens: tokensOf(message.usage),
-  };
-}
-
-function tokensOf(usage: Partial<Anthropic.Usage> | undefined): Tokens {
-  const count = (value: unknown): number => (typeof value === "number" && value > 0 ? value : 0);
-  return {
-    inputTokens: count(usage?.input_tokens),
-    cacheWriteTokens: count(usage?.cache_creation_input_tokens),
-    cacheReadTokens: count(usage?.cache_read_input_tokens),
-    outputTokens: count(usage?.output_tokens),
-  };
 }

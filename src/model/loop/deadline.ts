@@ -1,12 +1,13 @@
 import type { Journal } from "./journal.ts";
 import { QuestionFailed } from "./question-failed.ts";
 
-/** A question's time limit. It runs from the first request, and a crash does not restart it. */
+const USED = "milliseconds";
+
+/** A question's time limit. Only the time in its requests counts, summed over all attempts. */
 export class Deadline {
   readonly #controller = new AbortController();
   readonly #journal: Journal;
   readonly #lengthMs: number;
-  #timer: ReturnType<typeof setTimeout> | undefined;
   /** Aborts with `QuestionFailed` at the deadline, or with the job's reason when the job is aborted. */
   readonly signal: AbortSignal;
 
@@ -17,32 +18,33 @@ export class Deadline {
   }
 
   get hasStarted(): boolean {
-    return this.#end() !== undefined;
+    return this.#journal.read(USED) !== undefined;
   }
 
-  /** Starts the clock unless it has been started, and throws if the time is up. */
-  run(): void {
-    if (this.#timer === undefined) {
-      const leftMs = (this.#end() ?? this.#journal.write("deadline", Date.now() + this.#lengthMs)) - Date.now();
-      const reason = `The model did not answer within its deadline of ${Math.ceil(this.#lengthMs / 1000)} seconds.`;
-      const expire = (): void => this.#controller.abort(new QuestionFailed(reason));
-      if (leftMs > 0) this.#timer = setTimeout(expire, leftMs);
-      else expire();
-    }
+  /** Throws if the time is up. */
+  check(): void {
+    if (this.#usedMs() >= this.#lengthMs) this.#expire();
     this.signal.throwIfAborted();
   }
 
-  /** Extends the deadline by the time for which the job is postponed. */
-  defer(waitMs: number): void {
-    const end = this.#end();
-    if (end !== undefined) this.#journal.write("deadline", end + waitMs);
+  /** Runs the clock during `request`. */
+  async during<Value>(request: () => Promise<Value>): Promise<Value> {
+    const [usedMs, startedAt] = [this.#usedMs(), Date.now()];
+    const timer = setTimeout(() => this.#expire(), this.#lengthMs - usedMs);
+    try {
+      return await request();
+    } finally {
+      clearTimeout(timer);
+      this.#journal.write(USED, usedMs + Date.now() - startedAt);
+    }
   }
 
-  clear(): void {
-    if (this.#timer !== undefined) clearTimeout(this.#timer);
+  #usedMs(): number {
+    return this.#journal.read<number>(USED) ?? 0;
   }
 
-  #end(): number | undefined {
-    return this.#journal.read<number>("deadline");
+  #expire(): void {
+    const reason = `The model did not answer within its deadline of ${Math.ceil(this.#lengthMs / 1000)} seconds.`;
+    this.#controller.abort(new QuestionFailed(reason));
   }
 }

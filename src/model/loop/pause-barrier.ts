@@ -1,9 +1,9 @@
-import { Postponed } from "../../ports/store.ts";
+import type { Postponed } from "../../ports/store.ts";
 
 /** Delays postponing the job until every question has finished or paused, so that no paid call is cut off. */
 export class PauseBarrier {
   #working = 0;
-  #requested: { reason: string; waitMs: number } | null = null;
+  #requested: Postponed | null = null;
   #stopped: ((postponed: Postponed) => void)[] = [];
 
   get isRequested(): boolean {
@@ -20,8 +20,9 @@ export class PauseBarrier {
     }
   }
 
-  request(reason: string, waitMs: number): void {
-    this.#requested = { reason, waitMs: Math.max(waitMs, this.#requested?.waitMs ?? 0) };
+  /** Of several requests, the longest wait is kept. */
+  request(postponed: Postponed): void {
+    if (postponed.waitMs >= (this.#requested?.waitMs ?? 0)) this.#requested = postponed;
   }
 
   /** A question calls this in place of its next request. Once all have paused, it resolves with the error to throw. */
@@ -34,7 +35,7 @@ export class PauseBarrier {
 
   #beginIfAllStopped(): void {
     if (!this.#requested || this.#stopped.length < this.#working) return;
-    const postponed = new Postponed(this.#requested.reason, this.#requested.waitMs);
+    const postponed = this.#requested;
     this.#requested = null;
     for (const resolve of this.#stopped.splice(0)) resolve(postponed);
   }

@@ -1,7 +1,7 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import type { LimitFunction } from "p-limit";
 import type { Network } from "../../ports/platform.ts";
-import type { Budget, ReservationRequest } from "../budget/budget.ts";
+import type { Budget, Claim } from "../budget/budget.ts";
 import type { Price } from "../budget/prices.ts";
 import type { Prefix } from "../messages/prefix.ts";
 import type { Transcript } from "../messages/transcript.ts";
@@ -9,12 +9,12 @@ import type { Endpoint } from "../providers/endpoint.ts";
 import type { ModelFailure } from "../providers/failure.ts";
 import type { Deadline } from "./deadline.ts";
 import type { Journal } from "./journal.ts";
+import type { Pacer } from "./pacer.ts";
 import type { PauseBarrier } from "./pause-barrier.ts";
 
 export interface Timing {
   /** The first request with a prefix writes it to the cache. Other requests wait this long for its first token. */
   cacheWaitMs: number;
-  /** How long a request may go without a byte. The API pings at least every 30 seconds. */
   silenceMs: number;
 }
 
@@ -25,6 +25,10 @@ export interface Connection {
   budget: Budget;
   timing: Timing;
   barrier: PauseBarrier;
+  /** Only a server has one. It can also store a job and take it up again, so it waits out a long outage. */
+  pacer: Pacer | null;
+  /** Counts the postponements since a call last finished. */
+  outages: Journal;
   /** Limits concurrent large uploads, because each holds a copy of its prefix in memory. */
   uploads: LimitFunction;
   /** Failures that would recur, such as a refused key. Later requests fail without being sent. */
@@ -32,7 +36,8 @@ export interface Connection {
 }
 
 /** What the requests of one question share. */
-export interface QuestionState extends Pick<ReservationRequest, "pool" | "ticket"> {
+export interface QuestionState {
+  claim: Claim;
   prefix: Prefix;
   transcript: Transcript;
   price: Price;

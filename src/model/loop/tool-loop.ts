@@ -14,6 +14,8 @@ import type { Connection, QuestionState } from "./state.ts";
 
 /** How many times one question is retried after an unusable reply. */
 const MAX_UNUSABLE_REPLIES = 2;
+/** Thinking counts toward `max_tokens`, and the highest efforts need this much. */
+const LEAST_TOKENS: Partial<Record<Question<unknown>["effort"], number>> = { xhigh: 64_000, max: 64_000 };
 
 /** The model's raw JSON, because the value that a schema parses from it may not be storable as a checkpoint. */
 export interface RawReplies {
@@ -46,19 +48,27 @@ async function* runToolLoop<Reply>(
   state: QuestionState,
   question: Question<Reply>,
 ): AsyncGenerator<unknown> {
-  const { journal, transcript, deadline } = state;
-  const { outputTokens } = capabilitiesOf(question.model);
-  const jsonByPrompt = connection.endpoint.jsonByPrompt ?? false;
+  const { journal, transcript, deadline, claim } = state;
+  const { outputTokens, effort } = capabilitiesOf(question.model);
   const hasTools = question.tools.length > 0;
-  let maxTokens = Math.min(question.maxTokens, outputTokens);
+  let maxTokens = Math.min(Math.max(question.maxTokens, (effort && LEAST_TOKENS[question.effort]) || 0), outputTokens);
   let [turnsLeft, retriesLeft, askedAgain] = [question.maxTurns, MAX_UNUSABLE_REPLIES, false];
   for (let index = 0; ; index++) {
-    const isLast = !hasTools || turnsLeft <= 1;
     const entry = `turn-${index}`;
+    const saved = journal.read<Turn>(entry);
+    if (!saved) await connection.budget.begin(claim, deadline.hasStarted, deadline.signal);
+    if (hasTools && turnsLeft > 1) {
+      // The choice is stored, because a later attempt must build the same conversation.
+      if (!saved && connection.budget.mustAnswer(claim, index === 0)) journal.write(`must-answer-${index}`, true);
+      if (journal.read(`must-answer-${index}`)) {
+        turnsLeft = 1;
+        transcript.askForAnswer();
+      }
+    }
+    const isLast = !hasTools || turnsLeft <= 1;
     const turn =
-      journal.read<Turn>(entry) ??
-      (await callModel(connection, { ...state, entry, request: transcript.request(maxTokens, isLast) }));
-    const parsed = parseTurn(turn, question.schema, { toolsAllowed: !isLast, jsonByPrompt });
+      saved ?? (await callModel(connection, { ...state, entry, request: transcript.request(maxTokens, isLast) }));
+    const parsed = parseTurn(turn, question.schema, !isLast);
     if (parsed.kind === "refusal") throw new Refused(question.model, parsed.category);
     if (parsed.kind === "unusable") {
       if (!parsed.retry || retriesLeft-- === 0) throw new QuestionFailed(parsed.reason);
@@ -79,7 +89,8 @@ async function* runToolLoop<Reply>(
       if (!response) return;
       [turnsLeft, askedAgain] = [question.maxTurns, true];
     }
-    transcript.append(turn, response, parsed.kind === "tools" && turnsLeft <= 1);
+    transcript.append(turn, response);
+    if (parsed.kind === "tools" && turnsLeft <= 1) transcript.askForAnswer();
   }
 }
 

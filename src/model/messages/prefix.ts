@@ -1,5 +1,6 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import jsonByPromptText from "../../../prompts/model/json-by-prompt.md";
+import { abortable } from "../../ports/abortable.ts";
 import type { Question } from "../../ports/model.ts";
 import { sha256 } from "../../text/hash.ts";
 import { byteLength, wellFormed } from "../../text/strings.ts";
@@ -9,7 +10,7 @@ import { replyWireSchema, toolWireSchema } from "./wire-schema.ts";
 /** What the API itself adds to a prompt to explain tools and the output format. */
 const FRAMING_TOKENS = 2000;
 /** Real text averages fewer bytes per token. A server's count that implies more is ignored. */
-const MAX_BYTES_PER_TOKEN = 10;
+export const MAX_BYTES_PER_TOKEN = 10;
 
 /** Takes the place of the shared blocks while a request passes through the SDK, which would keep a copy per call. */
 const PLACEHOLDER = { type: "text", text: "", citations: null } as const;
@@ -29,7 +30,9 @@ export class Prefix {
   readonly #settingsJson: string;
   readonly #sharedJson: string;
   #tokens: number;
-  #warm: Promise<void> | null = null;
+  #isCached = false;
+  /** Resolves when the request that is writing the cache has done so, or has failed. */
+  #writing: Promise<void> | null = null;
 
   constructor(settings: RequestSettings, shared: string[]) {
     const blocks = shared.filter((text) => text.trim()).map(textBlock);
@@ -47,6 +50,10 @@ export class Prefix {
   /** An upper bound. */
   get tokens(): number {
     return this.#tokens;
+  }
+
+  get isCached(): boolean {
+    return this.#isCached;
   }
 
   matches(settings: RequestSettings, shared: string[]): boolean {
@@ -69,22 +76,32 @@ export class Prefix {
   }
 
   /**
-   * The first caller continues at once and gets a release function. Later callers wait for that release, so that their
-   * requests read the cache entry that the first one wrote.
+   * The first caller continues at once. The others wait until it calls `open`, so that their requests read the cache
+   * entry that it wrote. If it calls `leave` first, the next caller takes its place.
    */
-  async enter(): Promise<() => void> {
-    let open = (): void => {};
-    if (this.#warm) await this.#warm;
-    else {
-      this.#warm = new Promise((resolve) => {
-        open = resolve;
+  async enter(signal: AbortSignal): Promise<{ open(): void; leave(): void }> {
+    while (this.#writing) await abortable(this.#writing, signal);
+    let leave = (): void => {};
+    if (!this.#isCached) {
+      this.#writing = new Promise((resolve) => {
+        leave = () => {
+          leave = () => {};
+          this.#writing = null;
+          resolve();
+        };
       });
     }
-    return open;
+    const open = (): void => {
+      this.#isCached = true;
+      leave();
+    };
+    return { open, leave: () => leave() };
   }
 }
 
-export function settingsOf(question: Question<unknown>, jsonByPrompt: boolean): RequestSettings {
+export type PrefixSource = Pick<Question<unknown>, "model" | "effort" | "system" | "shared" | "schema" | "tools">;
+
+export function settingsOf(question: PrefixSource, jsonByPrompt: boolean): RequestSettings {
   const { model, effort } = question;
   const schema = replyWireSchema(question.schema);
   const instructions = [question.system, jsonByPrompt ? `${jsonByPromptText}${JSON.stringify(schema)}` : ""];

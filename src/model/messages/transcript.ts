@@ -1,11 +1,15 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import lastTurnText from "../../../prompts/model/last-turn.md";
 import { byteLength } from "../../text/strings.ts";
-import { BREAKPOINT, type Prefix, textBlock } from "./prefix.ts";
+import { totalInput } from "../budget/prices.ts";
+import { capabilitiesOf } from "../providers/capabilities.ts";
+import { BREAKPOINT, MAX_BYTES_PER_TOKEN, type Prefix, textBlock } from "./prefix.ts";
 import type { Turn } from "./turn.ts";
 
-/** Covers the wording that the API changes with `tool_choice`. */
+/** Covers the request for an answer, and the wording that the API changes with `tool_choice`. */
 const MARGIN_TOKENS = 500;
+/** The usual density of code and prose. */
+const BYTES_PER_TOKEN = 2.5;
 
 type Blocks = Anthropic.ContentBlockParam[];
 
@@ -14,25 +18,48 @@ export class Transcript {
   readonly #prefix: Prefix;
   readonly #messages: { role: "user" | "assistant"; content: Blocks }[];
   #ownTokens: number;
+  /** Added since the last request. */
+  #newTokens: number;
+  /** The API's count of the last request, plus a bound on what was added since. */
+  #countedTokens = Infinity;
 
   constructor(prefix: Prefix, role: string, task: string) {
     const opening = textBlock(`Reviewer: ${role}\n\n${task}`);
     this.#prefix = prefix;
     this.#messages = [{ role: "user", content: [...prefix.placeholder, opening] }];
     this.#ownTokens = byteLength(opening.text) + MARGIN_TOKENS;
+    this.#newTokens = byteLength(opening.text) / BYTES_PER_TOKEN;
   }
 
-  /** An upper bound on the next request's input. */
+  /** An upper bound on the next request's input. Input longer than the context window is refused at no cost. */
   get tokens(): number {
-    return this.#prefix.tokens + this.#ownTokens;
+    const { contextTokens } = capabilitiesOf(this.#prefix.settings.model);
+    return Math.min(this.#prefix.tokens + this.#ownTokens, this.#countedTokens, contextTokens);
   }
 
-  append(turn: Turn, response: Blocks, nextIsLast: boolean): void {
+  /** An estimate of the input that the request will not find in the cache. Only that counts toward a rate limit. */
+  uncachedTokens({ tool_choice }: Anthropic.MessageStreamParams): number {
+    // A change of `tool_choice` invalidates the cached messages.
+    const isCached = this.#prefix.isCached && !tool_choice;
+    return Math.ceil(isCached ? this.#newTokens : (this.#prefix.bytes + this.#ownTokens) / BYTES_PER_TOKEN);
+  }
+
+  append(turn: Turn, response: Blocks): void {
     const reply = turn.content.filter((block) => block.type !== "text" || block.text.trim());
-    const content = nextIsLast ? [...response, textBlock(lastTurnText)] : response;
-    this.#messages.push({ role: "assistant", content: reply }, { role: "user", content });
+    this.#messages.push({ role: "assistant", content: reply }, { role: "user", content: [...response] });
     // Output tokens are added because thinking is billed again as input, even where its block hides the text.
-    this.#ownTokens += byteLength(JSON.stringify([reply, content])) + turn.tokens.outputTokens;
+    const added = byteLength(JSON.stringify([reply, response])) + turn.tokens.outputTokens;
+    const counted = totalInput(turn.tokens);
+    const isPlausible = counted >= (this.#prefix.bytes + this.#ownTokens) / MAX_BYTES_PER_TOKEN;
+    this.#countedTokens = isPlausible ? counted + added + MARGIN_TOKENS : Infinity;
+    this.#ownTokens += added;
+    this.#newTokens = byteLength(JSON.stringify(response)) / BYTES_PER_TOKEN + turn.tokens.outputTokens;
+  }
+
+  /** Tells the model that the next turn is its last. */
+  askForAnswer(): void {
+    // The task stays the last block of the first message.
+    if (this.#messages.length > 1) this.#messages.at(-1)?.content.push(textBlock(lastTurnText));
   }
 
   request(maxTokens: number, isLast: boolean): Anthropic.MessageStreamParams {

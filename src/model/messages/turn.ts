@@ -1,6 +1,7 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import type * as z from "zod";
 import type { Tokens } from "../budget/prices.ts";
+import { lastJsonValue } from "./json-in-text.ts";
 
 export type ParsedTurn<Reply> =
   | { kind: "reply"; reply: Reply; json: unknown }
@@ -18,20 +19,14 @@ export interface Turn {
 }
 
 /** Classifies a finished turn by its stop reason. */
-export function parseTurn<Reply>(
-  turn: Turn,
-  schema: z.ZodType<Reply>,
-  { toolsAllowed, jsonByPrompt }: { toolsAllowed: boolean; jsonByPrompt: boolean },
-): ParsedTurn<Reply> {
+export function parseTurn<Reply>(turn: Turn, schema: z.ZodType<Reply>, toolsAllowed: boolean): ParsedTurn<Reply> {
   const calls = turn.content.filter((block) => block.type === "tool_use");
   switch (turn.stopReason) {
+    // Some gateways end a tool call with `end_turn`.
     case "end_turn":
-      return calls.length > 0
-        ? unusable("The model ended its turn inside a tool call.")
-        : parse(turn, schema, jsonByPrompt);
     case "tool_use":
-      if (toolsAllowed && calls.length > 0) return { kind: "tools", calls };
-      return unusable("The model kept calling tools instead of answering.");
+      if (calls.length === 0) return parse(turn, schema);
+      return toolsAllowed ? { kind: "tools", calls } : unusable("The model kept calling tools instead of answering.");
     case "max_tokens":
       return unusable("The model's reply was cut off at its length limit (max_tokens). Review fewer files at once.");
     case "refusal":
@@ -46,14 +41,10 @@ export function parseTurn<Reply>(
   }
 }
 
-function parse<Reply>(turn: Turn, schema: z.ZodType<Reply>, jsonByPrompt: boolean): ParsedTurn<Reply> {
+function parse<Reply>(turn: Turn, schema: z.ZodType<Reply>): ParsedTurn<Reply> {
   const text = turn.content.filter((block) => block.type === "text").findLast((block) => block.text.trim())?.text ?? "";
-  let json: unknown;
-  try {
-    json = JSON.parse(jsonByPrompt ? text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1) : text);
-  } catch {
-    return unusable("The model's reply was invalid: it was not JSON.");
-  }
+  const json = lastJsonValue(text);
+  if (json === undefined) return unusable("The model's reply was invalid: it was not JSON.");
   const parsed = schema.safeParse(json);
   if (parsed.success) return { kind: "reply", reply: parsed.data, json };
   const place = parsed.error.issues[0]?.path.join(".") || "its top level";

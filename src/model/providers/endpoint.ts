@@ -1,6 +1,9 @@
 import Anthropic from "@anthropic-ai/sdk";
 import type { Network } from "../../ports/platform.ts";
 
+/** How long a request may go without a byte. The API may take 180 seconds to compile a schema. */
+export const SILENCE_MS = 200_000;
+
 /** A server that speaks the Messages API. */
 export interface Endpoint {
   apiKey: string;

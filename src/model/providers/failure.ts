@@ -1,8 +1,10 @@
-import { APIConnectionError, APIError } from "@anthropic-ai/sdk";
+import { APIConnectionError, APIConnectionTimeoutError, APIError } from "@anthropic-ai/sdk";
 import { retryAfter } from "../../ports/headers.ts";
 import { baseUrlOf, type Endpoint } from "./endpoint.ts";
 
 const MAX_DETAIL_LENGTH = 300;
+const OUTAGE_EVENTS = ["overloaded_error", "api_error", "rate_limit_error"];
+const SPEND_LIMITS = ["enforced_spend_limit_reached", "contract_spend_limit_reached"];
 const NEVER_CONNECTED = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ERR_INVALID_URL|CERT|DNS lookup failed|Invalid URL/;
 
 /** Why a request gave no reply. */
@@ -14,8 +16,8 @@ export interface ModelFailure {
    * to this endpoint.
    */
   affects: "nothing" | "request" | "model" | "endpoint";
-  /** False when it is certain that nothing was billed. */
-  mayBeBilled: boolean;
+  /** The API is overloaded, unavailable or limiting requests, so it is worth waiting for. */
+  isOutage: boolean;
   retryAfterMs: number | null;
 }
 
@@ -26,14 +28,22 @@ export function failureOf(error: unknown, endpoint: Endpoint, model: string): Mo
   const detail = safeDetail(apiMessage ?? causes.at(-1)?.message ?? String(error), endpoint);
   if (error instanceof APIError && error.status !== undefined) {
     const [affects, problem] = explainStatus(error, endpoint.keyVariable, model, detail);
-    return { reason: `${server} ${problem}`, affects, mayBeBilled: false, retryAfterMs: retryAfter(error.headers) };
+    const isOutage = affects === "nothing";
+    return { reason: `${server} ${problem}`, affects, isOutage, retryAfterMs: retryAfter(error.headers) };
   }
   const neverConnected = causes.some((cause) => NEVER_CONNECTED.test(`${Reflect.get(cause, "code")} ${cause.message}`));
   const reason =
     neverConnected || error instanceof APIConnectionError
       ? `${server} did not answer, or stopped (${detail}). Check its URL and that it can be reached.`
       : `${server} broke off its reply (${detail}). Try again later.`;
-  return { reason, affects: "nothing", mayBeBilled: !neverConnected, retryAfterMs: null };
+  // A wrong URL stays wrong, and a stream that is cut or silent may be billed each time.
+  const isOutage = error instanceof APIError && OUTAGE_EVENTS.includes(error.type ?? "");
+  return {
+    reason,
+    affects: "nothing",
+    isOutage: isOutage || (!neverConnected && isDropped(error)),
+    retryAfterMs: null,
+  };
 }
 
 function explainStatus(error: APIError, key: string, model: string, detail: string): [ModelFailure["affects"], string] {
@@ -41,13 +51,19 @@ function explainStatus(error: APIError, key: string, model: string, detail: stri
   const seen = `(${status}: ${detail})`;
   if (status === 401) return ["endpoint", `refused the key ${seen}. Set ${key} to a valid API key.`];
   if (status === 402) return ["endpoint", `reports a billing problem ${seen}. Add credit to the account of ${key}.`];
-  if (error.errorCode === "enforced_spend_limit_reached") {
+  if (SPEND_LIMITS.includes(error.errorCode ?? "")) {
     return [
       "endpoint",
       `says that the account of ${key} has reached its spend limit. Raise it, or wait for next month.`,
     ];
   }
-  if (status === 403) return ["model", `denied access ${seen}. Check that ${key} may use ${model}.`];
+  if (status === 400 && /workspace[-_ ]id/i.test(detail)) {
+    return ["endpoint", `needs a workspace for this key ${seen}. Set ANTHROPIC_WORKSPACE_ID to the workspace's id.`];
+  }
+  if (status === 403) {
+    const region = "If it may, the request came from a region that is not served: set LOCATION_HINT on the Worker.";
+    return ["model", `denied access ${seen}. Check that ${key} may use ${model}. ${region}`];
+  }
   if (status === 404) {
     return ["model", `does not know the model ${model} ${seen}. Correct the model in the settings, or the base URL.`];
   }
@@ -56,6 +72,10 @@ function explainStatus(error: APIError, key: string, model: string, detail: stri
   if (status === 429) return ["nothing", `is limiting requests ${seen}. Try again later, or raise the rate limit.`];
   if (status >= 500 || status === 408 || status === 409) return ["nothing", `is unavailable ${seen}. Try again later.`];
   return ["request", `refused the request ${seen}.`];
+}
+
+function isDropped(error: unknown): boolean {
+  return error instanceof APIConnectionError && !(error instanceof APIConnectionTimeoutError);
 }
 
 function causesOf(error: unknown): Error[] {

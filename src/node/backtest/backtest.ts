@@ -2,7 +2,7 @@ import type { Git } from "../../../platforms/git/git.ts";
 import type { Finding } from "../../domain/finding.ts";
 import { isOpen, needsFix } from "../../domain/lifecycle.ts";
 import type { Result } from "../../domain/result.ts";
-import { totalSpent } from "../../model/budget/budget.ts";
+import { totalSpent } from "../../model/budget/spending.ts";
 import type { Checkpoints } from "../../ports/store.ts";
 import { type Allowance, reviewAllowance } from "../../review/input/jury.ts";
 import { redact } from "../../secrets/redact.ts";

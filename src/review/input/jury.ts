@@ -5,6 +5,7 @@ import { createClaude } from "../../model/claude.ts";
 import type { Endpoint } from "../../model/providers/endpoint.ts";
 import type { Model } from "../../ports/model.ts";
 import type { Network } from "../../ports/platform.ts";
+import type { Cap, Quota } from "../../ports/quota.ts";
 import type { Checkpoints } from "../../ports/store.ts";
 import { hideKnown } from "../../secrets/redact.ts";
 
@@ -16,9 +17,9 @@ export interface Jury {
 }
 
 /** What one job may spend, and what to say when that is not enough. */
-export interface Allowance {
-  usd: number;
-  exhausted: string;
+export interface Allowance extends Cap {
+  /** Set when the job shares the day's money and the rate limit with others. */
+  quota?: Quota;
 }
 
 export function createJury(
@@ -28,11 +29,11 @@ export function createJury(
   network: Network,
 ): Jury {
   const { endpoint, secondOpinion, prices, secrets } = deployment;
-  const budget = new Budget(allowance.usd, checkpoints, allowance.exhausted);
-  const connect = (to: Endpoint): Model =>
-    hidingSecrets(createClaude({ endpoint: to, prices, budget, checkpoints, network }), secrets);
+  const budget = new Budget(allowance, checkpoints, allowance.quota);
+  const connect = (to: Endpoint, quota?: Quota): Model =>
+    hidingSecrets(createClaude({ endpoint: to, prices, budget, checkpoints, network, quota }), secrets);
   return {
-    model: typeof endpoint === "string" ? unavailableModel(endpoint) : connect(endpoint),
+    model: typeof endpoint === "string" ? unavailableModel(endpoint) : connect(endpoint, allowance.quota),
     secondOpinion: secondOpinion && { model: connect(secondOpinion.endpoint), name: secondOpinion.model },
     usage: () => budget.usage(),
   };

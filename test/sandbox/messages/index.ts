@@ -3,6 +3,7 @@ import { http, type RequestHandler } from "msw";
 import { PromptCache } from "./cache.ts";
 import { type BilledUsage, MODELS } from "./models.ts";
 import { blocksOf, positionsOf, signatureAfter, textOf } from "./prompt.ts";
+import { RateLimit } from "./rate-limit.ts";
 import { messageFor, pause, streamOf } from "./reply.ts";
 import { conversationProblem, parameterProblem } from "./request-rules.ts";
 
@@ -47,10 +48,29 @@ export interface FakeMessages {
   variables: { ANTHROPIC_API_KEY: string; ANTHROPIC_BASE_URL: string };
   respond: Responder;
   latency: Latency;
+  /** If set, the key is not scoped to a workspace, and requests must name this one. */
+  workspaceId?: string;
+  inputTokensPerMinute: number;
+  /** How many requests that limit refused. */
+  throttled: number;
+  /** The wait before the first reply with a schema. */
+  compileMs: number;
+  /** What some gateways do: end a tool call with `end_turn`, fence the JSON, or send no `message_stop`. */
+  gateway: ("end_turn" | "fence" | "no message_stop")[];
   /** Those that reached `respond`. */
   requests: ModelRequest[];
   /** The message of each 400 that a request earned. */
   violations: string[];
+}
+
+/** What the service remembers from one request to the next. */
+interface Memory {
+  cache: PromptCache;
+  rateLimit: RateLimit;
+  /** When each schema is ready. */
+  compiled: Map<string, number>;
+  /** A model refuses the same prompt again. */
+  refused: Set<string>;
 }
 
 const MAX_REQUEST_BYTES = 32 * 1024 * 1024;
@@ -70,19 +90,28 @@ export function createFakeMessages(
   options: { url?: string; apiKey?: string; respond?: Responder; latency?: Latency } = {},
 ): FakeMessages {
   const url = (options.url ?? "https://anthropic.test").replace(/\/$/, "");
-  const cache = new PromptCache();
+  const memory: Memory = {
+    cache: new PromptCache(),
+    rateLimit: new RateLimit(),
+    compiled: new Map(),
+    refused: new Set(),
+  };
   const fake: FakeMessages = {
-    handlers: [http.all(`${url}/*`, ({ request }) => serve(fake, cache, request))],
+    handlers: [http.all(`${url}/*`, ({ request }) => serve(fake, memory, request))],
     variables: { ANTHROPIC_API_KEY: options.apiKey ?? "sandbox-model-key", ANTHROPIC_BASE_URL: url },
     respond: options.respond ?? (({ body }) => ({ json: emptiest(body.output_config?.format?.schema ?? {}) })),
     latency: options.latency ?? { firstTokenMs: 0, totalMs: 0 },
+    inputTokensPerMinute: Infinity,
+    throttled: 0,
+    compileMs: 0,
+    gateway: [],
     requests: [],
     violations: [],
   };
   return fake;
 }
 
-async function serve(fake: FakeMessages, cache: PromptCache, incoming: Request): Promise<Response> {
+async function serve(fake: FakeMessages, memory: Memory, incoming: Request): Promise<Response> {
   const { headers, method, url } = incoming;
   const violation = (message: string) => {
     fake.violations.push(message);
@@ -93,6 +122,9 @@ async function serve(fake: FakeMessages, cache: PromptCache, incoming: Request):
   }
   const key = headers.get("authorization")?.replace(/^Bearer /, "") ?? headers.get("x-api-key");
   if (key !== fake.variables.ANTHROPIC_API_KEY) return failure({ status: 401 }, "invalid API key");
+  if (fake.workspaceId && headers.get("anthropic-workspace-id") !== fake.workspaceId) {
+    return failure({ status: 400 }, "anthropic-workspace-id is required for this key");
+  }
   if (!headers.has("anthropic-version")) return violation("the anthropic-version header is required");
   const bytes = Buffer.from(await incoming.arrayBuffer());
   if (bytes.length > MAX_REQUEST_BYTES) return failure({ status: 413 }, "The request is too large");
@@ -103,34 +135,51 @@ async function serve(fake: FakeMessages, cache: PromptCache, incoming: Request):
   if (wrongParameter) return violation(wrongParameter);
   const positions = positionsOf(body);
   const wrongMessage = conversationProblem(body, positions);
-  return wrongMessage ? violation(wrongMessage) : generate(fake, cache, body, positions, incoming.signal);
+  return wrongMessage ? violation(wrongMessage) : generate(fake, memory, body, positions, incoming.signal);
 }
 
-async function generate(fake: FakeMessages, cache: PromptCache, body, positions, signal: AbortSignal) {
+async function generate(fake: FakeMessages, memory: Memory, body, positions, signal: AbortSignal) {
+  const { usage, publish } = memory.cache.bill(body, positions);
+  const counted = usage.input_tokens + usage.cache_creation_input_tokens;
+  const limits = memory.rateLimit.take(body.model, counted, fake.inputTokensPerMinute);
+  if (limits["retry-after"]) {
+    fake.throttled++;
+    return failure({ status: 429, headers: limits }, "This request would exceed the limit on input tokens per minute");
+  }
   const request = describe(body);
   const serial = fake.requests.push(request);
-  const { usage, publish } = cache.bill(body, positions);
   const { latency } = fake;
   const markAborted = () => {
     request.aborted = !request.finished;
   };
   signal.addEventListener("abort", markAborted, { once: true });
-  const scripted = await fake.respond(request);
+  const prompt = `${body.model} ${positions.at(-1).hash}`;
+  const scripted = memory.refused.has(prompt) ? { text: "", stopReason: "refusal" } : await fake.respond(request);
+  if ("stopReason" in scripted && scripted.stopReason === "refusal") memory.refused.add(prompt);
   if ("status" in scripted) return failure(scripted, "The sandbox was told to fail");
   request.usage = usage;
-  await pause(latency.firstTokenMs, signal);
+  await pause(compileWait(fake, memory, body) + latency.firstTokenMs, signal);
   if (signal.aborted) {
     markAborted();
     return Response.error();
   }
   publish();
-  const message = messageFor(scripted, request, signatureAfter(positions), serial);
+  const message = messageFor(scripted, request, signatureAfter(positions), serial, fake.gateway);
   if (!body.stream) {
     Object.assign(request, { usage: message.usage, finished: true });
     return Response.json(message);
   }
-  const stream = streamOf(message, "fault" in scripted ? scripted.fault : undefined, request, latency, signal);
-  return new Response(stream, { headers: { "content-type": "text/event-stream", "request-id": `req_${serial}` } });
+  const stream = streamOf(message, "fault" in scripted ? scripted.fault : undefined, request, fake, signal);
+  return new Response(stream, {
+    headers: { ...limits, "content-type": "text/event-stream", "request-id": `req_${serial}` },
+  });
+}
+
+function compileWait({ compileMs }: FakeMessages, { compiled }: Memory, { output_config }): number {
+  if (compileMs === 0 || !output_config?.format) return 0;
+  const schema = JSON.stringify(output_config.format);
+  if (!compiled.has(schema)) compiled.set(schema, Date.now() + compileMs);
+  return Math.max(0, compiled.get(schema) - Date.now());
 }
 
 function describe(body): ModelRequest {

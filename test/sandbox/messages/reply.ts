@@ -1,15 +1,26 @@
-import { setTimeout as delay } from "node:timers/promises";
-import type { Latency, ModelRequest, Scripted } from "./index.ts";
+import type { FakeMessages, ModelRequest, Scripted } from "./index.ts";
 import { countTokens } from "./models.ts";
 
-const THINKING_TOKENS = 10;
+/** By effort. Thinking counts toward `max_tokens`. */
+const THINKING_TOKENS = { xhigh: 40_000, max: 40_000, other: 10 };
 
 /** The message that a script stands for, cut where `max_tokens` would cut it. */
-export function messageFor(scripted: Scripted, request: ModelRequest, signature: string, serial: number) {
-  const { model, max_tokens } = request.body;
+export function messageFor(
+  scripted: Scripted,
+  request: ModelRequest,
+  signature: string,
+  serial: number,
+  gateway: FakeMessages["gateway"],
+) {
+  const { model, max_tokens, output_config } = request.body;
+  const thinking = THINKING_TOKENS[output_config?.effort] ?? THINKING_TOKENS.other;
   let blocks = blocksFor(scripted, serial);
-  let stopReason = "tools" in scripted ? "tool_use" : ("text" in scripted && scripted.stopReason) || "end_turn";
-  let tokens = blocks.reduce((sum, block) => sum + countTokens(block.text ?? JSON.stringify(block)), THINKING_TOKENS);
+  if ("json" in scripted && gateway.includes("fence")) blocks[0].text = `\`\`\`json\n${blocks[0].text}\n\`\`\``;
+  let stopReason =
+    "tools" in scripted && !gateway.includes("end_turn")
+      ? "tool_use"
+      : ("text" in scripted && scripted.stopReason) || "end_turn";
+  let tokens = blocks.reduce((sum, block) => sum + countTokens(block.text ?? JSON.stringify(block)), thinking);
   if (tokens > max_tokens) {
     const share = max_tokens / tokens;
     blocks = blocks.flatMap(({ type, text }) => (text ? [{ type, text: text.slice(0, text.length * share) }] : []));
@@ -42,7 +53,7 @@ export function streamOf(
   message,
   fault: string | undefined,
   request: ModelRequest,
-  latency: Latency,
+  { latency, gateway }: FakeMessages,
   signal: AbortSignal,
 ) {
   const { content, stop_reason, stop_sequence, stop_details, usage } = message;
@@ -56,7 +67,7 @@ export function streamOf(
   const [firstToken, ...rest] = content.flatMap(eventsOf);
   const ending = [
     { type: "message_delta", delta: { stop_reason, stop_sequence, stop_details }, usage },
-    { type: "message_stop" },
+    ...(gateway.includes("no message_stop") ? [] : [{ type: "message_stop" }]),
   ];
   const overloaded = [{ type: "error", error: { type: "overloaded_error", message: "Overloaded" } }];
   const cancelled = new AbortController();
@@ -89,7 +100,17 @@ export function streamOf(
 
 /** Ends early, without an error, when the signal fires. */
 export async function pause(milliseconds: number, signal: AbortSignal): Promise<void> {
-  if (milliseconds > 0) await delay(milliseconds, undefined, { signal }).catch(() => {});
+  if (milliseconds <= 0 || signal.aborted) return;
+  // The global timer, which a simulated clock replaces.
+  await new Promise<void>((resolve) => {
+    const end = () => {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", end);
+      resolve();
+    };
+    const timer = setTimeout(end, milliseconds);
+    signal.addEventListener("abort", end);
+  });
 }
 
 function eventsOf(block, index: number) {
