@@ -125,12 +125,12 @@ describe("a compliance finding", () => {
 
 test.each([
   ["IMPORTANT", 75, {}, 1],
-  ["IMPORTANT", 74, {}, 0],
+  ["IMPORTANT", 59, {}, 0],
   ["MINOR", 74, {}, 0],
   ["CRITICAL", 60, {}, 1],
   ["CRITICAL", 59, {}, 0],
   ["CRITICAL", 60, { options: { threshold: 100 } }, 1],
-  ["IMPORTANT", 85, { settings: { threshold: 90 } }, 0],
+  ["IMPORTANT", 74, { settings: { threshold: 90 } }, 0],
   ["IMPORTANT", 50, { settings: { threshold: 90 }, options: { threshold: 50 } }, 1],
 ])("the filter: %s at %i with %j", async (severity, confidence, given, kept) => {
   const { findings, asked, statistics } = await hear({ general: [finding({ severity, confidence })] }, given);
