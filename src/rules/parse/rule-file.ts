@@ -14,9 +14,9 @@ export const MAX_RULE_LENGTH = 4000;
 const WHOLE_ITEM_LENGTH = 500;
 const CONTEXT_LENGTH = 120;
 const LEAD_IN = /[:：]([*_]{0,2})$/;
-/** Up to three capitalized words on a line of their own. */
+/** A short line in bold, or up to three capitalized words on a line of their own. */
 const TITLE =
-  /^(?!\W*(?:No|Never|Always|Avoid|Use|Prefer) )[*_]{0,2}\p{Lu}\p{L}*(?: (?:\p{Lu}\p{L}*|and|&)){0,2}[*_]{0,2}$/u;
+  /^(?!\W*(?:No|Never|Always|Avoid|Use|Prefer) )(?:\*\*[^*.!\n]{1,40}\*\*|\p{Lu}\p{L}*(?: (?:\p{Lu}\p{L}*|and|&)){0,2})$/u;
 const EXAMPLE_LABEL = /^\W{0,8}(good|bad|(in)?correct|wrong|right|example)s?( examples?)?\W{0,8}$/i;
 const SHORT_ORDER = /^(no|never|always|avoid|use|prefer) |[\u3040-\uD7AF]{6}/i;
 
