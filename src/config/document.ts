@@ -82,7 +82,7 @@ function tidy(text: string): string {
     .replace(/^(\n*)```\w*(\n[\s\S]*)\n```$/, "$1$2");
   const isJson = /^ *[{[]/.test(plain.split("\n").find((line) => !/^\s*(\/\/|$)/.test(line)) ?? "");
   // In a file indented with spaces, a tab counts as one level of that indentation.
-  const tab = /^ {1,8}(?=[\w"-])/m.exec(plain)?.[0] ?? "    ";
+  const tab = /^ {1,8}(?=[\w"-])/m.exec(plain)?.[0] ?? "  ";
   return (isJson ? plain.replace(/^[ \t]*\/\/.*/gm, "") : plain)
     .replace(/^[ \t]+/gm, (indent) => indent.replaceAll("\t", tab))
     .replace(/\n---$/, "");

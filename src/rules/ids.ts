@@ -6,7 +6,7 @@ import { byPriority } from "./room.ts";
 
 /** An id that lasts while other rules are added and moved, and while its own words are wrapped anew. */
 export function idFromText({ origin, tier }: Pick<Rule, "origin" | "tier">, ...parts: string[]): string {
-  return `${origin === "company" ? "company" : tier}-${shortId(parts.join("\0").replace(/\s+/g, " "))}`;
+  return `${origin === "company" ? "company" : tier}-${shortId(parts.join("\0").normalize().replace(/\s+/g, " "))}`;
 }
 
 /** Gives a new id to each rule whose id a rule of higher priority has, so a repository cannot take the company's. */

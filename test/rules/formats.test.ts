@@ -141,3 +141,10 @@ test.each([
 ])("what is lost is named: %#", async (repository, message) => {
   expect((await load(repository, ["a.py"])).messages).toEqual([expect.stringMatching(message)]);
 });
+
+test("tabs and decomposed letters change neither a rule nor its id", async () => {
+  const clean = "instructions:\n  - name: Größe\n    instructions: Runden ändert nichts.";
+  const ids = async (text) => (await load({ [DUO]: text }, ["a.py"])).written.map(({ id }) => id);
+  expect(await ids(clean)).toHaveLength(1);
+  expect(await ids(clean.replaceAll("  ", "\t").normalize("NFD"))).toEqual(await ids(clean));
+});
