@@ -6,9 +6,9 @@ import { splitLines } from "../../text/strings.ts";
 const until = (closer: string): string => String.raw`[\s\S]*?(?:${closer}|$(?![\s\S]))`;
 
 const C_COMMENTS = [String.raw`\/\/.*`, String.raw`\/\*${until(String.raw`\*\/`)}`];
-const QUOTED = [String.raw`"(?:\\.|[^"\\\n]){0,9999}"`, String.raw`'(?:\\.|[^'\\\n]){0,9999}'`];
+const QUOTED = [String.raw`(?<!\\)"(?:\\.|[^"\\\n]){0,9999}"`, String.raw`(?<!\\)'(?:\\.|[^'\\\n]){0,9999}'`];
 const TRIPLE_QUOTED = [`"""${until('"""')}`, `'''${until("'''")}`];
-const LONG_QUOTED = String.raw`"(?:\\[\s\S]|[^"\\]){0,99999}"`;
+const LONG_QUOTED = String.raw`(?<!\\)"(?:\\[\s\S]|[^"\\]){0,99999}"`;
 
 interface Syntax {
   extensions: RegExp;
