@@ -54,6 +54,7 @@ test.each([
   ["#### Scenario: Paid", "### Scenario: Paid", "2 Requirement has no scenario"],
   ["#### Scenario: Card", "", "7 Requirement has no scenario"],
   ["- WHEN due", "", "7 Requirement has no scenario"],
+  ["It SHALL pay.\n#### Scenario: Card\n- WHEN due", "", "7 Requirement has no scenario"],
   ["It SHALL pay.", "", "7 Requirement has no text"],
   ["Requirement: Pay", "Requirement: Refund", "7 Requirement is named twice"],
   ["Requirement: Bill", "Requirement: cheques", "16 Requirement is named twice"],

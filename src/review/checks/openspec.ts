@@ -23,6 +23,8 @@ const ARCHIVED = /(^|\/)openspec\/changes\/archive\//i;
 const DELTA_HEADING = /^(ADDED|MODIFIED|REMOVED|RENAMED) Requirements$/i;
 const DELTA_HEADINGS =
   "`## ADDED Requirements`, `## MODIFIED Requirements`, `## REMOVED Requirements` or `## RENAMED Requirements`";
+const NO_TEXT = "Requirement has no text";
+const NO_SCENARIO = "Requirement has no scenario";
 const LISTED_REQUIREMENT = /^[-*+]\s*`?###\s*Requirement:./;
 const RENAME = /^(?:[-*+]\s*)?(FROM|TO):\s*`?###\s*Requirement:./;
 
@@ -48,9 +50,9 @@ export function livingSpecOf(path: string): string | undefined {
 export function checkOpenSpecForm(path: string, text: string, livingText = ""): FormProblem[] {
   if (!isOpenSpecFile(path)) return [];
   const rows = rowsOf(text);
-  if (LIVING_SPEC.test(path)) return checkLiving(rows).sort(byLine);
+  if (LIVING_SPEC.test(path)) return inOrder(checkLiving(rows));
   if (DELTA_SPEC.test(path) && !/\/changes\/[^/]+\/specs\/spec\.md$/i.test(path)) {
-    return checkDelta(rows, rowsOf(livingText)).sort(byLine);
+    return inOrder(checkDelta(rows, rowsOf(livingText)));
   }
   if (!DELTA_SPEC.test(path) && !rows.some(isDeltaHeading)) return [];
   const problem = "OpenSpec ignores this file when the change is archived.";
@@ -58,6 +60,21 @@ export function checkOpenSpecForm(path: string, text: string, livingText = ""): 
 }
 
 const TOP: Row = { line: 1, depth: 2, text: "", fenced: false };
+
+/** A requirement that lacks both its text and a scenario is one problem. */
+function inOrder(problems: FormProblem[]): FormProblem[] {
+  const linesOf = (wanted: string): Set<number> =>
+    new Set(problems.flatMap(({ title, line }) => (title === wanted ? line : [])));
+  const [noText, noScenario] = [linesOf(NO_TEXT), linesOf(NO_SCENARIO)];
+  return problems
+    .filter(({ title, line }) => title !== NO_TEXT || !noScenario.has(line))
+    .map((one) =>
+      one.title === NO_SCENARIO && noText.has(one.line)
+        ? { ...one, suggestion: `${one.suggestion} Above it, say what the system SHALL do.` }
+        : one,
+    )
+    .sort(byLine);
+}
 
 function checkLiving(rows: Row[]): FormProblem[] {
   const [purpose, main] = [/^Purpose$/i, /^Requirements$/i].map((title) => {
@@ -167,7 +184,7 @@ function checkHeading({ head, rows }: Section): FormProblem[] {
 function checkText({ head, rows }: Section): FormProblem[] {
   if (rows.find(({ fenced }) => !fenced)?.depth === 0) return [];
   const problem = `${quoted(head)} has only its heading, so nothing says what is required.`;
-  return [at(head, "Requirement has no text", problem, "Under the heading, say what the system SHALL do.")];
+  return [at(head, NO_TEXT, problem, "Under the heading, say what the system SHALL do.")];
 }
 
 /** A scenario's heading may be in any language, but it counts only with a body. */
@@ -181,7 +198,7 @@ function checkScenario({ head, rows }: Section, scenarios: Section[]): FormProbl
       ? `Write the scenario on line ${misshapen.line} as a \`#### Scenario:\` heading, with exactly four #.`
       : "Add a `#### Scenario:` with its WHEN and THEN.";
   const problem = `${quoted(head)} has no \`#### Scenario:\`${empty ? " with a body" : ""}, so nothing says how to tell that it is met.`;
-  return [at(head, "Requirement has no scenario", problem, suggestion)];
+  return [at(head, NO_SCENARIO, problem, suggestion)];
 }
 
 function checkKeptScenarios({ head, rows }: Section, current: Section | undefined): FormProblem[] {
