@@ -1,10 +1,16 @@
 import { parseDocument } from "yaml";
-import { needsFix } from "../domain/lifecycle.ts";
+import { contestOf, needsFix } from "../domain/lifecycle.ts";
 import type { Result } from "../domain/result.ts";
-import { openContext } from "../merge-request/context/context.ts";
+import { type MergeRequestContext, openContext } from "../merge-request/context/context.ts";
 import { currentResult, isReportCurrent } from "../merge-request/state/last-review.ts";
-import { readMarker } from "../merge-request/state/marker.ts";
-import { type MergeRequestRecord, nameOf, REPORT } from "../merge-request/state/record.ts";
+import {
+  type MergeRequestRecord,
+  type MergeRequestView,
+  nameOf,
+  REPORT,
+  readRecord,
+} from "../merge-request/state/record.ts";
+import { findReporter, reportAuthors } from "../merge-request/state/reporter.ts";
 import { withRetries } from "../node/retry.ts";
 import { type FixEntry, fixList, fixListSchema } from "../report/formats/fix-entries.ts";
 import { extractFixList, renderFixList } from "../report/markdown/fix-list.ts";
@@ -24,10 +30,12 @@ export async function printFixList(context: CommandContext, url: string | undefi
   const { platform, address } = locateMergeRequest(url, context);
   const services = servicesFor(context, platform, false);
   const tell = (notice: string): void => err.say(notice);
-  const { view } = await withRetries(shell.network, tell, () => openContext(services(), address));
+  const view = await withRetries(shell.network, tell, async () =>
+    asTheBot(await openContext(services(), address), tell),
+  );
   const result = currentResult(view);
   if (!result) {
-    tell(whyNoReview(view.record));
+    tell(whyNoReview(view));
     return EXIT.incomplete;
   }
   const list = postedList(view.record, result) ?? { section: renderFixList(result), entries: fixList(result) };
@@ -38,6 +46,17 @@ export async function printFixList(context: CommandContext, url: string | undefi
   return EXIT.ok;
 }
 
+/** The merge request as the bot reads it, also when the token is a developer's. */
+async function asTheBot(
+  { mergeRequest, view }: MergeRequestContext,
+  tell: (notice: string) => void,
+): Promise<MergeRequestView> {
+  const bot = view.record.comments.has(nameOf(REPORT)) ? null : await findReporter(mergeRequest, view);
+  if (!bot) return view;
+  tell(`The report is by ${bot.name}.`);
+  return { ...view, record: readRecord({ self: bot, threads: view.record.threads }, []) };
+}
+
 /** The report's own list, unless it is out of date. It has the texts that were dropped from a large review's marker. */
 function postedList({ comments, threads }: MergeRequestRecord, result: Result): List | null {
   const reportId = comments.get(nameOf(REPORT));
@@ -46,18 +65,18 @@ function postedList({ comments, threads }: MergeRequestRecord, result: Result): 
   const yaml = parseDocument(/^```yaml\n(.*)\n```$/ms.exec(section ?? "")?.[1] ?? "");
   const entries = yaml.errors.length === 0 ? fixListSchema.safeParse(yaml.toJS()).data : undefined;
   if (!section || !entries) return null;
-  const listed = new Set(entries.map(({ finding_id }) => finding_id));
-  const isUpToDate = result.findings.every((finding) => needsFix(finding) === listed.has(finding.id));
+  const listed = new Map(entries.map(({ finding_id, contested }) => [finding_id, contested !== undefined]));
+  const isUpToDate = result.findings.every(
+    (finding) => listed.get(finding.id) === (needsFix(finding) ? contestOf(finding) !== null : undefined),
+  );
   return isUpToDate ? { section, entries } : null;
 }
 
 /** Anyone can post a look-alike, and a coding agent would obey it, so another account's report is only pointed at. */
-function whyNoReview({ threads, comments }: MergeRequestRecord): string {
-  const reports = threads
-    .flatMap((thread) => thread.comments)
-    .filter(({ body }) => readMarker(body)?.kind === "report");
-  const author = comments.has(nameOf(REPORT)) ? undefined : reports.at(-1)?.author;
-  return author
-    ? `The report is by ${author.name}, not by this token's account. If that is your bot, set FORMER_BOT_IDS=${author.id}`
+function whyNoReview(view: MergeRequestView): string {
+  const authors = view.record.comments.has(nameOf(REPORT)) ? [] : reportAuthors(view);
+  const choices = authors.map(({ id, name }) => `FORMER_BOT_IDS=${id} for ${name}`).join(", or ");
+  return choices
+    ? `There is a report, but nothing proves which account is the bot's. If you know, set ${choices}`
     : "This merge request has no finished review. Comment /review on it, or wait for the one that is running.";
 }

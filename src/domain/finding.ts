@@ -95,6 +95,8 @@ export interface Finding {
   decision: Decision | null;
   /** The head at which it was found to be fixed, and the evidence. */
   fixed: { head: string; reason: string } | null;
+  /** A person's objection in its thread, which did not close it. */
+  contested?: { by: Person; reason: string };
   /** The address of its thread, while it has one. */
   thread: string | null;
 }

@@ -116,6 +116,17 @@ export function mustVerifyRepeat(known: Finding, report: Finding): boolean {
   return known.verification.outcome !== "mitigated" && isMoreSevere(report, known);
 }
 
+/** Who disagrees with a finding that still counts, and why. `by` is null when the host does not tell. */
+export function contestOf(finding: Finding): { by: Person | null; reason: string } | null {
+  const { decision, contested } = finding;
+  const status = statusOf(finding);
+  if (status !== "awaiting-member" || !decision) return (status !== "accepted" && contested) || null;
+  return {
+    by: decision.by,
+    reason: decision.reason || contested?.reason || `It was ${decision.kind} without a reason.`,
+  };
+}
+
 /** Whether its author's word is not enough to close it. */
 export function needsMemberToClose({ severity, rule }: Finding): boolean {
   return severity === "CRITICAL" || rule?.blocking === true;

@@ -89,6 +89,7 @@ export async function stage(host: HostUnderTest, options: StageOptions) {
           comments.filter(({ role, body }) => role === "bot" && /^<!-- mergejury:v1:(note|scan):/.test(body)),
         )
         .map(({ body }) => body.slice(body.indexOf("\n\n") + 2)),
+    own,
     reports: () => own("report").map(({ comments }) => comments[0].body),
     report: () => self.reports().at(-1) ?? "",
     threads: () => own("finding"),
@@ -106,6 +107,7 @@ export async function stage(host: HostUnderTest, options: StageOptions) {
 
 function usualAnswer({ role, task, text }: ModelRequest, script: { findings: unknown[]; fixed: string[] }): Scripted {
   if (role === "dedup") return { json: { groups: [] } };
+  if (role === "reply") return { json: { kind: "none" } };
   if (role === "answer") return { json: { answer: "Because the total is never checked." } };
   if (role === "verifier") {
     const isFixed = task.includes("`FIXED`") && script.fixed.some((title) => task.includes(title));

@@ -90,7 +90,13 @@ describe.each(HOSTS)("$name, in workerd", (host) => {
       if (role !== "verifier" || !task.includes(unguarded.title)) return undefined;
       if (turn === 0) return { tools: [{ name: "read_file", input: { path: "src/guard.js" } }] };
       const verdict = result.includes("item ?? { cents: 0 }") ? "FALSE_POSITIVE" : "CONFIRMED";
-      return { json: { reason: "The guard supplies an item.", verdict } };
+      return {
+        json: {
+          reason: "The guard supplies an item.",
+          verdict,
+          disproof: { path: "src/guard.js", quote: "item ?? { cents: 0 }" },
+        },
+      };
     };
     await on.say("author", "/review");
     expect(on.fixList()).toMatchObject([

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { decide } from "../../src/domain/verdict.ts";
+import { planReport } from "../../src/merge-request/publish/plan/report.ts";
 import { findingsToPublish } from "../../src/merge-request/publish/plan/review.ts";
 import { MAX_STATE_LENGTH, stateMarker } from "../../src/merge-request/state/compact.ts";
 import { knownFindings } from "../../src/merge-request/state/findings.ts";
@@ -10,7 +11,8 @@ import { NEW_STATE } from "../../src/merge-request/state/schemas.ts";
 import type { Description } from "../../src/ports/platform.ts";
 import { makeSafe } from "../../src/report/safe-text/exit.ts";
 import { shortId } from "../../src/text/hash.ts";
-import { HEAD, sampleFinding, samplePage, sampleResult } from "../report/sample.ts";
+import { BASE, HEAD, sampleFinding, samplePage, sampleResult } from "../report/sample.ts";
+import { stateSchema } from "./first-release.ts";
 import VERSION_1 from "./version-1.json";
 
 const RUNS = { seed: 20_263, numRuns: 200 };
@@ -131,3 +133,73 @@ test.each([
   const view = { record, description: { url: "https://git.test/1" } as Description, traits: samplePage().traits };
   expect(findingsToPublish(view, sampleResult({ findings: [] }))).toMatchObject([{ id: finding.id, fixed }]);
 });
+
+describe("a state that is too large for its marker", () => {
+  const noise = (seed: number, words = 60) =>
+    Array.from({ length: words }, (_, at) => shortId(`${seed} ${at}`)).join(" ");
+  const rule = { id: "PAY-1", tier: "project", text: "Cents", source: "R.md", line: 1, inRepository: true, paths: [] };
+  const findings = (amount: number, rest) =>
+    Array.from({ length: amount }, (_, at) =>
+      sampleFinding({
+        id: shortId(`${at}${rest.severity}`),
+        seenAt: HEAD,
+        problem: noise(at),
+        impact: noise(-at),
+        ...rest,
+      }),
+    );
+  const rules = (amount: number) =>
+    Array.from({ length: amount }, (_, at) => ({
+      ...rule,
+      id: shortId(`rule ${at}`),
+      text: noise(at, 20),
+      blocking: at === amount - 1,
+      fingerprint: shortId(`print ${at}`),
+      answer: "passed",
+      result: "passed",
+    }));
+  const stored = (overrides) => {
+    const review = sampleResult({ finished: { general: ["0a1b2c3d"] }, ...overrides });
+    const marker = stateMarker({ ...NEW_STATE, last: { job: "1", target: "main", review } }, []);
+    expect([marker.length <= MAX_STATE_LENGTH, stateSchema.safeParse(readMarker(marker).data()).error]).toEqual([
+      true,
+      undefined,
+    ]);
+    return recordOf([[marker]]).state;
+  };
+
+  test("keeps 40 findings, what a fixed one needs to come back, and a breach of a blocking rule", () => {
+    const fixed = sampleFinding({ id: "ffffffff", seenAt: BASE, fixed: { head: HEAD, reason: "Gone" } });
+    const breaches = findings(20, { severity: "IMPORTANT", rule: { ...rule, blocking: true } });
+    const { review } = stored({ findings: [...breaches, ...findings(20, { severity: "MINOR" }), fixed] }).last;
+    expect([review.findings.length, decide(review).gate, review.finished.general]).toEqual([41, "BLOCK", ["0a1b2c3d"]]);
+    expect(review.findings.at(-1)).toMatchObject({ code: fixed.code, path: fixed.path });
+  });
+
+  test("counts the minor findings that it leaves out in the report, and forgets what was finished", () => {
+    const state = stored({ findings: findings(300, { severity: "MINOR" }) });
+    expect(state.last.review.finished).toBeUndefined();
+    const view = {
+      record: { ...recordOf([]), state },
+      description: { targetBranch: "main" },
+      traits: samplePage().traits,
+    };
+    expect(planReport(view, state, decide(state.last.review), []).draft.text).toMatch(/Left out.*300 minor findings/);
+  });
+
+  test("keeps rule results without their text, and a blocking rule's longest", () => {
+    const kept = ({ id, fingerprint, answer, blocking }) => [id, fingerprint, answer, blocking];
+    expect(stored({ rules: rules(300) }).last.review.rules.map(kept)).toEqual(rules(300).map(kept));
+    const answers = stored({ rules: rules(1200) }).last.review.rules.map(({ answer }) => answer);
+    expect(answers).toEqual([...Array(1199).fill("not-checked"), "passed"]);
+  });
+});
+
+test.each(["findings", "checks", "gaps"])(
+  "a review whose %s cannot be read is not complete, and the pause stays",
+  (field) => {
+    const last = { job: "1", target: "main", review: { ...sampleResult(), [field]: [7] } };
+    const { state } = recordOf([[writeMarker(REPORT, { paused: true, last })]]);
+    expect([state.paused, decide(state.last.review).complete]).toEqual([true, false]);
+  },
+);

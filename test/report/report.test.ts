@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { fixList } from "../../src/report/formats/fix-entries.ts";
+import { toJson } from "../../src/report/formats/json.ts";
 import { renderReport } from "../../src/report/markdown/report.ts";
 import { makeSafe } from "../../src/report/safe-text/exit.ts";
 import { liveParts, parseFixList } from "./oracle.ts";
@@ -104,6 +105,50 @@ describe("findings", () => {
     expect(unfolded(withFinding({ question: "Is it retried?" }))).toContain("**correctness:** Is it retried?");
     expect(report({})).toContain("No questions");
     expect(report({ route: { depth: "QUICK", reason: "Small" } })).not.toContain("questions");
+  });
+});
+
+describe("rules and the walkthrough", () => {
+  const rule = (id, result, rest = {}) => ({
+    id,
+    text: "Use cents",
+    source: `${id}.md`,
+    line: 3,
+    inRepository: true,
+    result,
+    ...rest,
+  });
+  const group = (title, skim = false) => ({ title, text: "What it does", paths: ["billing/refund.go"], skim });
+
+  it("counts the rules on one line, links a central one, and names no unchecked source", () => {
+    const url = "https://git.example.com/company/rules/-/blob/main/B.md#L3";
+    const rules = [
+      rule("A", "passed"),
+      rule("B", "failed", { inRepository: false, url, blocking: true }),
+      rule("C", "not-checked"),
+    ];
+    const statistics = { ...sampleResult().statistics, ruleSources: ["A.md", "C.md"] };
+    const body = report({ rules, statistics });
+    expect(unfolded(body)).toMatch(/Rules: 1 failed, 1 not checked, 1 passed\n/);
+    expect(body).toContain(`**failed** · blocking · \`B\` in [\`B.md:3\`](${url})`);
+    expect(body).toContain("**Rule sources:** `A.md`\n");
+    expect(toJson(sampleResult({ rules })).rules[1]).toEqual({
+      id: "B",
+      text: "Use cents",
+      source: "B.md",
+      line: 3,
+      blocking: true,
+      result: "failed",
+    });
+    expect(toJson(sampleResult())).toMatchObject({ rules: [], walkthrough: [], attention: [] });
+  });
+
+  it("shows a short walkthrough linked, and folds a long one", () => {
+    const attention = [{ path: "billing/refund.go", line: 9, text: "Is a week right?" }];
+    const short = unfolded(report({ walkthrough: [group("Refunds"), group("Tests", true)], attention }));
+    expect(short).toMatch(/1\. \*\*Refunds\*\*.*\]\(https.*2\. \*\*Tests\*\* \(skim\).*#L9\) · Is a week right/s);
+    const long = unfolded(report({ walkthrough: Array(6).fill(group("Refunds")), attention }));
+    expect([long.includes("Refunds"), long.includes("Is a week right")]).toEqual([false, true]);
   });
 });
 

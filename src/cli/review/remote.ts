@@ -1,4 +1,5 @@
 import { insideRepository } from "../../domain/paths.ts";
+import { catchUpAndReview } from "../../merge-request/commands/pending.ts";
 import { type MergeRequestContext, rereadView, withContext } from "../../merge-request/context/context.ts";
 import type { Log } from "../../merge-request/context/services.ts";
 import { pageOf } from "../../merge-request/publish/plan/report.ts";
@@ -24,7 +25,7 @@ export async function reviewMergeRequest(
   const { network } = context.shell;
   const { onProgress, onPanelDone, tell } = progress;
   const log: Log = (message, fields) => fields?.reason && tell(`${message}: ${fields.reason}`);
-  const services = servicesFor(context, platform, post, { ...ruleFiles, onProgress, onPanelDone, log });
+  const services = servicesFor(context, platform, post, { ...ruleFiles, onProgress, onPanelDone, log, inJob: true });
   let publishing: MergeRequestContext | undefined;
   const attempt = async (opened: MergeRequestContext): Promise<ReviewOutput> => {
     const { view, pinned } = opened;
@@ -35,7 +36,11 @@ export async function reviewMergeRequest(
     const [{ head }, change] = await Promise.all([pinned.workspace(), pinned.change()]);
     const options = await withCheckedPaths(job.options, insideRepository, head, change);
     if (post) publishing = opened;
-    const result = await (post ? reviewAndPublish(opened, options) : reviewUnposted(opened, options));
+    // Outside a pipeline, naming a depth is a request, as `/review` is.
+    const obeysPause = context.jobUrl !== null || options.depth === "auto";
+    const publish = () =>
+      options.scan ? reviewAndPublish(opened, options) : catchUpAndReview(opened, options, obeysPause);
+    const result = await (post ? publish() : reviewUnposted(opened, options));
     return { result, page: pageOf(view), postedTo: post ? view.description.url : null };
   };
   try {

@@ -98,7 +98,7 @@ async function updateHistory(
   const { id, path, title, categories, sources } = finding;
   const isByOtherMember = by !== null && !isSamePerson(by, description.author);
   const isSecurity = categories.includes("security") || sources.includes("security");
-  const isRemembered = kind === "dismissed" && reason !== "" && isByOtherMember && !isSecurity;
+  const isRemembered = kind === "dismissed" && reason !== "" && isByOtherMember && !isSecurity && !services.inJob;
   if (services.deployment.dryRun) return isRemembered;
   const history = services.history(description.project);
   if (isRemembered) await history.remember({ id, path, title, reason, by: by.name });

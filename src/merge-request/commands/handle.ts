@@ -4,6 +4,7 @@ import { cleanText } from "../../domain/redact.ts";
 import type { Result } from "../../domain/result.ts";
 import { type CommentEvent, failedWith } from "../../ports/platform.ts";
 import { blocks } from "../../report/markdown/layout.ts";
+import { READ_ON_NEXT_RUN } from "../../report/markdown/links.ts";
 import { code } from "../../report/safe-text/text.ts";
 import type { Options } from "../../review/input/request.ts";
 import { shortId } from "../../text/hash.ts";
@@ -16,18 +17,20 @@ import { answerQuestion } from "./ask.ts";
 import { decideFinding, forgetDismissal, listDismissals } from "./decisions.ts";
 import help from "./help.md";
 import { type Command, isMentioned, parseCommand, parseCommands } from "./parse.ts";
+import { hearComment } from "./plain-replies.ts";
 import { commentKey, findingIdAt, reply } from "./replies.ts";
 
 const MAX_REASON = 500;
 const NOT_ALLOWED =
   "Only the project's members can give `/review` commands: on GitLab a Developer or above, and on Azure DevOps the author, a listed reviewer or someone in `allow_commands`.";
+const IN_JOB = `${READ_ON_NEXT_RUN} A job remembers no dismissals for the repository.`;
 const ONLY_THE_FIRST = "Only the first command of a comment is carried out. Give each of the others its own comment.";
 
 /** The comment's command, acknowledged. Null if it has none, or its writer may not give one. */
 export async function acceptCommand(context: MergeRequestContext, comment: CommentEvent): Promise<Command | null> {
   const mentions = context.view.traits.mentionsOf(context.view.record.self);
   const written = parseCommand(comment.body, mentions);
-  const isQuestion = findingIdAt(context.view, comment) !== undefined && isMentioned(comment.body, mentions);
+  const isQuestion = isMentioned(comment.body, mentions);
   const command = written ?? (isQuestion ? { verb: "ask" as const, text: comment.body.slice(0, 4000) } : null);
   if (!command || !(await mayCommand(context, comment.author))) return null;
   await context.mergeRequest.acknowledge(comment.commentId, comment.threadId).catch((error) => {
@@ -50,7 +53,12 @@ export async function handleComment(
     if (written.length > 0) await reply(context, comment, NOT_ALLOWED, `refused-${shortId(comment.author.id)}`);
     // The thread may have been resolved with this reply, and no host sends a webhook for that.
     if (findingIdAt(context.view, comment)) await refresh(context);
+    if (written.length === 0) await hearComment(context, comment, false);
     return null;
+  }
+  if (written.length === 0) {
+    await refresh(context);
+    return hearComment(context, comment, true).then(() => null);
   }
   context.services.log("command", { verb: command.verb });
   if (written.some((other) => JSON.stringify(other) !== JSON.stringify(command)))
@@ -58,7 +66,7 @@ export async function handleComment(
   if (command.verb === "review") return reviewOnRequest(context, comment, command.options);
   if (command.verb === "resume") {
     await refresh(context, { paused: false });
-    return sync(context, ["pushed", "opened"]);
+    return context.services.inJob ? null : sync(context, ["pushed", "opened"]);
   }
   await runCommand(context, comment, command, headWhenWritten);
   return null;
@@ -72,7 +80,7 @@ async function runCommand(
 ): Promise<unknown> {
   switch (command.verb) {
     case "help":
-      return reply(context, comment, blocks(command.complaint, help));
+      return reply(context, comment, blocks(command.complaint, help, context.services.inJob && IN_JOB));
     case "pause":
       return refresh(context, { paused: true });
     case "override":

@@ -3,7 +3,12 @@ import { DEFAULT_OPTIONS, type Options } from "../../review/input/request.ts";
 const MAX_TEXT = 4000;
 const SLASH = /^\/review(?:[.!,:]+)?(?: +|$)/i;
 const AFTER_MENTION = /^[,:]? +\/?review(?:[.!,:]+)?(?: +|$)/i;
-const ANY_MENTION = /^@(?:<[^>]{1,100}>|\S+?)(?=[,:]? )/;
+const MENTION = /(?<!\w)@[\p{L}\d_<]/u;
+const COURTESIES = new Set(
+  "thanks thank you thx ty done fixed in now addressed resolved ok okay good great nice catch will do fix agreed lgtm".split(
+    " ",
+  ),
+);
 const FINDING_ID = /^`?([0-9a-f]{8})\b`?[ :,]*/i;
 const FENCE = /^ {0,3}(`{3,}(?!.*`)|~{3,}|>{3,}(?=\s*$))/;
 const HTML_BLOCK = /^ {0,3}<(pre|code|blockquote|!--)/i;
@@ -48,10 +53,25 @@ export function parseCommands(body: string, mentions: readonly string[]): Comman
   );
 }
 
-/** For the webhook, which may not ask the host what the bot is called. */
+/** For the webhook, which may not ask the host what the bot is called. So any mention may be a question for it. */
 export function mayHoldCommand(body: string): boolean {
-  const isAddressed = (line: string): boolean => AFTER_MENTION.test(line.replace(ANY_MENTION, ""));
-  return /review/i.test(body) && unquotedLines(body).some((line) => SLASH.test(line) || isAddressed(line));
+  const mayMention = (line: string): boolean => MENTION.test(line.replace(/`[^`]*`/g, ""));
+  return (
+    /review|@/i.test(body) &&
+    unquotedLines(body).some((line) => SLASH.test(line) || (!line.startsWith("/") && mayMention(line)))
+  );
+}
+
+/** Whether it opens by naming a person. Ask only about a comment that does not mention the bot. */
+export function isForSomeoneElse(body: string): boolean {
+  return /^(?:cc:? |\/cc )?@[\w<]/i.test(unquotedLines(body).join(" ").trim());
+}
+
+/** Whether it is no more than thanks, "done" or an emoji, which no model is needed to tell. */
+export function isOnlyCourtesy(body: string): boolean {
+  if (body.length > 200 || /[?？]/.test(body)) return false;
+  const text = body.replace(/@<[^>]*>|@[\w.-]+|:[\w+-]+:|\b[0-9a-f]{7,40}\b/gi, " ").toLowerCase();
+  return (text.match(/\p{L}+/gu) ?? []).every((word) => COURTESIES.has(word));
 }
 
 export function isMentioned(body: string, mentions: readonly string[]): boolean {

@@ -1,10 +1,16 @@
 import type { CommentEvent, Place, Thread } from "../../ports/platform.ts";
 import { line } from "../../report/safe-text/text.ts";
+import { untrusted } from "../../review/prompt/text.ts";
+import { redact } from "../../secrets/redact.ts";
 import { shortId } from "../../text/hash.ts";
+import { truncate } from "../../text/strings.ts";
 import type { MergeRequestContext } from "../context/context.ts";
 import { applyWrites } from "../publish/apply.ts";
 import { publishScan } from "../publish/publish.ts";
+import { withoutMarker } from "../state/marker.ts";
 import { type MergeRequestView, nameOf } from "../state/record.ts";
+
+const MAX_COMMENTS = 10;
 
 /** Names a comment within its merge request. The thread is part of it, as Azure DevOps numbers comments per thread. */
 export function commentKey({ threadId, commentId }: CommentEvent): string {
@@ -48,4 +54,19 @@ export function replyWithFailure(context: MergeRequestContext, comment: CommentE
   const text = `That command failed. ${line(reason, 2000)}`;
   const isScan = context.view.record.comments.has(nameOf({ kind: "scan", key: context.services.jobId }));
   return isScan ? publishScan(context, { notice: text }) : reply(context, comment, text);
+}
+
+export function isAnswered({ record }: MergeRequestView, key: string): boolean {
+  return record.comments.has(nameOf({ kind: "note", key }));
+}
+
+/** The comments before this one in its thread, for a model, starting at index `from`. */
+export function threadText(view: MergeRequestView, comment: CommentEvent, from = 0): string {
+  const comments = threadOf(view, comment)?.comments ?? [];
+  const at = comments.findIndex(({ id }) => id === comment.commentId);
+  const rows = comments
+    .slice(from, Math.max(0, at))
+    .slice(-MAX_COMMENTS)
+    .map(({ author, body }) => `${author.name}: ${truncate(redact(withoutMarker(body)), 2000)}`);
+  return untrusted("thread", rows.join("\n---\n"));
 }

@@ -77,8 +77,8 @@ export async function leaseJury({ services, view, pinned }: MergeRequestContext)
   return createJury(deployment, allowance, checkpoints, network);
 }
 
-async function readView({ deployment, notes }: Services, mergeRequest: MergeRequest): Promise<MergeRequestView> {
+async function readView({ deployment, notes, inJob }: Services, mergeRequest: MergeRequest): Promise<MergeRequestView> {
   const [description, conversation] = await Promise.all([mergeRequest.describe(), mergeRequest.conversation()]);
   const record = withBackup(readRecord(conversation, deployment.formerBotIds), notes);
-  return { description, record, traits: mergeRequest.traits };
+  return { description, record, traits: mergeRequest.traits, inJob };
 }

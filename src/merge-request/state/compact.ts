@@ -112,7 +112,7 @@ function mostNeededFirst(a: Finding, b: Finding): number {
 /** The rule's id and `blocking` stay, because they decide the gate. */
 function withoutText(finding: Finding): Finding {
   const rule = finding.rule && { ...finding.rule, text: "", paths: [] };
-  return { ...finding, problem: "", impact: "", suggestion: "", rule, replacement: null };
+  return { ...finding, problem: "", impact: "", suggestion: "", rule, replacement: null, contested: undefined };
 }
 
 function withShortText(finding: Finding, length: number): Finding {

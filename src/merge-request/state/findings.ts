@@ -27,7 +27,9 @@ export function applyDecisions(finding: Finding, view: MergeRequestView): Findin
     { kind: "decided", decision: decisionOn(finding, view) },
   ];
   const thread = posted ? traits.commentUrl(description.url, posted.ref) : null;
-  return events.reduce(transition, { ...finding, thread });
+  const objection = record.objections.get(finding.id);
+  const contested = objection && { by: objection.by, reason: objection.reason };
+  return events.reduce<Finding>(transition, { ...finding, thread, contested });
 }
 
 /** The bot's latest update on a finding, unless a person undid it by reopening the thread. */

@@ -5,6 +5,8 @@ import {
   type FindingUpdate,
   findingUpdateSchema,
   NEW_STATE,
+  type Objection,
+  objectionSchema,
   type ReportState,
   stateSchema,
   threadSchema,
@@ -15,6 +17,8 @@ export interface MergeRequestView {
   description: Description;
   record: MergeRequestRecord;
   traits: HostTraits;
+  /** Comments are read only when a CI job next runs. */
+  inJob?: boolean;
 }
 
 /** What the merge request itself says about earlier reviews. Only the bot's own comments count. */
@@ -32,6 +36,8 @@ export interface MergeRequestRecord {
   findingThreads: Map<string, FindingThread>;
   /** The latest for each finding id. */
   updates: Map<string, FindingUpdate & { key: string }>;
+  /** The latest for each finding id. */
+  objections: Map<string, Objection>;
   /** The latest comment that announced a verdict. Its marker holds a second copy of the state. */
   verdictNote: { key: string; text: string } | null;
   /** Comments that two jobs both posted. Each has a twin that is kept. */
@@ -74,6 +80,7 @@ export function readRecord({ self, threads }: Conversation, formerBotIds: readon
     comments: new Map(),
     findingThreads: new Map(),
     updates: new Map(),
+    objections: new Map(),
     verdictNote: null,
     duplicates: [],
   };
@@ -123,6 +130,8 @@ function addComment(record: MergeRequestRecord, thread: Thread, comment: Comment
     const { finding = null, quiet = false } = threadSchema.safeParse(marker.data()).data ?? {};
     record.findingThreads.set(key, { thread, ref, finding, quiet });
   }
+  const objection = kind === "note" ? objectionSchema.safeParse(marker.data()).data : undefined;
+  if (objection) record.objections.set(objection.about, objection);
   const update = kind === "note" ? findingUpdateSchema.safeParse(marker.data()).data : undefined;
   if (update && update.serial >= (record.updates.get(update.finding)?.serial ?? 0)) {
     record.updates.set(update.finding, { ...update, key });

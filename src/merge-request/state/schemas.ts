@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type Category, type Finding, SEVERITIES } from "../../domain/finding.ts";
+import { type Category, type Finding, type Person, SEVERITIES } from "../../domain/finding.ts";
 import { type CheckId, NO_USAGE, type Review, type Route, RULE_OUTCOMES } from "../../domain/result.ts";
 
 // Version 1 of what markers hold. A released field never changes, and the first release accepts no new value in an
@@ -181,6 +181,8 @@ const stateFields = object({
   posted: texts,
   /** The keys of the finding updates that a person undid by reopening the thread. */
   voided: texts,
+  /** The comments that have been acted on, so that a CI job acts only on newer ones. */
+  heard: texts.optional(),
   /** Why the status does not hold up the merge. */
   unenforced: orNull(z.string()),
   /** Rises with each change. Of several copies of the state, the highest counts. The first release writes none. */
@@ -221,6 +223,14 @@ export const findingUpdateSchema = z.object({
   closed: flag,
 });
 
+/** At the top of a reply to an objection that did not close its finding. `agreed`: it needs another member. */
+export const objectionSchema = z.object({
+  about: z.string(),
+  by: person,
+  reason: text,
+  ruling: z.enum(["upheld", "agreed", "unchecked"]).catch("upheld"),
+});
+
 /** The type without its unknown fields, which code only passes on. */
 type Known<Value> = Value extends unknown[]
   ? { [Index in keyof Value]: Known<Value[Index]> }
@@ -232,6 +242,7 @@ export type LeftOut = Known<z.output<typeof leftOut>>;
 export type ReportState = Omit<Known<z.output<typeof stateFields>>, "last"> & {
   last: { job: string; target: string; review: Review; leftOut?: LeftOut } | null;
 };
+export type Objection = Omit<z.output<typeof objectionSchema>, "by"> & { by: Person };
 export type FindingUpdate = Known<z.output<typeof findingUpdateSchema>>;
 
 export const NEW_STATE: ReportState = stateFields.parse({ gist: "" });

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { type Finding, mostSeriousFirst, spotName } from "../../domain/finding.ts";
-import { needsFix } from "../../domain/lifecycle.ts";
+import { contestOf, needsFix } from "../../domain/lifecycle.ts";
 import type { CheckHit, Result } from "../../domain/result.ts";
 import { shortId } from "../../text/hash.ts";
 import { withoutSecrets } from "../safe-text/exit.ts";
@@ -20,6 +20,8 @@ const fixEntrySchema = z.object({
   suggestion: z.string(),
   verified: z.boolean().describe("A verifier confirmed it, or a deterministic check found it"),
   thread: z.string().optional(),
+  contested: z.string().optional().describe("Why a person disagrees with it, in their words"),
+  contested_by: z.string().optional().describe("That person, if the host tells"),
   task_ids: z.array(z.int()).describe("The plan's tasks; empty without a plan"),
   task_hint: z.string().optional(),
 });
@@ -54,6 +56,7 @@ export function identifyChecks(checks: CheckHit[]): { hit: CheckHit; id: string 
 
 function findingEntry(finding: Finding): Unnumbered {
   const { path, lines, alsoAt, thread, taskHint } = finding;
+  const contest = contestOf(finding);
   const spots = path === null ? alsoAt : [{ path, line: lines?.start ?? null }, ...alsoAt];
   return {
     finding_id: withoutSecrets(finding.id),
@@ -64,6 +67,8 @@ function findingEntry(finding: Finding): Unnumbered {
     suggestion: withoutSecrets(finding.suggestion || (finding.replacement ?? "")),
     verified: finding.verification.outcome === "confirmed",
     ...(thread === null ? {} : { thread: withoutSecrets(thread) }),
+    ...(contest && { contested: withoutSecrets(contest.reason) }),
+    ...(contest?.by && { contested_by: withoutSecrets(contest.by.name) }),
     task_ids: finding.taskIds,
     ...(taskHint ? { task_hint: withoutSecrets(taskHint) } : {}),
   };

@@ -5,7 +5,7 @@ import { code, line, prose } from "../safe-text/text.ts";
 import { fixedEarlier } from "./findings.ts";
 import { warningList } from "./header.ts";
 import { blocks, bullets, dotted, folded, labelled, type SectionInput, section, some, titled } from "./layout.ts";
-import { spotLink } from "./links.ts";
+import { type Page, READ_ON_NEXT_RUN, spotLink } from "./links.ts";
 
 const MAX_STRENGTHS = 3;
 
@@ -32,7 +32,7 @@ export function advice({ result, page, limits }: SectionInput): string {
   const parts = Object.entries({
     Strengths: bullets(strengths),
     Mentoring: prose(result.mentoring ?? "", limits.text),
-    "Next steps": bullets(nextSteps(result, page !== null)),
+    "Next steps": bullets(nextSteps(result, page)),
   }).filter(([, body]) => body !== "");
   return folded(dotted(...parts.map(([label]) => label)), blocks(...parts.map(([label, body]) => titled(label, body))));
 }
@@ -78,14 +78,17 @@ function checkedSources({ statistics, rules = [] }: Result): string[] {
   return statistics.ruleSources.filter((source) => checked.has(source) || !withResults.has(source));
 }
 
-function nextSteps({ findings, checks, complete, route }: Result, onHost: boolean): (string | false)[] {
+function nextSteps({ findings, checks, complete, route }: Result, page: Page): (string | false)[] {
   const toFix = findings.some(needsFix) || checks.some(({ level }) => level === "block");
-  const canCommand = onHost && route.depth !== "SCAN";
+  const canCommand = page !== null && route.depth !== "SCAN";
   return [
     toFix && "Fix what the list at the end names, or give that list to a coding agent.",
-    findings.some(needsFix) && canCommand && "If a finding is wrong, reply `/review dismiss REASON` in its thread.",
+    findings.some(needsFix) &&
+      canCommand &&
+      "If a finding is wrong, say why in its thread, or reply `/review dismiss REASON`.",
     checks.some(({ level }) => level === "flag") && "Have a person look at each flag.",
     !complete && "Remove what kept this review from completing, then review again.",
+    canCommand && page.inJob === true && (toFix || !complete) && READ_ON_NEXT_RUN,
   ];
 }
 

@@ -1,5 +1,5 @@
 import { CATEGORIES, type Finding, mostSeriousFirst, SEVERITIES } from "../../domain/finding.ts";
-import { isDisputed, isOpen, statusOf } from "../../domain/lifecycle.ts";
+import { contestOf, isDisputed, isOpen, statusOf } from "../../domain/lifecycle.ts";
 import { count } from "../../text/strings.ts";
 import { code, line, prose } from "../safe-text/text.ts";
 import {
@@ -76,7 +76,7 @@ function entry(finding: Finding, input: SectionInput): string {
   return blocks(
     headline(finding, limits),
     whereAndWho(finding, input),
-    awaitingMember(finding),
+    awaitingMember(finding) || contest(finding),
     explained && prose(finding.problem, limits.text),
     explained && impactAndFix(finding, limits),
     inFull && replacementAsCode(finding, limits.text),
@@ -102,6 +102,11 @@ function awaitingMember(finding: Finding): string {
   const agree = code(`/review dismiss ${id} REASON`, 100);
   const until = `${awaitsMemberText(finding)} To agree: ${agree}.`;
   return labelled("Awaits another member", `${decision.kind}${who}${why}. ${until}`);
+}
+
+function contest(finding: Finding): string {
+  const { by, reason = "" } = contestOf(finding) ?? {};
+  return by ? labelled("Contested", `by ${code(by.name, 100)}: ${line(reason, 300)}`) : "";
 }
 
 function withDividers(entries: string[]): string {

@@ -70,6 +70,8 @@ function renderEntry(entry: FixEntry): string {
     `suggestion: ${quote(entry.suggestion)}`,
     `verified: ${entry.verified}`,
     ...(entry.thread === undefined ? [] : [`thread: ${quote(entry.thread)}`]),
+    ...(entry.contested === undefined ? [] : [`contested: ${quote(entry.contested)}`]),
+    ...(entry.contested_by === undefined ? [] : [`contested_by: ${quote(entry.contested_by)}`]),
     `task_ids: [${entry.task_ids.join(", ")}]`,
     ...(entry.task_hint === undefined ? [] : [`task_hint: ${quote(entry.task_hint)}`]),
   ];

@@ -4,8 +4,10 @@ import type { Rule } from "../../domain/rule.ts";
 import type { HostTraits } from "../../ports/platform.ts";
 import { code, plain } from "../safe-text/text.ts";
 
-/** Where the text will be read. Null: locally, with no links. */
-export type Page = { traits: HostTraits; repositoryUrl: string } | null;
+/** Where the text will be read. Null: locally, with no links. `inJob`: a CI job posts it. */
+export type Page = { traits: HostTraits; repositoryUrl: string; inJob?: boolean } | null;
+
+export const READ_ON_NEXT_RUN = "Replies and commands are read when the review job next runs.";
 
 export type Commits = Pick<Review, "revision" | "targetCommit">;
 

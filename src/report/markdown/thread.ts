@@ -5,13 +5,13 @@ import { inert } from "../safe-text/hidden.ts";
 import { fenced, line, prose } from "../safe-text/text.ts";
 import { headline, impactAndFix, provenance, references, replacementAsCode } from "./finding-text.ts";
 import { blocks, type Limits, labelled } from "./layout.ts";
-import type { Commits, Page } from "./links.ts";
+import { type Commits, type Page, READ_ON_NEXT_RUN } from "./links.ts";
 
 // Even if every character needs escaping, these keep a thread far below the smaller host limit of 150,000.
 const LIMITS: Limits = { items: 8, findings: 1, text: 2000 };
 const MAX_REPLACEMENT_LENGTH = 20_000;
 
-const HOW_TO_DISMISS = "_Wrong? Reply `/review dismiss REASON`. Right, but for later? `/review defer`._";
+const HOW_TO_DISMISS = "Wrong? Reply with why, or `/review dismiss REASON`. Right, but for later? `/review defer`.";
 
 /** The first comment of a finding's thread. */
 export function renderThread(finding: Finding, review: Commits, page: NonNullable<Page>): string {
@@ -23,7 +23,7 @@ export function renderThread(finding: Finding, review: Commits, page: NonNullabl
     references(finding, review, page, LIMITS),
     labelled("Question", line(finding.question ?? "", LIMITS.text)),
     provenance(finding),
-    HOW_TO_DISMISS,
+    page.inJob ? `_${HOW_TO_DISMISS} ${READ_ON_NEXT_RUN}_` : `_${HOW_TO_DISMISS}_`,
   );
 }
 

@@ -1,13 +1,15 @@
+import { statusOf } from "../../../domain/lifecycle.ts";
 import type { Override, Result, Review } from "../../../domain/result.ts";
 import { overrideText, type Progress } from "../../../report/markdown/header.ts";
 import { blocks, bullets, titled } from "../../../report/markdown/layout.ts";
-import { type Page, shortCommit } from "../../../report/markdown/links.ts";
+import { type Page, READ_ON_NEXT_RUN, shortCommit } from "../../../report/markdown/links.ts";
 import { type ReportView, renderReport } from "../../../report/markdown/report.ts";
 import { line } from "../../../report/safe-text/text.ts";
 import { shortId } from "../../../text/hash.ts";
 import { count, truncate } from "../../../text/strings.ts";
 import { stateMarker } from "../../state/compact.ts";
 import { undoneUpdates } from "../../state/findings.ts";
+import { heardKey, peoplesComments } from "../../state/heard.ts";
 import { currentResult } from "../../state/last-review.ts";
 import { type MergeRequestView, nameOf, REPORT } from "../../state/record.ts";
 import type { ReportState } from "../../state/schemas.ts";
@@ -27,7 +29,9 @@ type Secrets = readonly string[];
 export function planReport(view: MergeRequestView, given: ReportState, result: Result | null, secrets: Secrets): Write {
   const { record } = view;
   const serial = Math.max(record.state.serial ?? 0, record.highestSerial) + 1;
-  const state = { ...given, serial, overrides: overridesOf(record.state, given) };
+  // The Worker gets every comment by webhook. A CI job keeps the list itself.
+  const heard = view.inJob ? (given.heard ?? []) : peoplesComments(record).map(heardKey);
+  const state = { ...given, serial, heard, overrides: overridesOf(record.state, given) };
   const notice = noticeFor(view, state, result);
   const content = { result, notice, progress: null, remarks: remarksOn(state, result) };
   const last = state.last && result && { ...state.last, review: withoutVerdict(result) };
@@ -55,8 +59,8 @@ export function planScanComment(view: MergeRequestView, jobId: string, content: 
   return { kind: "edited-comment", draft: { marker: { kind: "scan", key: jobId }, text } };
 }
 
-export function pageOf({ traits, description }: MergeRequestView): NonNullable<Page> {
-  return { traits, repositoryUrl: description.repositoryUrl };
+export function pageOf({ traits, description, inJob }: MergeRequestView): NonNullable<Page> {
+  return { traits, repositoryUrl: description.repositoryUrl, inJob };
 }
 
 function reportWrite(view: MergeRequestView, given: ReportState, content: ReportView, secrets: Secrets): Write {
@@ -72,7 +76,7 @@ function withoutVerdict({ verdict, verdictReason, complete, gate, gateCauses, ov
 }
 
 function noticeFor(
-  { description }: MergeRequestView,
+  { description, inJob }: MergeRequestView,
   { paused, last }: ReportState,
   result: Result | null,
 ): string | null {
@@ -81,7 +85,8 @@ function noticeFor(
     result && head && head !== result.revision.head
       ? `⚠️ The head is now ${shortCommit(head)}, which is **not reviewed**. This report is of an earlier one.`
       : last !== null && last.target !== description.targetBranch && RETARGETED;
-  return blocks(paused ? PAUSED : !result && STOPPED, moved) || null;
+  const halted = paused ? PAUSED : !result && STOPPED;
+  return blocks(halted && inJob ? `${halted} ${READ_ON_NEXT_RUN}` : halted, moved) || null;
 }
 
 /** Every override so far. The reasons of old ones are shortened, to leave the marker its room. */
@@ -117,17 +122,9 @@ function remarksOn({ unenforced, overrides, last }: ReportState, result: Result 
 function contentHash(view: MergeRequestView, state: ReportState, result: Result | null): string {
   const findings = (result?.findings ?? [])
     .filter(({ decision, thread }) => thread || decision)
-    .map(({ id, decision, fixed, thread }) => [id, decision?.kind, decision?.awaitsMember, !fixed, !thread].join())
+    .map((one) => [one.id, statusOf(one), one.decision?.kind, !one.thread, one.contested?.reason].join())
     .sort();
-  const notice = noticeFor(view, state, result);
-  return shortId(
-    JSON.stringify([
-      findings,
-      notice,
-      result?.draft,
-      state.override,
-      undoneUpdates(view.record).sort(),
-      ...(state.unenforced ? [state.unenforced] : []),
-    ]),
-  );
+  const { override, unenforced } = state;
+  const undone = undoneUpdates(view.record).sort();
+  return shortId(JSON.stringify([findings, noticeFor(view, state, result), result?.draft, override, undone, unenforced]));
 }
