@@ -25,11 +25,11 @@ describe.each(HOSTS)("$name", (host) => {
     on.script.findings = [];
     on.asked();
     lose(on);
-    await on.send(on.mergeRequest.vote("member"));
+    await on.send(on.mergeRequest.opened);
     expect([on.outcome(), on.reports()]).toEqual(["BLOCK, failure", [said("are paused")]]);
     await on.say("member", "/review override It cannot wait");
     lose(on);
-    await on.send(on.mergeRequest.vote("member"));
+    await on.send(on.mergeRequest.opened);
     expect(on.outcome()).toBe("CLEAR, success");
     lose(on);
     await on.push(one);
@@ -113,7 +113,7 @@ describe.each(HOSTS)("$name", (host) => {
     await on.send(on.mergeRequest.opened);
     expect(on.report()).toContain("The gate is not enforced");
     on.worker.interfere = () => undefined;
-    await on.send(on.mergeRequest.vote("member"));
+    await on.send(on.mergeRequest.opened);
     expect([on.outcome(), on.report().includes("not enforced")]).toEqual(["BLOCK, failure", false]);
   });
 });

@@ -126,5 +126,7 @@ function contentHash(view: MergeRequestView, state: ReportState, result: Result 
     .sort();
   const { override, unenforced } = state;
   const undone = undoneUpdates(view.record).sort();
-  return shortId(JSON.stringify([findings, noticeFor(view, state, result), result?.draft, override, undone, unenforced]));
+  return shortId(
+    JSON.stringify([findings, noticeFor(view, state, result), result?.draft, override, undone, unenforced]),
+  );
 }
