@@ -3,6 +3,7 @@ import { availableParallelism, cpus, loadavg } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { HOSTS } from "../sandbox/hosts.ts";
+import { burst } from "./burst.ts";
 import { bundleTable, costTable, priceTable, type Row, slowModelTable, speedTable, webhookTable } from "./figures.ts";
 import {
   measureAnswers,
@@ -13,6 +14,7 @@ import {
   measureSpeed,
   measureStartUp,
 } from "./measure.ts";
+import { searchTable } from "./search.ts";
 import { trace } from "./trace.ts";
 import { createWorkload, type Workload } from "./workload.ts";
 
@@ -26,6 +28,8 @@ const options = new Command("npm run bench --")
   .option("--files <counts>", "sizes of change", (text) => text.split(",").map(within(20, 3000)), [20, 150, 1500])
   .option("--first-token <ms>", "the slow model's time to its first token", within(0, 15_000), 500)
   .option("--model <ms>", "the slow model's time for a whole call; 0 leaves that run out", within(0, 120_000), 10_000)
+  .addOption(new Option("--only <part>", "measure one part only").choices(["reviews", "search", "burst"]))
+  .option("--clone <path>", "measure search on this repository, not on a generated one")
   .option("--trace", "print one review's requests and CPU profile instead")
   .parse()
   .opts();
@@ -80,9 +84,19 @@ async function traceAll(workloads: Workload[]): Promise<void> {
   }
 }
 
-const workloads: Workload[] = options.files.map(createWorkload);
-try {
-  await (options.trace ? traceAll : measureAll)(workloads);
-} finally {
-  for (const { repository } of workloads) repository.remove();
+async function reviews(): Promise<void> {
+  const workloads: Workload[] = options.files.map(createWorkload);
+  try {
+    await (options.trace ? traceAll : measureAll)(workloads);
+  } finally {
+    for (const { repository } of workloads) repository.remove();
+  }
 }
+
+const PARTS: Record<string, () => Promise<void>> = {
+  reviews,
+  search: async () => section("Search", await searchTable(hosts, options.clone)),
+  burst: async () => section("Burst", await burst()),
+};
+const only = options.only ?? (options.trace ? "reviews" : options.clone && "search");
+for (const [name, measure] of Object.entries(PARTS)) if (name === (only ?? name)) await measure();

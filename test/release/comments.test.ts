@@ -4,7 +4,8 @@ import { HOSTS } from "../sandbox/hosts.ts";
 import { readSaved, replay } from "./saved.ts";
 
 const SPEC = "openspec/changes/refunds/specs/pay/spec.md";
-const FIXED_SPEC = "## ADDED Requirements\n### Requirement: Refund\n#### Scenario: Paid order\n";
+const FIXED_SPEC =
+  "## ADDED Requirements\n### Requirement: Refund\nThe shop SHALL refund.\n#### Scenario: Paid order\n- **WHEN** asked\n";
 
 // A member overrode the gate at the last head, and the author then paused the reviews. The threads:
 const SAVED_THREADS = {
@@ -23,7 +24,14 @@ describe.each(HOSTS)("comments that the release left on $name", (host) => {
     await replay(saved.steps, on);
     const states = () => on.threads().map(({ anchor, resolved }) => [anchor.path, resolved ? "resolved" : "open"]);
     const conversations = () => on.threads().map(({ comments }) => comments.map(({ body }) => body));
-    const listed = () => on.fixList().map(({ finding_id }) => finding_id);
+    // The saved spec has a second fault of form, which the release did not look for.
+    const isNewFault = ({ source_agent, description }) =>
+      source_agent === "openspec" && !description.includes("no scenario");
+    const listed = () =>
+      on
+        .fixList()
+        .filter((entry) => !isNewFault(entry))
+        .map(({ finding_id }) => finding_id);
     expect(states()).toEqual(Object.entries(SAVED_THREADS));
     return { ...on, states, conversations, listed, savedIds: saved.fixList };
   }
@@ -70,6 +78,7 @@ describe.each(HOSTS)("comments that the release left on $name", (host) => {
     await on.push({ [SPEC]: FIXED_SPEC, "src/round.js": "export const round = (price) => Math.round(price);\n" });
     await on.say("member", "/review");
     expect([on.outcome(), on.listed()]).toEqual(["BLOCK, failure", on.savedIds.slice(0, 1)]);
+    expect(on.fixList()).toHaveLength(1);
     const verifiers = on.model.requests.filter(({ role }) => role === "verifier");
     expect(verifiers.filter(({ task }) => task.includes("Requirement has no scenario"))).toEqual([]);
 
