@@ -9,8 +9,6 @@ import type { Client } from "./client.ts";
 import { nullIfNotFound } from "./failure.ts";
 import { blobsSchema } from "./schema.ts";
 
-export { hasBinaryName };
-
 /** Each path adds to a query's complexity, which GitLab caps. */
 const BATCH = 50;
 const QUERY = `query ($fullPath: ID!, $ref: String!, $paths: [String!]!) {
