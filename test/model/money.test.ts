@@ -80,7 +80,9 @@ test("no money is not-run before the first request and a failure after it", asyn
 
 test("under a tight cap, conversations that have begun are answered before others start", async () => {
   const tools = [{ ...readTool, run: async () => ({ text: "word ".repeat(2000), isError: false }) }];
-  const { fake, attempt } = job(({ body }) => (body.tool_choice ? FINE : READ), { cap: 0.4 });
+  const { fake, attempt } = job(({ body }) => (body.tool_choice ? { json: { note: "word ".repeat(450) } } : READ), {
+    cap: 0.2,
+  });
   const answers = await askAll(attempt(), "abcdefghijkl", { tools, maxTurns: 12 });
   const begun = new Set(fake.requests.map(({ role }) => role));
   expect(answers.map(({ ok, failure }) => ok || failure)).toEqual(

@@ -32,6 +32,16 @@ export interface InProcess extends SandboxWorker {
   wipe(): void;
 }
 
+const dueTimes = new WeakMap<MemoryStore, { writes: number; dueAt: number }>();
+
+/** Read again only after a write, because a simulated clock asks every runner at each step. */
+function dueAtOf(runner: Runner, store: MemoryStore): number {
+  if (dueTimes.get(store)?.writes !== store.writes) {
+    dueTimes.set(store, { writes: store.writes, dueAt: runner.dueAt ?? Infinity });
+  }
+  return dueTimes.get(store).dueAt;
+}
+
 /** The Worker's routes and runners without Cloudflare, on a clock that skips every wait. Quicker than workerd. */
 export function startInProcess({ variables, handlers, sleep = () => tick() }: InProcessOptions): InProcess {
   const deployment = readDeployment(variables, PLATFORMS);
@@ -77,8 +87,8 @@ export function startInProcess({ variables, handlers, sleep = () => tick() }: In
     },
     wake() {
       let next = Infinity;
-      for (const object of runners.values()) {
-        const dueAt = (object.runner.isRunning ? null : object.runner.dueAt) ?? Infinity;
+      for (const [name, object] of runners) {
+        const dueAt = object.runner.isRunning ? Infinity : dueAtOf(object.runner, worker.stores.get(name));
         if (dueAt <= now()) isolate.track(alarm(object));
         else next = Math.min(next, dueAt);
       }

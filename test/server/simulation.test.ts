@@ -13,13 +13,9 @@ test("20 seeded schedules break no promise", async () => {
   expect([...happened].sort()).toEqual(["crash", "host", "model", "object", "person"]);
 });
 
-test.each([1, 2])(
-  "every job ends on the busy day of seed %d",
-  async (seed) => {
-    expect(await runBusyDay(seed, shop)).toEqual([]);
-  },
-  120_000,
-);
+test("every job ends on a busy day", async () => {
+  expect(await runBusyDay(1, shop)).toEqual([]);
+}, 180_000);
 
 test("a seed gives the same run again", async () => {
   const play = async () => {

@@ -91,9 +91,9 @@ export class Budget {
   }
 
   /** Whether one more turn with tools could leave a conversation that has begun without the money for its answer. */
-  mustAnswer(claim: Claim, isFirstTurn: boolean): boolean {
-    // The turn and its tool results need room. Before the first, the input is not yet counted and so is overestimated.
-    const room = toNanos(claim.answerUsd()) * (isFirstTurn ? 1 : 2);
+  mustAnswer(claim: Claim, isInputCounted: boolean): boolean {
+    // The turn and its tool results need room. Input that the API has not counted yet is overestimated already.
+    const room = toNanos(claim.answerUsd()) * (isInputCounted ? 2 : 1);
     return this.#answersOfBegun(claim.pool) + room > this.#available(claim.pool).atBest;
   }
 

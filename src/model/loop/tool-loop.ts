@@ -59,7 +59,8 @@ async function* runToolLoop<Reply>(
     if (!saved) await connection.budget.begin(claim, deadline.hasStarted, deadline.signal);
     if (hasTools && turnsLeft > 1) {
       // The choice is stored, because a later attempt must build the same conversation.
-      if (!saved && connection.budget.mustAnswer(claim, index === 0)) journal.write(`must-answer-${index}`, true);
+      if (!saved && connection.budget.mustAnswer(claim, index > 0 || state.prefix.isCached))
+        journal.write(`must-answer-${index}`, true);
       if (journal.read(`must-answer-${index}`)) {
         turnsLeft = 1;
         transcript.askForAnswer();
