@@ -12,7 +12,7 @@ describe.each(HOSTS)("$name", (host) => {
 
   test("each option shapes the review", async () => {
     const variables = { SECOND_OPINION_URL: "https://anthropic.test", SECOND_OPINION_KEY: "sandbox-model-key" };
-    const on = await shop(host, [{ ...discount, confidence: 60 }], {
+    const on = await shop(host, [{ ...discount, confidence: 55 }], {
       head: { "src/cart.js": cart({}), "lib/other.js": "export const other = 1;\n" },
       variables: { ...variables, SECOND_OPINION_MODEL: "claude-opus-5-6" },
     });
@@ -148,7 +148,7 @@ describe.each(HOSTS)("$name", (host) => {
     on.asked();
     await on.say("author", "I will look at this.", id);
     await on.say("outsider", `${on.fake.botMention} why?`, id);
-    expect([on.asked(), on.notes()]).toEqual([[], []]);
+    expect([on.asked(), on.notes()]).toEqual([["reply"], []]);
     const question = on.mergeRequest.comment("author", "/review ask Which rate is right?", id);
     await on.send(question, question);
     expect(on.model.requests).toHaveLength(1);

@@ -12,6 +12,11 @@ const verdicts = (on: Shop, verdict: string) => {
     role === "verifier" ? { json: { reason: "Looked again.", verdict, disproof } } : undefined;
 };
 
+/** Unlike a refusal, this does not repeat itself when the same question is asked later. */
+const garbleVerifier = (on: Shop) => {
+  on.script.answer = ({ role }) => (role === "verifier" ? { text: "No." } : undefined);
+};
+
 describe.each(HOSTS)("$name", (host) => {
   const { error } = statesOn(host);
 
@@ -105,7 +110,7 @@ describe.each(HOSTS)("$name", (host) => {
 
   test("a narrowed review does not clear a finding that no verifier had answered for", async () => {
     const on = await shop(host, [total]);
-    silence(on, "verifier");
+    garbleVerifier(on);
     await on.send(on.mergeRequest.opened);
     verdicts(on, "FALSE_POSITIVE");
     await on.say("author", "/review quick");
@@ -123,7 +128,7 @@ describe.each(HOSTS)("$name", (host) => {
 
   test("a thread whose finding is later disproved is withdrawn, stays so, and can be contested", async () => {
     const on = await shop(host, [total]);
-    silence(on, "verifier");
+    garbleVerifier(on);
     await on.send(on.mergeRequest.opened);
     expect([on.gate(), on.fixList()]).toMatchObject(["BLOCK", [{ verified: false }]]);
     verdicts(on, "FALSE_POSITIVE");
