@@ -2,6 +2,7 @@ import type { Hono } from "hono";
 import { PLATFORMS } from "../../platforms/index.ts";
 import { readDeployment, variablesOf } from "../config/deployment.ts";
 import { createApp } from "../server/app.ts";
+import { mergeRequestName } from "../server/queue.ts";
 import { jsonLog } from "../server/runtime.ts";
 import type { Environment } from "./objects.ts";
 
@@ -18,9 +19,8 @@ function appFor(environment: Environment): Hono {
     platforms: PLATFORMS,
     log,
     enqueue(platform, event) {
-      const { repository, number } = event.address;
       const { locationHint } = deployment;
-      return environment.MERGE_REQUESTS.getByName(`${platform}:${repository}:${number}`, { locationHint }).accept(
+      return environment.MERGE_REQUESTS.getByName(mergeRequestName(platform, event.address), { locationHint }).accept(
         platform,
         event,
       );

@@ -8,8 +8,8 @@ import type { Grant, PaceRequest, PaceSlot } from "../ports/quota.ts";
 import { ResourcePool } from "../server/admission.ts";
 import { type LeaseRequest, Ledger } from "../server/ledger.ts";
 import { StoredHistory } from "../server/repository-history.ts";
-import { Runner } from "../server/runner.ts";
-import { jsonLog } from "../server/runtime.ts";
+import { jsonLog, type Runtime } from "../server/runtime.ts";
+import { Scheduler } from "../server/scheduler.ts";
 import { claimFormat } from "../server/store.ts";
 import { LIMITS, MEMORY_BYTES, READERS } from "./limits.ts";
 
@@ -19,22 +19,20 @@ export interface Environment {
   LEDGER: DurableObjectNamespace<LedgerObject>;
 }
 
-const FORGET_AFTER_MS = 30 * 24 * 3_600_000;
-
 // The only module state: the objects in an isolate share its 128 MB, so they must share the count.
 const memory = new ResourcePool(MEMORY_BYTES);
 const readers = new ResourcePool(READERS);
 
 /** Serialises the work on one merge request, and drives it from its alarm. */
 export class MergeRequestObject extends DurableObject<Environment> {
-  readonly #runner: Runner;
+  readonly #scheduler: Scheduler;
 
   constructor(context: DurableObjectState, environment: Environment) {
     super(context, environment);
     const deployment = readDeployment(variablesOf(environment), PLATFORMS);
     // A stub stays broken after an error, so each call gets a new one.
     const ledger = (): DurableObjectStub<LedgerObject> => environment.LEDGER.getByName("day");
-    this.#runner = new Runner({
+    const runtime: Runtime = {
       store: context.storage.kv,
       deployment,
       platforms: PLATFORMS,
@@ -52,35 +50,24 @@ export class MergeRequestObject extends DurableObject<Environment> {
       wake: (name) => environment.MERGE_REQUESTS.getByName(name).wake(),
       history: (name) => environment.REPOSITORIES.getByName(name),
       log: jsonLog(deployment.secrets, console.log),
+    };
+    this.#scheduler = new Scheduler(runtime, {
+      setAlarm: (at) => context.storage.setAlarm(at),
+      deleteAll: () => context.storage.deleteAll(),
+      defer: (work) => context.waitUntil(scheduler.wait(1).then(work)),
     });
   }
 
-  async accept(platform: string, event: HostEvent): Promise<string | null> {
-    const { ignored, followUp } = this.#runner.accept(platform, event);
-    if (!this.#runner.isRunning) await this.#arm();
-    if (followUp) this.ctx.waitUntil(scheduler.wait(1).then(followUp));
-    return ignored;
+  accept(platform: string, event: HostEvent): Promise<string | null> {
+    return this.#scheduler.accept(platform, event);
   }
 
-  async wake(): Promise<void> {
-    this.#runner.wake();
-    if (!this.#runner.isRunning) await this.#arm();
+  wake(): Promise<void> {
+    return this.#scheduler.wake();
   }
 
-  override async alarm(): Promise<void> {
-    const { storage } = this.ctx;
-    const forgetAt = storage.kv.get<number>("forgetAt") ?? Infinity;
-    if (this.#runner.dueAt === null && forgetAt <= Date.now()) return storage.deleteAll();
-    await this.#runner.runNext();
-    await this.#arm();
-  }
-
-  #arm(): Promise<void> {
-    const { dueAt } = this.#runner;
-    const forgetAt = Date.now() + FORGET_AFTER_MS;
-    if (dueAt === null) this.ctx.storage.kv.put("forgetAt", forgetAt);
-    // An alarm counts whole milliseconds, and one that is set to the time of the running one never fires.
-    return this.ctx.storage.setAlarm(Math.max(Math.ceil(dueAt ?? forgetAt), Date.now() + 1));
+  override alarm(): Promise<void> {
+    return this.#scheduler.alarm();
   }
 }
 

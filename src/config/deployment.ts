@@ -4,7 +4,7 @@ import { extraHeaders } from "../ports/headers.ts";
 import type { Platform, Variables } from "../ports/platform.ts";
 import { globMatcher, globProblem } from "../text/glob.ts";
 
-const MODEL_SECRETS = ["ANTHROPIC_API_KEY", "SECOND_OPINION_KEY"];
+const OWN_SECRETS = ["ANTHROPIC_API_KEY", "SECOND_OPINION_KEY", "DASHBOARD_PASSWORD"];
 const HEADER_VARIABLE = /^(GITLAB|AZURE_DEVOPS|ANTHROPIC)_HEADERS$/;
 const LOCATION_HINTS = ["wnam", "enam", "sam", "weur", "eeur", "apac", "oc", "afr", "me"] as const;
 const NO_KEY = "ANTHROPIC_API_KEY is not set, so no reviewer ran. Set it, then review again.";
@@ -21,7 +21,12 @@ export interface Deployment {
   maxUsd: { review: number; day: number; repositoryDay: number };
   debounceMs: number;
   formerBotIds: string[];
+  /** Whether DRY_RUN is on for any project. */
   dryRun: boolean;
+  isDryRun(project: string): boolean;
+  dashboardPassword: string | null;
+  /** Infinity when HISTORY_DAYS cannot be read, so that a typing error deletes nothing. */
+  historyDays: number;
   /** The region in which the Worker's new objects are placed, and so from which the model is called. */
   locationHint?: (typeof LOCATION_HINTS)[number];
   /** Values that may reach no log, comment or model. */
@@ -67,6 +72,7 @@ export function readDeployment(variables: Variables, platforms: readonly Platfor
   const [unreadable] = problems;
   const secondOpinion = attempt(() => readSecondOpinion(variables), null);
   const endpoint = unreadable ?? (apiKey ? { apiKey, baseUrl, headers, keyVariable: "ANTHROPIC_API_KEY" } : NO_KEY);
+  const dryRun = !/^(|0|false|no|off|\[\s*\])$/i.test(unquoted(variables.DRY_RUN ?? ""));
   return {
     variables,
     endpoint,
@@ -80,7 +86,13 @@ export function readDeployment(variables: Variables, platforms: readonly Platfor
     maxUsd,
     debounceMs: amount("DEBOUNCE_SECONDS", 20) * 1000,
     formerBotIds: listOf(variables.FORMER_BOT_IDS).flatMap((entry) => entry.split(/\s+/)),
-    dryRun: !/^(|0|false|no|off)$/i.test(unquoted(variables.DRY_RUN ?? "")),
+    dryRun,
+    isDryRun: attempt(
+      () => (dryRun ? readDryRunList(variables.DRY_RUN) : () => false),
+      () => true,
+    ),
+    dashboardPassword: variables.DASHBOARD_PASSWORD?.trim() || null,
+    historyDays: attempt(() => readHistoryDays(variables), Infinity),
     locationHint: attempt(() => readLocationHint(variables), undefined),
     secrets: secretsOf(variables, platforms),
     problems,
@@ -115,6 +127,21 @@ function readAllowList(text: string | undefined): (project: string) => boolean {
   return globs.length === 0 ? () => true : globMatcher(globs, { nocase: true, anchored: true });
 }
 
+/** A project's path has a slash. A word without one, such as `true` or `enabled`, means every project. */
+function readDryRunList(text: string | undefined): (project: string) => boolean {
+  const globs = listOf(text);
+  if (!globs.some((glob) => /[/*]/.test(glob))) return () => true;
+  const problem = globs.map(globProblem).find(Boolean);
+  if (problem) throw new Error(`DRY_RUN has a glob that cannot be used, so nothing is posted anywhere: ${problem}.`);
+  return globMatcher(globs, { nocase: true, anchored: true });
+}
+
+function readHistoryDays(variables: Variables): number {
+  const text = unquoted(variables.HISTORY_DAYS ?? "").replace(/\s*d(ays?)?$/i, "") || "400";
+  if (/^[1-9]\d{0,5}$/.test(text)) return Number(text);
+  throw new Error("HISTORY_DAYS is not a number of days, so the history deletes nothing. Write it like 400.");
+}
+
 function readSecondOpinion(variables: Variables): Deployment["secondOpinion"] {
   const [baseUrl, model] = [variables.SECOND_OPINION_URL?.trim(), variables.SECOND_OPINION_MODEL?.trim()];
   if (!baseUrl && !model) return null;
@@ -125,7 +152,7 @@ function readSecondOpinion(variables: Variables): Deployment["secondOpinion"] {
 }
 
 function secretsOf(variables: Variables, platforms: readonly Platform[]): string[] {
-  const names = [...MODEL_SECRETS, ...platforms.flatMap(({ secretVariables }) => secretVariables)];
+  const names = [...OWN_SECRETS, ...platforms.flatMap(({ secretVariables }) => secretVariables)];
   const headerValues = Object.keys(variables)
     .filter((name) => HEADER_VARIABLE.test(name))
     .flatMap((name) => variables[name]?.match(/[\w.+/=~-]{24,}/g) ?? []);

@@ -16,10 +16,12 @@ export interface AppOptions {
   /** Resolves once the work is stored, with null, or with the reason why there is none. */
   enqueue(platform: string, event: HostEvent): Promise<string | null>;
   log: Log;
+  /** Tells `doctor` how a variable is set here. */
+  runtime?: "cloudflare" | "node";
 }
 
 /** The routes. None of them calls a host or a model. */
-export function createApp({ deployment, platforms, enqueue, log }: AppOptions): Hono {
+export function createApp({ deployment, platforms, enqueue, log, runtime = "cloudflare" }: AppOptions): Hono {
   const { variables } = deployment;
   const app = new Hono({ strict: false });
   const limit = bodyLimit({
@@ -30,7 +32,8 @@ export function createApp({ deployment, platforms, enqueue, log }: AppOptions): 
   app.get("/health", (context) => {
     const hosts = Object.fromEntries(platforms.map((platform) => [platform.name, platform.isConfigured(variables)]));
     const configured = { ...hosts, model: typeof deployment.endpoint !== "string" };
-    return context.json({ name: "mergejury", version, configured, problems: deployment.problems });
+    const { problems, dryRun } = deployment;
+    return context.json({ name: "mergejury", version, runtime, configured, dryRun, problems });
   });
 
   for (const platform of platforms) {
@@ -38,7 +41,7 @@ export function createApp({ deployment, platforms, enqueue, log }: AppOptions): 
       const body = new Uint8Array(await context.req.arrayBuffer());
       if (!(await platform.authenticate(context.req.raw.headers, body, variables))) {
         return context.json(
-          { error: "The secret is wrong, or none is set. Give the webhook and the Worker the same one." },
+          { error: "The secret is wrong, or none is set. Give the webhook and mergejury the same one." },
           401,
         );
       }

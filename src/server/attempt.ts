@@ -34,7 +34,7 @@ export class Attempt {
     const { now } = this.#runtime;
     // After a crash this attempt only schedules the next. A runtime may stop waking a job that crashes each time.
     if (this.#job.runningFrom !== null) {
-      return this.#retryLater(afterCrash(this.#job, checkpoints.size, now()), "The Worker was stopped.");
+      return this.#retryLater(afterCrash(this.#job, checkpoints.size, now()), "The process was stopped.");
     }
     this.#save({ startedAt: this.#job.startedAt ?? now(), runningFrom: checkpoints.size, isWaiting: false });
     let result: Result | null;

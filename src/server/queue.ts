@@ -124,5 +124,10 @@ export function freshStart(): Omit<Job, "key" | "id" | "platform" | "address" | 
 
 /** The fields that name a job in the log. */
 export function labelsOf({ logId, platform, address }: Job): { review: string; mergeRequest: string } {
-  return { review: logId, mergeRequest: `${platform}:${address.repository}:${address.number}` };
+  return { review: logId, mergeRequest: mergeRequestName(platform, address) };
+}
+
+/** The name of the object that holds a merge request's rows. */
+export function mergeRequestName(platform: string, { repository, number }: Address): string {
+  return `${platform}:${repository}:${number}`;
 }

@@ -70,6 +70,7 @@ export class JobResources {
       lease: (project, wanted, expectedUsd) =>
         this.#lease.take(`${platform}:${project}`, wanted, expectedUsd, network.signal),
       log: (message, fields) => runtime.log(message, { ...labelsOf(this.#job), ...fields }),
+      now: runtime.now,
       admit: (bytes) => this.#memory.admit(bytes),
       onReviewing: (revision, targetBranch) => {
         this.reviewing = { revision, targetBranch };

@@ -8,7 +8,7 @@ import { SliceEnded } from "./slice.ts";
 export const MAX_CRASHES = RETRY.jobAfterCrash.waitsMs.length + 1;
 const LONGEST_WAIT_MS = 3_600_000;
 const CRASHED =
-  "The Worker stopped again and again at the same point, for lack of memory, time or requests. Split the change, or review some of its paths.";
+  "The process stopped again and again at the same point, for lack of memory, time or requests. Split the change, or review some of its paths.";
 
 // Each function returns the job with the time of its next attempt. A job whose retries are used up gets `failure`
 // set, and its next attempt only reports that. Null means that the report cannot be posted either.

@@ -3,6 +3,7 @@ import { openContext } from "../merge-request/context/context.ts";
 import { Superseded } from "../merge-request/context/services.ts";
 import { readLastSeen } from "../merge-request/reviews/automatic.ts";
 import type { CommentEvent, HostEvent } from "../ports/platform.ts";
+import { Postponed } from "../ports/store.ts";
 import { Attempt } from "./attempt.ts";
 import { type Job, labelsOf, Queue } from "./queue.ts";
 import { connectHost, JobResources, openNotes } from "./resources.ts";
@@ -62,6 +63,11 @@ export class Runner {
   wake(): void {
     const job = this.#queue.jobs.find(({ isWaiting }) => isWaiting);
     if (job) this.#queue.save({ ...job, isWaiting: false, dueAt: this.#runtime.now() });
+  }
+
+  /** Ends the running job's model calls. It goes on in its next attempt. */
+  stop(): void {
+    this.#current?.resources.abortModelCalls(new Postponed("The server is stopping.", 0));
   }
 
   /** Makes one attempt at the job that is due, if one is. */

@@ -41,7 +41,9 @@ export class CheckpointStore implements Checkpoints {
     if (this.#isSealed) return;
     const json = JSON.stringify(value);
     const pieces = chunks(json, Math.min(json.length, this.#rowLength));
-    if (!this.#store.get(this.#rowOf(key, 0))) this.#store.put(`${this.#prefix}size`, this.size + 1);
+    const before = this.#store.get<Row>(this.#rowOf(key, 0));
+    if (!before) this.#store.put(`${this.#prefix}size`, this.size + 1);
+    for (let index = pieces.length; index < (before?.pieces ?? 0); index++) this.#store.delete(this.#rowOf(key, index));
     for (const [index, text] of pieces.entries()) {
       this.#store.put(this.#rowOf(key, index), { pieces: pieces.length, text } satisfies Row);
     }

@@ -1,10 +1,16 @@
 import type { Person } from "../../domain/finding.ts";
-import { type Address, HostError, type MergeRequest } from "../../ports/platform.ts";
+import {
+  type Address,
+  type Conversation,
+  type Description,
+  HostError,
+  type MergeRequest,
+} from "../../ports/platform.ts";
 import { nextPostponement, RETRY } from "../../ports/retry.ts";
 import { createJury, type Jury, reviewAllowance } from "../../review/input/jury.ts";
 import { withBackup } from "../state/backup.ts";
 import { type MergeRequestView, readRecord } from "../state/record.ts";
-import { withoutWrites } from "./dry-run.ts";
+import { dryRunNotes, withoutWrites, withUnposted } from "./dry-run.ts";
 import { DiffNotReady, PinnedRevision } from "./pinned-revision.ts";
 import type { Services } from "./services.ts";
 
@@ -14,19 +20,24 @@ const FIRST_LEASE = { usd: 2, usdPerLine: 0.0005 };
 /** What the handler of one event works with. */
 export interface MergeRequestContext {
   readonly services: Services;
-  /** The host's adapter. Under DRY_RUN its writes are only logged. */
+  /** The host's adapter. In a dry run its writes go to our own storage. */
   readonly mergeRequest: MergeRequest;
+  readonly isDryRun: boolean;
   /** What was last read. Publishing adds its own writes to it. */
   view: MergeRequestView;
   /** The code, at the revision that the merge request had when the context was opened. */
   readonly pinned: PinnedRevision;
 }
 
-export async function openContext(services: Services, address: Address): Promise<MergeRequestContext> {
-  const real = services.host.mergeRequest(address);
-  const mergeRequest = services.deployment.dryRun ? withoutWrites(real, services.log) : real;
-  const view = await readView(services, mergeRequest);
-  return { services, mergeRequest, view, pinned: new PinnedRevision(services, mergeRequest, view.description) };
+export async function openContext(given: Services, address: Address): Promise<MergeRequestContext> {
+  const real = given.host.mergeRequest(address);
+  const [description, posted] = await Promise.all([real.describe(), real.conversation()]);
+  const isDryRun = given.deployment.isDryRun(description.project);
+  const [services, mergeRequest, conversation] = isDryRun
+    ? [{ ...given, notes: dryRunNotes(given.notes) }, withoutWrites(real, given), withUnposted(posted, given.notes)]
+    : [given, real, posted];
+  const view = viewOf(services, mergeRequest, description, conversation);
+  return { services, mergeRequest, isDryRun, view, pinned: new PinnedRevision(services, mergeRequest, description) };
 }
 
 /** Runs `work` on a merge request. If it needs a diff that the host has not computed yet, the job is postponed. */
@@ -48,7 +59,9 @@ export async function withContext<Value>(
 
 /** Reads the description and the comments again. False if the head or the target has moved, or it was closed. */
 export async function rereadView(context: MergeRequestContext): Promise<boolean> {
-  context.view = await readView(context.services, context.mergeRequest);
+  const { services, mergeRequest } = context;
+  const [description, conversation] = await Promise.all([mergeRequest.describe(), mergeRequest.conversation()]);
+  context.view = viewOf(services, mergeRequest, description, conversation);
   const [now, then] = [context.view.description, context.pinned.description];
   return now.open === then.open && now.revision?.head === then.revision?.head && now.targetBranch === then.targetBranch;
 }
@@ -77,8 +90,12 @@ export async function leaseJury({ services, view, pinned }: MergeRequestContext)
   return createJury(deployment, allowance, checkpoints, network);
 }
 
-async function readView({ deployment, notes, inJob }: Services, mergeRequest: MergeRequest): Promise<MergeRequestView> {
-  const [description, conversation] = await Promise.all([mergeRequest.describe(), mergeRequest.conversation()]);
+function viewOf(
+  { deployment, notes, inJob }: Services,
+  mergeRequest: MergeRequest,
+  description: Description,
+  conversation: Conversation,
+): MergeRequestView {
   const record = withBackup(readRecord(conversation, deployment.formerBotIds), notes);
   return { description, record, traits: mergeRequest.traits, inJob };
 }

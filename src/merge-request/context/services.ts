@@ -6,6 +6,9 @@ import type { Checkpoints } from "../../ports/store.ts";
 import type { Allowance } from "../../review/input/jury.ts";
 import type { ReviewRequest } from "../../review/input/request.ts";
 
+/** The key in `notes` for the head, the target and the state that the last event found. */
+export const LAST_SEEN = "seen";
+
 /** The message is constant, so that lines can be grouped; what varies goes in the fields. */
 export type Log = (message: string, fields?: Record<string, unknown>) => void;
 
@@ -27,6 +30,7 @@ export interface Services extends Pick<ReviewRequest, "onProgress" | "onPanelDon
    */
   lease(project: string, wanted: Allowance, expectedUsd: number): Promise<Allowance>;
   log: Log;
+  now?(): number;
   /** True on the command line, as in a CI job, where a comment is read only when the command next runs. */
   inJob?: boolean;
   /** Called when a review of this revision begins, so that a newer push can cancel it. */

@@ -4,12 +4,12 @@ import type { Trigger } from "../../ports/platform.ts";
 import type { Checkpoints } from "../../ports/store.ts";
 import { DEFAULT_OPTIONS } from "../../review/input/request.ts";
 import { type MergeRequestContext, mayCommand } from "../context/context.ts";
+import { LAST_SEEN } from "../context/services.ts";
 import { endPendingStatus, publishStatus, refresh, refreshReport } from "../publish/publish.ts";
 import { isFullyReviewed, isReportCurrent, showsProgress } from "../state/last-review.ts";
 import { reviewAndPublish } from "./review.ts";
 import { isDependencyBot, type LastSeen, lastSeenOf, reasonNotToReview, triggersSince } from "./triggers.ts";
 
-const LAST_SEEN = "seen";
 const UNFINISHED = "The review did not finish. Comment /review";
 
 /** Handles every event but a comment: reviews if one is due, else updates the report. Returns a review's result. */
