@@ -76,7 +76,7 @@ describe.each(HOSTS)("$name", (host) => {
       const on = openShop(host);
       return { on, delivery: on.mergeRequest.opened };
     });
-    expect(calm).toMatchObject({ counts: [1, 3], ending: ["BLOCK", "failure", "done"], leftOver: [], replies: 5 });
+    expect(calm).toMatchObject({ counts: [1, 4], ending: ["BLOCK", "failure", "done"], leftOver: [], replies: 5 });
   });
 
   test("nor does one at any write to a thread, in a review that closes one and opens another", async () => {
