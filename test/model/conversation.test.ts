@@ -122,7 +122,7 @@ test("with merge, the second reply is added to the first, which stands if the se
 });
 
 test("after a crash in a tool nothing is paid twice, and large results are saved in small rows", async () => {
-  const { fake, ask, checkpoints } = job(inTurn(READ, READ, FINE));
+  const { fake, ask, checkpoints } = job(inTurn(READ, READ, FINE), { cap: 20 });
   const run = vi
     .fn(readTool.run)
     .mockResolvedValueOnce({ text: '"\n'.repeat(400_000), isError: false })

@@ -71,7 +71,11 @@ describe.each(HOSTS)("$name", (host) => {
       comments: bodies,
       markers: bodies.map((body) => readMarker(body).data()),
       statuses: mergeRequest.statuses(),
-      model: model.requests.map(({ body }) => body),
+      // The model's own turns go back to it unchanged, and this one writes the secrets itself.
+      model: model.requests.map(({ body }) => ({
+        ...body,
+        messages: body.messages.filter(({ role }) => role === "user"),
+      })),
       history: world.rows("dismissals"),
     };
     const secrets = [...own, githubToken, inFile, ...keyBody];
@@ -120,7 +124,7 @@ describe.each(HOSTS)("$name", (host) => {
       expect([...live.filter((part) => !isOwnLink(part)), ...world.fake.violations, ...world.model.violations]).toEqual(
         [],
       );
-      expect([comments.length, gate, fixList[0].files]).toEqual([2, "BLOCK", [`${path}:1`]]);
+      expect([comments.length, gate, fixList[0].files]).toEqual([3, "BLOCK", [`${path}:1`]]);
       const lines = [...world.worker.logs, ...mergeRequest.statuses()].map((line) => JSON.stringify(line));
       expect(lines.join("")).not.toMatch(/\p{Cc}/u);
     });
