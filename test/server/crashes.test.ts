@@ -60,7 +60,7 @@ async function sweep(prepare: () => Promise<{ on: Stage; delivery }>, counts?: (
       expect(
         on.worker.logs.map(({ reason }) => reason),
         where,
-      ).toContain("The Worker was stopped.");
+      ).toContain("The process was stopped.");
       expect(outcomeOf(on), where).toEqual(outcomeOf(calm.on));
       // A reply that reached the Worker is never asked for again. One that was lost is, and both are charged.
       expect(replies.length, where).toBe(calm.replies.length);
@@ -102,7 +102,7 @@ describe.each(HOSTS)("$name", (host) => {
     const { reports, report, gate, status } = on.shown();
     expect([reports.length, gate]).toEqual([1, "NEEDS DISCUSSION"]);
     expect(status).toMatch(/error|failure/);
-    expect(report).toContain("The Worker stopped again and again at the same point");
+    expect(report).toContain("The process stopped again and again at the same point");
     expect(on.worker.requests.filter((call) => call.includes("/v1/messages"))).toHaveLength(MAX_CRASHES + 1);
     expect(on.closingLines()).toMatchObject([{ outcome: "failed" }]);
 
