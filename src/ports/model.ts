@@ -39,7 +39,7 @@ export interface Question<Reply> {
 }
 
 export type Answer<Reply> =
-  /** `fallback` is set when the fallback model gave the reply, and says why it was asked. */
+  /** `fallback` is set when the fallback model gave the reply, or JSON by prompt was used, and says why. */
   | { ok: true; reply: Reply; fallback?: string }
   /** `not-run`: no money was left to start it. `reason` names the cause and, if there is one, the fix. */
   | { ok: false; failure: "failed" | "not-run"; reason: string };

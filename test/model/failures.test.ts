@@ -140,6 +140,6 @@ test("the probe names a bad key, an unknown model and an unreachable server, and
     probeModel(endpoint, question({ model: "claude-imaginary" }), network),
     probeModel(endpoint, question({ model: "claude-opus-5-6" }), { ...network, fetch: refuse }),
   ]);
-  const fixes = ["Set ANTHROPIC_API_KEY", "claude-imaginary", "[hidden]). Check its URL"];
+  const fixes = ["Set ANTHROPIC_API_KEY", "claude-imaginary", "[redacted]). Check its URL"];
   expect(details).toMatchObject(fixes.map((fix) => ({ state: "failed", detail: expect.stringContaining(fix) })));
 });

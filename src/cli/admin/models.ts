@@ -1,7 +1,9 @@
 import { openCheckout } from "../../../platforms/git/index.ts";
-import { missingPrice } from "../../model/budget/prices.ts";
+import { missingPrice, priceOf } from "../../model/budget/prices.ts";
 import { type Probe, probeModel } from "../../model/probe.ts";
 import type { Endpoint } from "../../model/providers/endpoint.ts";
+import { cloudInVariables } from "../../model/providers/index.ts";
+import { namesOf } from "../../model/providers/model-ids.ts";
 import { repositoryFinder } from "../../node/hosts.ts";
 import { type Diagnosis, HostError } from "../../ports/platform.ts";
 import type { Repository } from "../../ports/repository.ts";
@@ -34,7 +36,9 @@ export async function diagnoseModels(context: CommandContext, hasWorker: boolean
       if (found.at(-1)?.state === "failed") break;
     }
   } else if (!problems.includes(endpoint)) {
-    const detail = `ANTHROPIC_API_KEY is not set here. Set it${hasWorker ? " to the Worker's key, to try that" : ""}.`;
+    const cloud = cloudInVariables(context.deployment.variables);
+    const orCloud = cloud ? `Or set MODEL_PROVIDER to ${cloud}.` : "For a cloud, set MODEL_PROVIDER and its variables.";
+    const detail = `ANTHROPIC_API_KEY is not set here. Set it${hasWorker ? " to the Worker's key, to try that" : ""}. ${orCloud}`;
     found.push({ subject: "Model", state: hasWorker ? "unknown" : "failed", detail });
   }
   if (secondOpinion)
@@ -44,7 +48,7 @@ export async function diagnoseModels(context: CommandContext, hasWorker: boolean
 
 async function tryModel(endpoint: Endpoint, probe: Probe, { deployment, shell }: CommandContext): Promise<Diagnosis> {
   const diagnosis = await probeModel(endpoint, probe, shell.network);
-  const lacksPrice = diagnosis.state === "ok" && !deployment.prices.has(probe.model);
+  const lacksPrice = diagnosis.state === "ok" && !priceOf(deployment.prices, namesOf(endpoint, probe.model).priceNames);
   return lacksPrice ? { ...diagnosis, state: "failed", detail: missingPrice(probe.model) } : diagnosis;
 }
 

@@ -63,6 +63,11 @@ export function readPrices(json: string | undefined): Prices {
   return prices;
 }
 
+/** The price under the first of a model's names that has one. */
+export function priceOf(prices: Prices, names: string[]): Price | undefined {
+  return names.map((name) => prices.get(name)).find(Boolean);
+}
+
 export function missingPrice(model: string): string {
   return `The model ${model} has no price, so its cost cannot be capped. Correct its name, or add it to MODEL_PRICES.`;
 }

@@ -4,9 +4,10 @@ import { Postponed } from "../../ports/store.ts";
 import type { Reservation } from "../budget/budget.ts";
 import { affordableOutput, costOf, type Tokens, totalInput, worstCase } from "../budget/prices.ts";
 import type { Turn } from "../messages/turn.ts";
-import { Client } from "../providers/endpoint.ts";
+import { Client, sendTo } from "../providers/endpoint.ts";
 import { failureOf, type ModelFailure } from "../providers/failure.ts";
-import { QuestionFailed } from "./question-failed.ts";
+import { namesOf } from "../providers/model-ids.ts";
+import { FormatRefused, QuestionFailed } from "./question-failed.ts";
 import type { Connection, ModelCall } from "./state.ts";
 import { streamTurn } from "./stream.ts";
 
@@ -28,11 +29,16 @@ export async function callModel(connection: Connection, call: ModelCall): Promis
       return outcome;
     }
     last = outcome;
+    if (last.affects === "format" && isStructured(call)) throw new FormatRefused(last.reason);
     if (last.affects !== "nothing") throw new QuestionFailed(last.reason);
     const waitMs = retryDelay(last.isOutage ? RETRY.modelOutage : RETRY.modelRequest, attempts, last.retryAfterMs);
     if (waitMs === null) throw await postponeOrFail(connection, call, last);
     await abortable(network.sleep(waitMs), call.deadline.signal);
   }
+}
+
+function isStructured({ request }: ModelCall): boolean {
+  return Boolean(request.output_config?.format);
 }
 
 /** Returns the error to throw after a failure that is not retried in place. */
@@ -68,6 +74,8 @@ async function attempt(connection: Connection, call: ModelCall, last: ModelFailu
   let timer: ReturnType<typeof setTimeout> | undefined;
   let bookedTokens = 0;
   try {
+    const refusal = isStructured(call) && connection.formatRefusals.read<string>(request.model);
+    if (refusal) throw new FormatRefused(refusal);
     if (!barrier.isRequested) bookedTokens = await awaitPace(connection, call);
     if (barrier.isRequested) return "postpone";
     const worstCaseUsd = (): number => worstCase(price, transcript.tokens, request.max_tokens);
@@ -115,6 +123,8 @@ async function sendAndSettle(
   try {
     const { outcome, used } = await send(connection, call, reservation, onFirstToken);
     if ("content" in outcome) call.journal.write(call.entry, outcome);
+    else if (outcome.affects === "format" && isStructured(call))
+      connection.formatRefusals.write(call.request.model, outcome.reason);
     else if (outcome.affects === "model" || outcome.affects === "endpoint")
       connection.permanentFailures.push({ ...outcome, model: call.request.model });
     if (!used) reservation.refund();
@@ -138,11 +148,12 @@ async function send(
 ): Promise<{ outcome: Turn | ModelFailure; used: Tokens | null }> {
   const upload = async (url: string, init: RequestInit): Promise<Response> => {
     init.signal?.throwIfAborted();
-    const response = await network.fetch(url, { ...init, body: prefix.expand(String(init.body)) });
+    const response = await sendTo(endpoint, network.fetch, url, init, (body) => prefix.expand(body));
     pacer?.observe(request.model, response);
     return response;
   };
   const limited: typeof upload = (url, init) => uploads(upload, url, init);
+  const model = namesOf(endpoint, request.model).id;
   let used: Tokens | null = null;
   let storeFailure: { error: unknown } | undefined;
   const onInputCounted = (tokens: Tokens): void => {
@@ -161,11 +172,11 @@ async function send(
   };
   try {
     const client = new Client(endpoint, prefix.bytes > LARGE_REQUEST_BYTES ? limited : upload, timing.silenceMs);
-    const turn = await streamTurn(client, request, deadline.signal, { onInputCounted, onOutput });
+    const turn = await streamTurn(client, { ...request, model }, deadline.signal, { onInputCounted, onOutput });
     return { outcome: turn, used: turn.tokens };
   } catch (error) {
     deadline.signal.throwIfAborted();
     if (storeFailure) throw storeFailure.error;
-    return { outcome: failureOf(error, endpoint, request.model), used };
+    return { outcome: failureOf(error, endpoint, model), used };
   }
 }

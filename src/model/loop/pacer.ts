@@ -1,6 +1,7 @@
 import type { PaceRequest, PaceSlot, Quota } from "../../ports/quota.ts";
 
-const LIMIT_HEADER = "anthropic-ratelimit-input-tokens-limit";
+/** The second is Foundry's. Bedrock and Vertex state no limit, and only answer 429. */
+const LIMIT_HEADERS = ["anthropic-ratelimit-input-tokens-limit", "x-ratelimit-limit-tokens"];
 
 type Observed = Pick<PaceRequest, "tokens" | "limit" | "wasThrottled">;
 
@@ -22,7 +23,7 @@ export class Pacer {
 
   observe(model: string, { headers, status }: Response): void {
     const observed = this.#of(model);
-    const limit = Number(headers.get(LIMIT_HEADER));
+    const limit = Number(LIMIT_HEADERS.map((name) => headers.get(name)).find(Boolean));
     if (limit > 0 && Number.isFinite(limit)) observed.limit = limit;
     if (status === 429) observed.wasThrottled = true;
   }

@@ -8,6 +8,9 @@ export class QuestionFailed extends Error {
   }
 }
 
+/** The server does not allow structured output, so the question must be asked with JSON by prompt. */
+export class FormatRefused extends QuestionFailed {}
+
 /** The model declined to answer. Another model may not. */
 export class Refused extends QuestionFailed {
   constructor(model: string, category: string | null) {

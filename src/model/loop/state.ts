@@ -29,6 +29,8 @@ export interface Connection {
   pacer: Pacer | null;
   /** Counts the postponements since a call last finished. */
   outages: Journal;
+  /** By model, why structured output was refused. It lasts for the job. */
+  formatRefusals: Journal;
   /** Limits concurrent large uploads, because each holds a copy of its prefix in memory. */
   uploads: LimitFunction;
   /** Failures that would recur, such as a refused key. Later requests fail without being sent. */

@@ -1,11 +1,14 @@
 import Anthropic from "@anthropic-ai/sdk";
 import type { Network } from "../../ports/platform.ts";
+import type { AccessToken } from "./access-token.ts";
+import type { Mistake } from "./mistake.ts";
 
 /** How long a request may go without a byte. The API may take 180 seconds to compile a schema. */
 export const SILENCE_MS = 200_000;
 
 /** A server that speaks the Messages API. */
 export interface Endpoint {
+  /** Empty for a cloud that signs requests or gives out tokens. */
   apiKey: string;
   baseUrl?: string;
   headers?: Record<string, string>;
@@ -13,6 +16,53 @@ export interface Endpoint {
   keyVariable: string;
   /** For a server without structured output: the schema goes into the system prompt. */
   jsonByPrompt?: boolean;
+  /** MODEL_IDS: what this server calls each model. */
+  modelIds?: ReadonlyMap<string, string>;
+  /** Other credentials to hide in error messages. */
+  secrets?: string[];
+  cloud?: Cloud;
+}
+
+interface Outgoing {
+  url: string;
+  headers: Headers;
+  body: string;
+}
+
+/** How a cloud differs from Anthropic's API. Without `token` or `authorize`, the key is sent as a bearer token. */
+export interface Cloud {
+  /** The cloud's id for one of Anthropic's model names. Any other name is returned as it is. */
+  modelId(model: string): string;
+  route?(request: Outgoing): Outgoing;
+  token?: AccessToken;
+  /** Adds the headers that authenticate the request, whose body is final. */
+  authorize?(request: Outgoing): void | Promise<void>;
+  mistakes: Mistake[];
+}
+
+/** Sends a request of the SDK's in the endpoint's own form. `expand` gives the body that is really sent. */
+export async function sendTo(
+  { cloud }: Endpoint,
+  fetch: Network["fetch"],
+  url: string,
+  init: RequestInit,
+  expand = (body: string): string => body,
+): Promise<Response> {
+  if (!cloud) return fetch(url, { ...init, body: expand(String(init.body)) });
+  const plain = { url, headers: new Headers(init.headers), body: String(init.body) };
+  const request = cloud.route?.(plain) ?? plain;
+  request.body = expand(request.body);
+  if (cloud.authorize) request.headers.delete("authorization");
+  await cloud.authorize?.(request);
+  for (let isFirst = true; ; isFirst = false) {
+    const token = await cloud.token?.get(fetch);
+    if (token) request.headers.set("authorization", `Bearer ${token}`);
+    const response = await fetch(request.url, { ...init, headers: request.headers, body: request.body });
+    if (!token || !isFirst || response.status !== 401) return response;
+    // A token can be revoked before it ends.
+    cloud.token?.forget(token);
+    await response.body?.cancel();
+  }
 }
 
 export function baseUrlOf(endpoint: Endpoint): string {
@@ -26,7 +76,8 @@ export class Client extends Anthropic {
 
   constructor(endpoint: Endpoint, send: Network["fetch"], silenceMs: number) {
     super({
-      apiKey: endpoint.apiKey.trim(),
+      // The SDK insists on a key. `sendTo` replaces this one.
+      apiKey: endpoint.apiKey.trim() || "none",
       baseURL: baseUrlOf(endpoint),
       webhookKey: null,
       maxRetries: 0,

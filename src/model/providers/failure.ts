@@ -1,21 +1,25 @@
 import { APIConnectionError, APIConnectionTimeoutError, APIError } from "@anthropic-ai/sdk";
 import { retryAfter } from "../../ports/headers.ts";
+import { hideKnown } from "../../secrets/redact.ts";
+import { TokenRefused } from "./access-token.ts";
 import { baseUrlOf, type Endpoint } from "./endpoint.ts";
+import { type Affects, findMistake } from "./mistake.ts";
 
+const MAX_MESSAGE_LENGTH = 2000;
+/** How much of a message is quoted. */
 const MAX_DETAIL_LENGTH = 300;
-const OUTAGE_EVENTS = ["overloaded_error", "api_error", "rate_limit_error"];
+const OUTAGE_EVENTS = /overloaded_error|api_error|rate_limit_error|throttl|unavailable|internal|resource_exhausted/i;
 const SPEND_LIMITS = ["enforced_spend_limit_reached", "contract_spend_limit_reached"];
 const NEVER_CONNECTED = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ERR_INVALID_URL|CERT|DNS lookup failed|Invalid URL/;
+/** Bedrock sends an error where other servers send the stop reason `schema_enforcement_failed`. */
+const SCHEMA_FAILED = /schema.enforcement|\b(output|response)\b.{0,60}(match|conform|satisf).{0,40}schema/i;
+const FORMAT_REFUSED = /output_config(?!\.effort)|output_format|structured.output|allowedPartnerModelFeatures/i;
 
 /** Why a request gave no reply. */
 export interface ModelFailure {
   /** The cause and the fix. */
   reason: string;
-  /**
-   * Which later requests would fail in the same way: none for certain, a repeat of this one, any to this model, or any
-   * to this endpoint.
-   */
-  affects: "nothing" | "request" | "model" | "endpoint";
+  affects: Affects;
   /** The API is overloaded, unavailable or limiting requests, so it is worth waiting for. */
   isOutage: boolean;
   retryAfterMs: number | null;
@@ -24,10 +28,22 @@ export interface ModelFailure {
 export function failureOf(error: unknown, endpoint: Endpoint, model: string): ModelFailure {
   const server = `The model API at ${originOf(endpoint)}`;
   const causes = causesOf(error);
-  const apiMessage = error instanceof APIError ? error.apiMessage : null;
-  const detail = safeDetail(apiMessage ?? causes.at(-1)?.message ?? String(error), endpoint);
+  const noToken = causes.find((cause) => cause instanceof TokenRefused);
+  if (noToken) {
+    const { message, affects, retryAfterMs } = noToken;
+    return { reason: message, affects, isOutage: affects === "nothing", retryAfterMs };
+  }
+  const { kind, message = causes.at(-1)?.message ?? String(error) } = bodyOf(error);
+  const whole = withoutCredentials(message, endpoint);
+  const detail = whole.slice(0, MAX_DETAIL_LENGTH);
+  if (SCHEMA_FAILED.test(`${kind} ${whole}`)) {
+    const reason = "The model's reply was invalid: it did not keep to the schema.";
+    return { reason, affects: "nothing", isOutage: false, retryAfterMs: null };
+  }
   if (error instanceof APIError && error.status !== undefined) {
-    const [affects, problem] = explainStatus(error, endpoint.keyVariable, model, detail);
+    const [affects, problem] =
+      explainCloud(error, `${kind} ${whole}`, endpoint, model, detail) ??
+      explainStatus(error, endpoint.keyVariable, model, detail);
     const isOutage = affects === "nothing";
     return { reason: `${server} ${problem}`, affects, isOutage, retryAfterMs: retryAfter(error.headers) };
   }
@@ -37,7 +53,7 @@ export function failureOf(error: unknown, endpoint: Endpoint, model: string): Mo
       ? `${server} did not answer, or stopped (${detail}). Check its URL and that it can be reached.`
       : `${server} broke off its reply (${detail}). Try again later.`;
   // A wrong URL stays wrong, and a stream that is cut or silent may be billed each time.
-  const isOutage = error instanceof APIError && OUTAGE_EVENTS.includes(error.type ?? "");
+  const isOutage = OUTAGE_EVENTS.test(kind);
   return {
     reason,
     affects: "nothing",
@@ -46,7 +62,34 @@ export function failureOf(error: unknown, endpoint: Endpoint, model: string): Mo
   };
 }
 
-function explainStatus(error: APIError, key: string, model: string, detail: string): [ModelFailure["affects"], string] {
+/** Reads Anthropic's and Azure's `{error}`, Google's `[{error}]` and AWS's `{message}`. */
+function bodyOf(error: unknown): { kind: string; message?: string } {
+  if (!(error instanceof APIError)) return { kind: "" };
+  const body = Object([error.error].flat()[0]);
+  const { type, __type, code, status, message, Message } = Object(body.error ?? body);
+  const isText = (value: unknown): value is string => typeof value === "string";
+  const kind = [type, __type, code, status, error.errorCode].filter(isText).join(" ");
+  return { kind, message: [message, Message].find(isText) };
+}
+
+/** What clouds and gateways refuse, and Anthropic's API does not. */
+function explainCloud(
+  { status = 0, errorCode }: APIError,
+  message: string,
+  { cloud }: Endpoint,
+  model: string,
+  detail: string,
+): [Affects, string] | undefined {
+  if (SPEND_LIMITS.includes(errorCode ?? "")) return;
+  const seen = `for ${model} (${status}: ${detail})`;
+  if ([400, 403, 422].includes(status) && FORMAT_REFUSED.test(message)) {
+    return ["format", `refuses structured output ${seen}.`];
+  }
+  const [, affects, fix] = findMistake(cloud?.mistakes ?? [], status, message) ?? [];
+  return affects && [affects, `refused the request ${seen}. ${fix}`];
+}
+
+function explainStatus(error: APIError, key: string, model: string, detail: string): [Affects, string] {
   const status = error.status ?? 0;
   const seen = `(${status}: ${detail})`;
   if (status === 401) return ["endpoint", `refused the key ${seen}. Set ${key} to a valid API key.`];
@@ -90,10 +133,8 @@ function originOf(endpoint: Endpoint): string {
 }
 
 /** The error's text on one line, without credentials: a proxy may echo those that it refuses. */
-function safeDetail(text: string, endpoint: Endpoint): string {
-  const secrets = [endpoint.apiKey.trim(), ...Object.values(endpoint.headers ?? {})].filter(
-    ({ length }) => length >= 8,
-  );
-  const clean = secrets.reduce((rest, secret) => rest.replaceAll(secret, "[hidden]"), text);
-  return clean.replace(/\s+/g, " ").slice(0, MAX_DETAIL_LENGTH);
+function withoutCredentials(text: string, { apiKey, headers = {}, secrets = [], cloud }: Endpoint): string {
+  const all = [apiKey.trim(), ...Object.values(headers), ...secrets, ...(cloud?.token?.issued ?? [])];
+  const long = all.filter(({ length }) => length >= 8);
+  return hideKnown(text, long).replace(/\s+/g, " ").slice(0, MAX_MESSAGE_LENGTH);
 }
