@@ -1,11 +1,15 @@
 import { DurableObject } from "cloudflare:workers";
 import { PLATFORMS } from "../../platforms/index.ts";
-import { readDeployment, variablesOf } from "../config/deployment.ts";
+import { type Deployment, readDeployment, variablesOf } from "../config/deployment.ts";
 import type { ReviewerRun } from "../domain/result.ts";
 import type { Dismissal, RepositoryHistory } from "../ports/history.ts";
-import type { HostEvent } from "../ports/platform.ts";
+import type { Diagnosis, HostEvent, Network } from "../ports/platform.ts";
 import type { Grant, PaceRequest, PaceSlot } from "../ports/quota.ts";
+import type { Sql, SqlValue } from "../ports/sql.ts";
 import { ResourcePool } from "../server/admission.ts";
+import type { HistoryAnswer, HistoryQuery } from "../server/history/history.ts";
+import type { HistoryRecord } from "../server/history/records.ts";
+import { HistoryService, MAINTAIN_EVERY_MS } from "../server/history-service.ts";
 import { type LeaseRequest, Ledger } from "../server/ledger.ts";
 import { StoredHistory } from "../server/repository-history.ts";
 import { jsonLog, type Runtime } from "../server/runtime.ts";
@@ -17,6 +21,21 @@ export interface Environment {
   MERGE_REQUESTS: DurableObjectNamespace<MergeRequestObject>;
   REPOSITORIES: DurableObjectNamespace<RepositoryObject>;
   LEDGER: DurableObjectNamespace<LedgerObject>;
+  /** Absent under a configuration that was written for the first release. */
+  HISTORY?: DurableObjectNamespace<HistoryObject>;
+}
+
+export const NETWORK: Network = {
+  fetch: (url, init) => fetch(url, init),
+  sleep: (milliseconds) => scheduler.wait(milliseconds),
+};
+
+/** A function that gives a new stub each time, because one stays broken after an error. Null without the binding. */
+export function historyIn(
+  { HISTORY }: Environment,
+  { locationHint }: Deployment,
+): (() => DurableObjectStub<HistoryObject>) | null {
+  return HISTORY ? () => HISTORY.getByName("history", { locationHint }) : null;
 }
 
 // The only module state: the objects in an isolate share its 128 MB, so they must share the count.
@@ -32,11 +51,12 @@ export class MergeRequestObject extends DurableObject<Environment> {
     const deployment = readDeployment(variablesOf(environment), PLATFORMS);
     // A stub stays broken after an error, so each call gets a new one.
     const ledger = (): DurableObjectStub<LedgerObject> => environment.LEDGER.getByName("day");
+    const history = historyIn(environment, deployment);
     const runtime: Runtime = {
       store: context.storage.kv,
       deployment,
       platforms: PLATFORMS,
-      network: { fetch: (url, init) => fetch(url, init), sleep: (milliseconds) => scheduler.wait(milliseconds) },
+      network: NETWORK,
       now: Date.now,
       limits: LIMITS,
       memory,
@@ -49,6 +69,7 @@ export class MergeRequestObject extends DurableObject<Environment> {
       },
       wake: (name) => environment.MERGE_REQUESTS.getByName(name).wake(),
       history: (name) => environment.REPOSITORIES.getByName(name),
+      writeHistory: history ? (records) => history().write(records) : undefined,
       log: jsonLog(deployment.secrets, console.log),
     };
     this.#scheduler = new Scheduler(runtime, {
@@ -114,5 +135,46 @@ export class LedgerObject extends DurableObject<Environment> {
   #ledger(): Ledger {
     claimFormat(this.ctx.storage.kv);
     return new Ledger(this.ctx.storage.kv, Date.now);
+  }
+}
+
+/** Holds the history in SQLite. Its alarm does the upkeep. */
+export class HistoryObject extends DurableObject<Environment> {
+  readonly #service: HistoryService;
+
+  constructor(context: DurableObjectState, environment: Environment) {
+    super(context, environment);
+    const { storage } = context;
+    const deployment = readDeployment(variablesOf(environment), PLATFORMS);
+    const sql: Sql = {
+      run: <Row>(statement: string, ...values: SqlValue[]) => storage.sql.exec(statement, ...values).toArray() as Row[],
+      transaction: (work) => storage.transactionSync(work),
+    };
+    const log = jsonLog(deployment.secrets, console.log);
+    this.#service = new HistoryService({ sql, deployment, platforms: PLATFORMS, network: NETWORK, now: Date.now, log });
+    void context.blockConcurrencyWhile(async () => {
+      if ((await storage.getAlarm()) === null) await this.#arm();
+    });
+  }
+
+  write(records: HistoryRecord[]): void {
+    this.#service.write(records);
+  }
+
+  read(query: HistoryQuery): HistoryAnswer {
+    return this.#service.read(query);
+  }
+
+  selfCheck(platform: string): Promise<Diagnosis[]> {
+    return this.#service.selfCheck(platform);
+  }
+
+  override async alarm(): Promise<void> {
+    await this.#service.maintain();
+    await this.#arm();
+  }
+
+  #arm(): Promise<void> {
+    return this.ctx.storage.setAlarm(Date.now() + MAINTAIN_EVERY_MS);
   }
 }

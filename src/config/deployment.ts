@@ -25,7 +25,7 @@ export interface Deployment {
   dryRun: boolean;
   isDryRun(project: string): boolean;
   dashboardPassword: string | null;
-  /** Infinity when HISTORY_DAYS cannot be read, so that a typing error deletes nothing. */
+  /** A century when HISTORY_DAYS cannot be read, so that a typing error deletes nothing. */
   historyDays: number;
   /** The region in which the Worker's new objects are placed, and so from which the model is called. */
   locationHint?: (typeof LOCATION_HINTS)[number];
@@ -92,7 +92,7 @@ export function readDeployment(variables: Variables, platforms: readonly Platfor
       () => true,
     ),
     dashboardPassword: variables.DASHBOARD_PASSWORD?.trim() || null,
-    historyDays: attempt(() => readHistoryDays(variables), Infinity),
+    historyDays: attempt(() => readHistoryDays(variables), 36_500),
     locationHint: attempt(() => readLocationHint(variables), undefined),
     secrets: secretsOf(variables, platforms),
     problems,

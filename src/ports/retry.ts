@@ -24,6 +24,8 @@ export const RETRY = {
   /** The model API is overloaded, unavailable or limiting requests. */
   modelOutage: { waitsMs: growing(500, 2, 6), longestMs: 20_000, jitter: 0.25 },
   ledger: { waitsMs: [1000, 4000] },
+  /** Delivering records to the history. The last wait is repeated until it answers. */
+  history: { waitsMs: growing(1000, 4, 6) },
   /** The host has not computed the diff yet. */
   diffNotReady: { waitsMs: [500, 1000, 2000, 4000, 8000, 15_000, 30_000, 60_000] },
   /** A webhook named a head that the host's API does not show yet. It may be an old webhook, so the wait is short. */

@@ -1,14 +1,17 @@
-import { Hono } from "hono";
+import { Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { version } from "../../package.json";
 import type { Deployment } from "../config/deployment.ts";
 import { mayHoldCommand } from "../merge-request/commands/parse.ts";
 import type { Log } from "../merge-request/context/services.ts";
 import { readMarker } from "../merge-request/state/marker.ts";
-import type { HostEvent, Platform } from "../ports/platform.ts";
+import type { Diagnosis, HostEvent, Platform } from "../ports/platform.ts";
+import { type DashboardOptions, dashboardApp } from "./dashboard/app.ts";
 import { MAX_COMMENT_LENGTH } from "./queue.ts";
 
 export const MAX_WEBHOOK_BYTES = 8 * 1024 * 1024;
+/** Each check costs a model call. */
+const CHECKS_PER_MINUTE = 5;
 
 export interface AppOptions {
   deployment: Deployment;
@@ -16,12 +19,18 @@ export interface AppOptions {
   /** Resolves once the work is stored, with null, or with the reason why there is none. */
   enqueue(platform: string, event: HostEvent): Promise<string | null>;
   log: Log;
+  /** What the dashboard shows. Without it there is no dashboard. */
+  history?: Pick<DashboardOptions, "read">;
+  /** Proves the deployment's own token for this platform, and its model key. */
+  selfCheck?(platform: string): Promise<Diagnosis[]>;
+  now?(): number;
   /** Tells `doctor` how a variable is set here. */
   runtime?: "cloudflare" | "node";
 }
 
-/** The routes. None of them calls a host or a model. */
-export function createApp({ deployment, platforms, enqueue, log, runtime = "cloudflare" }: AppOptions): Hono {
+/** The routes. Only `/check` calls a host or a model. */
+export function createApp(options: AppOptions): Hono {
+  const { deployment, platforms, enqueue, log, history, selfCheck, now = Date.now, runtime = "cloudflare" } = options;
   const { variables } = deployment;
   const app = new Hono({ strict: false });
   const limit = bodyLimit({
@@ -36,15 +45,26 @@ export function createApp({ deployment, platforms, enqueue, log, runtime = "clou
     return context.json({ name: "mergejury", version, runtime, configured, dryRun, problems });
   });
 
+  let checkedAt: number[] = [];
   for (const platform of platforms) {
-    app.post(`/webhooks/${platform.name}`, limit, async (context) => {
+    const authenticated: MiddlewareHandler = async (context, next) => {
       const body = new Uint8Array(await context.req.arrayBuffer());
-      if (!(await platform.authenticate(context.req.raw.headers, body, variables))) {
-        return context.json(
-          { error: "The secret is wrong, or none is set. Give the webhook and mergejury the same one." },
-          401,
-        );
+      if (await platform.authenticate(context.req.raw.headers, body, variables)) return next();
+      const error = "The secret is wrong, or none is set. Give the webhook and mergejury the same one.";
+      return context.json({ error }, 401);
+    };
+    app.post(`/check/${platform.name}`, limit, authenticated, async (context) => {
+      if (!selfCheck) return context.notFound();
+      checkedAt = checkedAt.filter((at) => at > now() - 60_000);
+      if (checkedAt.length >= CHECKS_PER_MINUTE) {
+        const error = `Over ${CHECKS_PER_MINUTE} checks in a minute. Wait, then repeat it.`;
+        return context.json({ error }, 429, { "Retry-After": "60" });
       }
+      checkedAt.push(now());
+      return context.json({ checks: await selfCheck(platform.name) });
+    });
+    app.post(`/webhooks/${platform.name}`, limit, authenticated, async (context) => {
+      const body = new Uint8Array(await context.req.arrayBuffer());
       const payload = parseJson(body);
       if (payload === undefined)
         return context.json({ error: "The body is not JSON. Send the host's own payload." }, 400);
@@ -58,6 +78,11 @@ export function createApp({ deployment, platforms, enqueue, log, runtime = "clou
         return context.json({ error: "The event could not be stored. Deliver it again." }, 503);
       }
     });
+  }
+
+  if (history) {
+    const password = deployment.dashboardPassword ?? undefined;
+    app.route("/", dashboardApp({ password, read: (query) => history.read(query), now }));
   }
 
   const routes = platforms.map(({ name }) => `POST /webhooks/${name}`).join(", ");

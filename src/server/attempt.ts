@@ -7,8 +7,10 @@ import { Superseded } from "../merge-request/context/services.ts";
 import { publishFailure } from "../merge-request/publish/publish.ts";
 import { inferredTriggers, sync } from "../merge-request/reviews/automatic.ts";
 import { totalSpent } from "../model/budget/spending.ts";
+import { HostError } from "../ports/platform.ts";
 import { nextPostponement, RETRY } from "../ports/retry.ts";
 import { freshStart, type Job, labelsOf, type Queue } from "./queue.ts";
+import type { Recorder } from "./recorder.ts";
 import { JobResources } from "./resources.ts";
 import { afterCrash, afterError, reasonOf } from "./retry.ts";
 import type { Runtime } from "./runtime.ts";
@@ -19,12 +21,14 @@ export class Attempt {
   readonly resources: JobResources;
   readonly #queue: Queue;
   readonly #runtime: Runtime;
+  readonly #recorder: Recorder;
   #job: Job;
 
-  constructor(job: Job, queue: Queue, runtime: Runtime) {
+  constructor(job: Job, queue: Queue, runtime: Runtime, recorder: Recorder) {
     this.resources = new JobResources(job, runtime);
     this.#job = job;
     this.#queue = queue;
+    this.#recorder = recorder;
     this.#runtime = runtime;
   }
 
@@ -34,15 +38,19 @@ export class Attempt {
     const { now } = this.#runtime;
     // After a crash this attempt only schedules the next. A runtime may stop waking a job that crashes each time.
     if (this.#job.runningFrom !== null) {
+      if (this.#job.failure === null) this.#job.hostFailure = undefined;
       return this.#retryLater(afterCrash(this.#job, checkpoints.size, now()), "The process was stopped.");
     }
     this.#save({ startedAt: this.#job.startedAt ?? now(), runningFrom: checkpoints.size, isWaiting: false });
+    this.#recorder.progress(this.#job, checkpoints, "running");
     let result: Result | null;
     try {
       const services = resources.services(() => this.#save({ isReview: this.#job.isReview || !!resources.reviewing }));
-      result = await withContext(services, this.#job.address, (context) => handleJob(context, this.#job));
+      services.onScanning = () => this.#save({ isScan: true });
+      result = await withContext(services, this.#job.address, (context) => this.#handleAndRecord(context));
     } catch (error) {
       if (error instanceof Superseded) return this.#finish("superseded", {});
+      if (this.#job.failure === null) this.#job.hostFailure = error instanceof HostError ? error.failure : undefined;
       return this.#retryLater(
         afterError(this.#job, error, checkpoints.size, now()),
         reasonOf(error),
@@ -51,6 +59,25 @@ export class Attempt {
     }
     if (this.#job.failure !== null) return this.#finish("failed", { reason: this.#job.failure });
     return this.#finish("done", result ? { verdict: result.verdict, gate: result.gate, gaps: result.gaps } : {});
+  }
+
+  async #handleAndRecord(context: MergeRequestContext): Promise<Result | null> {
+    const { services, view } = context;
+    if (!services.deployment.allows(view.description.project)) {
+      services.log("not reviewed", { reason: "The project is not in ALLOWED_PROJECTS." });
+      return null;
+    }
+    // Before the work too, because it may replace a report that an attempt published just before it crashed.
+    this.#recorder.observe(this.#job, context);
+    let result: Result | null = null;
+    try {
+      result = await handleJob(context, this.#job);
+    } finally {
+      this.#recorder.observe(this.#job, context, this.#job.isScan ? result : null);
+    }
+    const isClosing = !view.description.open && this.#job.task.kind === "sync" && this.#job.failure === null;
+    if (isClosing) await this.#recorder.feedback(this.#job, context);
+    return result;
   }
 
   #save(changes: Partial<Job>): void {
@@ -64,6 +91,7 @@ export class Attempt {
     this.resources.release();
     // Saved first, because the job may be woken as soon as it is in line.
     this.#save({ ...next, isWaiting: waiting !== null });
+    this.#recorder.progress(this.#job, this.resources.checkpoints, "waiting", reason);
     await this.resources.pause(waiting);
   }
 
@@ -73,6 +101,8 @@ export class Attempt {
     resources.release();
     const { calls, usd, ...tokens } = totalSpent(resources.checkpoints);
     if (!(await resources.settle(usd))) this.#log("lease not settled", { usd });
+    if (outcome === "failed") this.#recorder.failure(this.#job, String(fields.reason));
+    this.#recorder.progress(this.#job, resources.checkpoints, "ended");
     resources.checkpoints.clear();
     this.#queue.remove(this.#job);
     if (outcome === "superseded") this.#requeue();
@@ -102,12 +132,7 @@ export class Attempt {
 
 /** Does the job's work, or reports that it failed. Returns the result if it was a review. */
 async function handleJob(context: MergeRequestContext, job: Job): Promise<Result | null> {
-  const { services, view } = context;
   const { task, failure } = job;
-  if (!services.deployment.allows(view.description.project)) {
-    services.log("not reviewed", { reason: "The project is not in ALLOWED_PROJECTS." });
-    return null;
-  }
   if (failure !== null) return reportFailure(context, job, failure).then(() => null);
   if (task.kind === "comment") return handleComment(context, task.comment, task.head);
   postponeUntilHeadIsVisible(context, task.head);

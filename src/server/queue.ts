@@ -1,5 +1,5 @@
 import { commentKey } from "../merge-request/commands/replies.ts";
-import type { Address, CommentEvent, HostEvent, Trigger } from "../ports/platform.ts";
+import type { Address, CommentEvent, HostEvent, HostFailure, Trigger } from "../ports/platform.ts";
 import type { Store } from "../ports/store.ts";
 
 export const COMMANDS_PER_MINUTE = 20;
@@ -22,6 +22,8 @@ export interface Job {
   platform: string;
   address: Address;
   task: JobTask;
+  /** When its first event came. Absent in what the first release stored. */
+  receivedAt?: number;
   dueAt: number;
   /** A job that has started runs before all others. */
   startedAt: number | null;
@@ -37,6 +39,9 @@ export interface Job {
   hostCalls: number;
   /** It had begun to review, so its failure belongs in the report. */
   isReview: boolean;
+  isScan?: boolean;
+  /** How the host failed in the last attempt at the work itself, if it did. */
+  hostFailure?: HostFailure;
   /** Why it failed for good. Its next attempt only reports this. */
   failure: string | null;
 }
@@ -82,7 +87,7 @@ export class Queue {
       comment: { ...comment, body: comment.body.slice(0, MAX_COMMENT_LENGTH) },
       head: null,
     };
-    return this.#add({ id: `comment-${entry.key}`, platform, address, task, dueAt: now });
+    return this.#add({ id: `comment-${entry.key}`, platform, address, task, dueAt: now, receivedAt: now });
   }
 
   /** `dueAt` is null to leave a waiting job's time alone. */
@@ -95,7 +100,7 @@ export class Queue {
     const { platform, address } = from;
     const waiting = this.jobs.find((job) => job.task.kind === "sync" && job.startedAt === null);
     if (waiting?.task.kind !== "sync")
-      return this.#add({ id: crypto.randomUUID(), platform, address, task, dueAt: dueAt ?? now });
+      return this.#add({ id: crypto.randomUUID(), platform, address, task, dueAt: dueAt ?? now, receivedAt: now });
     const triggers = [...new Set([...waiting.task.triggers, ...task.triggers])];
     const merged = { ...task, triggers, head: task.head ?? waiting.task.head };
     return this.save({ ...waiting, task: merged, dueAt: dueAt ?? waiting.dueAt });
@@ -110,7 +115,7 @@ export class Queue {
     this.#store.delete(job.key);
   }
 
-  #add(job: Pick<Job, "id" | "platform" | "address" | "task" | "dueAt">): Job {
+  #add(job: Pick<Job, "id" | "platform" | "address" | "task" | "dueAt" | "receivedAt">): Job {
     const serial = (this.#store.get<number>("serial") ?? 0) + 1;
     this.#store.put("serial", serial);
     return this.save({ ...job, ...freshStart(), startedAt: null, key: `job:${String(serial).padStart(12, "0")}` });

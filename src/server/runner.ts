@@ -5,7 +5,9 @@ import { readLastSeen } from "../merge-request/reviews/automatic.ts";
 import type { CommentEvent, HostEvent } from "../ports/platform.ts";
 import { Postponed } from "../ports/store.ts";
 import { Attempt } from "./attempt.ts";
+import { DELIVERY_MS, Outbox } from "./outbox.ts";
 import { type Job, labelsOf, Queue } from "./queue.ts";
+import { Recorder } from "./recorder.ts";
 import { connectHost, JobResources, openNotes } from "./resources.ts";
 import { reasonOf } from "./retry.ts";
 import type { Runtime } from "./runtime.ts";
@@ -22,20 +24,27 @@ export interface Receipt {
 export class Runner {
   readonly #runtime: Runtime;
   readonly #queue: Queue;
+  readonly #outbox: Outbox;
+  readonly #recorder: Recorder;
   #current: Attempt | null = null;
+  /** Set while `runNext` waits for the history. */
+  #stopWaiting: (() => void) | null = null;
 
   constructor(runtime: Runtime) {
     this.#runtime = runtime;
     this.#queue = new Queue(runtime.store);
+    this.#outbox = new Outbox(runtime);
+    this.#recorder = new Recorder(runtime, this.#outbox);
   }
 
   /** When `runNext` is to be called; null when there is no work. */
   get dueAt(): number | null {
-    return this.#queue.next(this.#runtime.now())?.dueAt ?? null;
+    const dueAt = Math.min(this.#queue.next(this.#runtime.now())?.dueAt ?? Infinity, this.#outbox.dueAt ?? Infinity);
+    return dueAt === Infinity ? null : dueAt;
   }
 
   get isRunning(): boolean {
-    return this.#current !== null;
+    return this.#current !== null || this.#stopWaiting !== null;
   }
 
   /** Stores the work. It makes no request. */
@@ -49,7 +58,10 @@ export class Runner {
         : this.#addSyncJob(platform, event);
     if (typeof job === "string") return { ignored: job, followUp: null };
     runtime.log("event stored", { ...labelsOf(job), kind: event.kind, waiting: this.#queue.jobs.length });
+    this.#recorder.queued(job, event.project);
+    this.#stopWaiting?.();
     const followUp = async (): Promise<void> => {
+      void this.#outbox.deliver();
       if (event.kind === "comment") await acknowledgeEarly(job, this.#queue, runtime);
       else if (this.#current) await cancelIfSuperseded(this.#current.resources, job, event, runtime);
     };
@@ -68,20 +80,37 @@ export class Runner {
   /** Ends the running job's model calls. It goes on in its next attempt. */
   stop(): void {
     this.#current?.resources.abortModelCalls(new Postponed("The server is stopping.", 0));
+    this.#stopWaiting?.();
   }
 
-  /** Makes one attempt at the job that is due, if one is. */
+  /** Makes one attempt at the job that is due, if one is, and delivers the records that wait. */
   async runNext(): Promise<void> {
     const { now, store } = this.#runtime;
+    if (this.isRunning) return;
     const due = this.#queue.next(now());
-    if (!due || due.dueAt > now() || this.#current) return;
-    claimFormat(store);
-    const current = new Attempt(due, this.#queue, this.#runtime);
-    this.#current = current;
-    await current.run().finally(() => {
-      current.resources.release();
-      this.#current = null;
+    if (due && due.dueAt <= now()) {
+      claimFormat(store);
+      const current = new Attempt(due, this.#queue, this.#runtime, this.#recorder);
+      this.#current = current;
+      await current.run().finally(() => {
+        current.resources.release();
+        this.#current = null;
+      });
+    }
+    if (this.#outbox.dueAt !== null) await this.#deliverRecords();
+  }
+
+  /** It waits for the history only while there is no job, so that no review ever does. */
+  async #deliverRecords(): Promise<void> {
+    const delivery = this.#outbox.deliver();
+    if (this.#queue.jobs.length > 0) return;
+    const timer = setTimeout(() => this.#stopWaiting?.(), DELIVERY_MS);
+    await new Promise<void>((resolve) => {
+      this.#stopWaiting = resolve;
+      void delivery.then(resolve);
     });
+    clearTimeout(timer);
+    this.#stopWaiting = null;
   }
 
   #addSyncJob(platform: string, event: Exclude<HostEvent, CommentEvent>): Job {

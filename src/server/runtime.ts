@@ -5,6 +5,7 @@ import { HostError, type Network, type Platform } from "../ports/platform.ts";
 import type { Store } from "../ports/store.ts";
 import { redact } from "../secrets/redact.ts";
 import type { ResourcePool } from "./admission.ts";
+import type { HistoryRecord } from "./history/records.ts";
 import type { Ledger } from "./ledger.ts";
 
 /** All that the jobs of one merge request need from where they run. */
@@ -26,6 +27,8 @@ export interface Runtime {
   wake(mergeRequest: string): Promise<void>;
   /** By the platform's name and the project's path. */
   history(name: string): HistoryStore;
+  /** Stores records in the deployment's history. Absent where there is none, and then nothing is recorded. */
+  writeHistory?(records: HistoryRecord[]): Promise<void>;
   log: Log;
 }
 

@@ -1,26 +1,32 @@
 import { setImmediate as tick } from "node:timers/promises";
 import { PLATFORMS } from "../../platforms/index.ts";
 import { readDeployment } from "../../src/config/deployment.ts";
+import type { Sql } from "../../src/ports/sql.ts";
 import { createApp } from "../../src/server/app.ts";
+import { HistoryService } from "../../src/server/history-service.ts";
 import { Runner } from "../../src/server/runner.ts";
 import { jsonLog } from "../../src/server/runtime.ts";
+import { checkCredentials } from "../../src/server/self-check.ts";
 import { Isolate } from "./isolate.ts";
 import type { MemoryStore } from "./memory-store.ts";
-import { requestOf, type SandboxWorker, type WorkerOptions } from "./worker.ts";
+import { answerWith, requestOf, type SandboxWorker, type WorkerOptions } from "./worker.ts";
 
 export interface InProcessOptions extends WorkerOptions {
   /** By default no wait takes any time. */
   sleep?(milliseconds: number): Promise<void>;
+  /** Where the history is kept. Without it nothing is recorded. */
+  sql?: Sql;
 }
 
 export interface InProcess extends SandboxWorker {
+  history: HistoryService | undefined;
   /** By object name. */
   stores: Map<string, MemoryStore>;
   /** How far its clock has been moved on, in place of waiting. */
   skippedMs: number;
   /** What each finished alarm used. */
   alarms: { subrequests: number; milliseconds: number }[];
-  /** As `interfere`, for a call to the ledger or to a repository's history. */
+  /** As `interfere`, for a call to the ledger, to a repository's history, or to the history's `write`. */
   interfereWithObjects(method: string, pass: () => Promise<unknown>): Promise<unknown> | undefined;
   /** Whether an alarm or a follow-up is running. */
   readonly isBusy: boolean;
@@ -43,13 +49,16 @@ function dueAtOf(runner: Runner, store: MemoryStore): number {
 }
 
 /** The Worker's routes and runners without Cloudflare, on a clock that skips every wait. Quicker than workerd. */
-export function startInProcess({ variables, handlers, sleep = () => tick() }: InProcessOptions): InProcess {
+export function startInProcess({ variables, handlers, sql, sleep = () => tick() }: InProcessOptions): InProcess {
   const deployment = readDeployment(variables, PLATFORMS);
   const log = jsonLog(deployment.secrets, (line) => worker.logs.push(JSON.parse(line)));
   const now = () => Date.now() + worker.skippedMs;
+  const fetch = (url: string, init: RequestInit) => answerWith(handlers, new Request(url, init));
+  const setting = { deployment, platforms: PLATFORMS, network: { fetch, sleep }, now, log };
+  const history = sql && new HistoryService({ ...setting, sql });
   const runners = new Map<string, { runner: Runner; used: { subrequests: number } }>();
   const wake = async (name: string) => objectNamed(name).runner.wake();
-  const boot = () => new Isolate(worker, { deployment, platforms: PLATFORMS, now, log, handlers, sleep, wake });
+  const boot = () => new Isolate(worker, { ...setting, handlers, sleep, wake, history });
   const objectNamed = (name: string) => {
     const used = { subrequests: 0 };
     if (!runners.has(name)) runners.set(name, { runner: new Runner(isolate.runtime(name, used)), used });
@@ -65,6 +74,10 @@ export function startInProcess({ variables, handlers, sleep = () => tick() }: In
     deployment,
     platforms: PLATFORMS,
     log,
+    now,
+    history,
+    selfCheck: async (platform) =>
+      history?.selfCheck(platform) ?? (await checkCredentials(platform, setting)).map(({ diagnosis }) => diagnosis),
     async enqueue(platform, event) {
       const { runner } = objectNamed(`${platform}:${event.address.repository}:${event.address.number}`);
       const { ignored, followUp } = runner.accept(platform, event);
@@ -73,6 +86,7 @@ export function startInProcess({ variables, handlers, sleep = () => tick() }: In
     },
   });
   const worker: InProcess = {
+    history,
     logs: [],
     requests: [],
     stores: new Map(),

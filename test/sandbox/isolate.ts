@@ -2,6 +2,7 @@ import type { RequestHandler } from "msw";
 import { LIMITS, MEMORY_BYTES, READERS } from "../../src/cloudflare/limits.ts";
 import type { Store } from "../../src/ports/store.ts";
 import { ResourcePool } from "../../src/server/admission.ts";
+import type { HistoryService } from "../../src/server/history-service.ts";
 import { Ledger } from "../../src/server/ledger.ts";
 import { StoredHistory } from "../../src/server/repository-history.ts";
 import type { Runtime } from "../../src/server/runtime.ts";
@@ -10,6 +11,7 @@ import { MemoryStore } from "./memory-store.ts";
 import { answerWith } from "./worker.ts";
 
 interface Setting extends Pick<Runtime, "deployment" | "platforms" | "now" | "log" | "wake"> {
+  history: HistoryService | undefined;
   handlers: RequestHandler[];
   sleep(milliseconds: number): Promise<void>;
 }
@@ -63,6 +65,7 @@ export class Isolate {
       wake: stub({ wake: this.#setting.wake }, ["wake"]).wake,
       history: (key) =>
         stub(new StoredHistory(this.#storeOf(`history:${key}`)), ["recall", "record", "remember", "forget"]),
+      writeHistory: this.#setting.history && stub(this.#setting.history, ["write"]).write,
       network: {
         sleep: (milliseconds) => this.#whileAlive(() => sleep(milliseconds)),
         fetch: (url, init) => subrequest(() => this.#fetch(new Request(url, init))),

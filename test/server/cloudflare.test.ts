@@ -1,10 +1,7 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { LIMITS, SLICE } from "../../src/cloudflare/limits.ts";
 import { ResourcePool } from "../../src/server/admission.ts";
 import { CheckpointStore } from "../../src/server/store.ts";
-import { workerBundle } from "../sandbox/bundle.ts";
 import { HOSTS } from "../sandbox/hosts.ts";
 import { MemoryStore } from "../sandbox/memory-store.ts";
 import { openShop } from "./fixture.ts";
@@ -105,11 +102,6 @@ test.each(["語", "😀"])("a checkpoint of two million %j is kept in rows that 
   const value = { text: `a${unit.repeat(2_000_000)}` };
   checkpoints.set("key", value);
   expect((checkpoints.get("key") as typeof value).text === value.text).toBe(true);
-});
-
-test("the bundle runs no SQL, so it binds no parameters: its storage takes one key at a time", () => {
-  const bundle = readFileSync(join(workerBundle(), "index.js"), "utf8");
-  expect([/\.storage\.kv\b/.test(bundle), /\.sql\.exec\b|\bstorage\.sql\b/.test(bundle)]).toEqual([true, false]);
 });
 
 test("jobs share the memory: one alone always fits, and a killed one's hold expires", () => {

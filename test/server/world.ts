@@ -1,4 +1,5 @@
 import { parse } from "yaml";
+import type { Sql } from "../../src/ports/sql.ts";
 import type { Delivery, FakeMergeRequest } from "../sandbox/fake-host.ts";
 import type { GitRepository } from "../sandbox/git-repository.ts";
 import type { HostUnderTest } from "../sandbox/hosts.ts";
@@ -15,12 +16,14 @@ export interface WorldOptions {
   repository: GitRepository;
   variables?: Record<string, string>;
   seed?: number;
+  /** Where the history is kept. */
+  sql?: Sql;
 }
 
 export type World = ReturnType<typeof createWorld>;
 
 /** A fake host, a fake model and the Worker, on a clock of their own. */
-export function createWorld(host: HostUnderTest, { repository, variables, seed = 1 }: WorldOptions) {
+export function createWorld(host: HostUnderTest, { repository, variables, seed = 1, sql }: WorldOptions) {
   const clock = new Clock(seed);
   const fake = host.create({ repository });
   const model = createFakeMessages({ respond: rightAnswer });
@@ -28,6 +31,7 @@ export function createWorld(host: HostUnderTest, { repository, variables, seed =
     variables: { ...fake.variables, ...model.variables, REVIEW_CONFIG: SMALL_PANEL, ...variables },
     handlers: [...fake.handlers, ...model.handlers],
     sleep: clock.sleep,
+    sql,
   });
   const rows = (prefix: string) => [...worker.stores.values()].flatMap((store) => store.list({ prefix }));
   return {

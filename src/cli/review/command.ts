@@ -27,7 +27,7 @@ export async function review(context: CommandContext, flags: ReviewFlags, operan
   const reviewing = "address" in subject ? reviewMergeRequest(subject, post, job) : reviewLocal(subject, job);
   const outcome = await reviewing.finally(progress.stop);
   print(outcome, format, out);
-  if (outcome.postedTo && deployment.dryRun) err.say("Nothing was posted, because DRY_RUN is set.");
+  if (outcome.postedTo && outcome.isDryRun) err.say("Nothing was posted, because DRY_RUN is set.");
   else if (outcome.postedTo && format === "text") err.say(`Posted to ${outcome.postedTo}`);
   await fixer?.fix(outcome.result.findings);
   return exitCodeOf(outcome.result);

@@ -19,4 +19,5 @@ export interface ReviewOutput {
   page: Page;
   /** The merge request's address, if the result was published. */
   postedTo: string | null;
+  isDryRun?: boolean;
 }

@@ -41,7 +41,7 @@ export async function reviewMergeRequest(
     const publish = () =>
       options.scan ? reviewAndPublish(opened, options) : catchUpAndReview(opened, options, obeysPause);
     const result = await (post ? publish() : reviewUnposted(opened, options));
-    return { result, page: pageOf(view), postedTo: post ? view.description.url : null };
+    return { result, page: pageOf(view), postedTo: post ? view.description.url : null, isDryRun: opened.isDryRun };
   };
   try {
     return await withRetries(network, tell, () => withContext(services(), address, attempt));

@@ -79,7 +79,7 @@ export async function forgetDismissal(
   const wasKnown = await step(services.checkpoints, "forget:known", async () =>
     (await history.recall()).dismissals.some((one) => one.id === id),
   );
-  if (id && wasKnown && !services.deployment.dryRun) await history.forget(id);
+  if (id && wasKnown && !context.isDryRun) await history.forget(id);
   const unknown = "No such dismissal is remembered. `/review dismissals` lists them with their ids.";
   await reply(context, comment, wasKnown ? `Dismissal ${code(id ?? "")} is forgotten.` : unknown);
 }
@@ -99,7 +99,7 @@ async function updateHistory(
   const isByOtherMember = by !== null && !isSamePerson(by, description.author);
   const isSecurity = categories.includes("security") || sources.includes("security");
   const isRemembered = kind === "dismissed" && reason !== "" && isByOtherMember && !isSecurity && !services.inJob;
-  if (services.deployment.dryRun) return isRemembered;
+  if (context.isDryRun) return isRemembered;
   const history = services.history(description.project);
   if (isRemembered) await history.remember({ id, path, title, reason, by: by.name });
   // Accepting or deferring says that the finding was right after all.

@@ -5,7 +5,7 @@ import { LAST_SEEN, type Services } from "./services.ts";
 
 const KEY = "dry-run";
 const OWN_ID = "dry-run-";
-const KEPT_MS = 30 * 24 * 3_600_000;
+export const DRY_RUN_KEPT_MS = 30 * 24 * 3_600_000;
 
 /** A comment that a dry run would have posted, or the new text of a real one that it would have edited. */
 export interface UnpostedComment extends CommentRef {
@@ -32,9 +32,9 @@ export function unpostedComments(notes: Checkpoints): UnpostedComment[] {
 /** Deletes the comments that were written 30 days ago. Returns when the next is due, or Infinity. */
 export function expireDryRun(notes: Checkpoints, now: number): number {
   const unposted = read(notes);
-  const comments = unposted.comments.filter(({ at }) => at + KEPT_MS > now);
+  const comments = unposted.comments.filter(({ at }) => at + DRY_RUN_KEPT_MS > now);
   if (comments.length < unposted.comments.length) notes.set(KEY, { ...unposted, comments });
-  return Math.min(...comments.map(({ at }) => at + KEPT_MS));
+  return Math.min(...comments.map(({ at }) => at + DRY_RUN_KEPT_MS));
 }
 
 /** Notes about what was written end with the attempt, so that the first real review finds none. */

@@ -35,6 +35,7 @@ export interface Services extends Pick<ReviewRequest, "onProgress" | "onPanelDon
   inJob?: boolean;
   /** Called when a review of this revision begins, so that a newer push can cancel it. */
   onReviewing?(revision: Revision, targetBranch: string): void;
+  onScanning?(): void;
   /** Reserves memory or, if negative, releases it. It throws `Postponed` when there is not enough. */
   admit?(bytes: number): void;
 }

@@ -55,7 +55,7 @@ async function writeReport(context: MergeRequestContext, draft: Required<Draft>,
   await ensureText(context, draft);
   view.record.state = state;
   const isProgress = state.gist === "";
-  if (isProgress || services.deployment.dryRun) return;
+  if (isProgress || context.isDryRun) return;
   saveBackup(services.notes, draft.firstLine);
   const note = view.record.verdictNote;
   if (!note) return;

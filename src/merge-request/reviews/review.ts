@@ -55,6 +55,7 @@ export async function reviewUnposted(context: MergeRequestContext, given: Option
 
 /** Reviews the whole repository in a comment of its own, which leaves the merge request's gate alone. */
 async function scan(context: MergeRequestContext, options: Options): Promise<Result> {
+  context.services.onScanning?.();
   const scanned = await step(context.services.checkpoints, "scan:result", () =>
     runWithProgress(context, options, (progress) => publishScan(context, { progress })),
   );

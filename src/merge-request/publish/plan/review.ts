@@ -1,13 +1,14 @@
 import { type Finding, isMoreSevere, mostSeriousFirst, overlaps, sharesCategory } from "../../../domain/finding.ts";
 import { needsFix, transition } from "../../../domain/lifecycle.ts";
-import type { Review, Usage, Warning } from "../../../domain/result.ts";
+import type { Review, Route, Usage, Warning } from "../../../domain/result.ts";
 import type { Options } from "../../../review/input/request.ts";
 import { applyDecisions, knownFindings } from "../../state/findings.ts";
 import { activeOverride, isFullyReviewed } from "../../state/last-review.ts";
 import type { MergeRequestView } from "../../state/record.ts";
 import type { ReportState } from "../../state/schemas.ts";
 
-const ONLY_NARROWED = "A narrowed review does not make up for a full one. Comment `/review`.";
+export const FAILED_ROUTE: Route = { depth: "CHECKS", reason: "the review failed" };
+export const ONLY_NARROWED = "A narrowed review does not make up for a full one. Comment `/review`.";
 
 /** A review's findings, merged with those that the merge request already knows, and with people's decisions. */
 export function findingsToPublish(view: MergeRequestView, review: Review): Finding[] {
@@ -83,7 +84,7 @@ export function failedReview(view: MergeRequestView, reason: string, usage: Usag
     revision,
     targetCommit: earlier?.targetCommit ?? revision.base,
     draft: view.description.draft,
-    route: { depth: "CHECKS", reason: "the review failed" },
+    route: FAILED_ROUTE,
     since: null,
     narrowed: null,
     size: earlier?.size ?? { files: 0, added: 0, removed: 0, testFiles: 0 },
