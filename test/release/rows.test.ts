@@ -24,7 +24,8 @@ describe.each(HOSTS)("rows that the release left in the middle of a panel on $na
     await on.play();
 
     const { comments, reports, threads, gate, status } = on.shown();
-    expect([comments.length, reports.length, threads.length, gate, status]).toEqual([3, 1, 2, "BLOCK", "failure"]);
+    expect([comments.length, reports.length, threads.length, gate, status]).toEqual([4, 1, 2, "BLOCK", "failure"]);
+    expect(comments.filter(({ body }) => body.includes(":v1:verdict:"))).toHaveLength(1);
     expect(comments[0].id).toBe(progress.id);
     expect(on.closingLines()).toMatchObject([{ outcome: "done", gate: "BLOCK" }]);
     // A request whose prompt has changed since the release has another hash, and may be sent.
