@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { ADMINISTRATIONS } from "../../platforms/administrations.ts";
 import { PLATFORMS } from "../../platforms/index.ts";
 import { type Deployment, readDeployment } from "../config/deployment.ts";
@@ -16,8 +17,20 @@ export interface Environment {
 /** A secrets file overrides the process's variables, which override the defaults that a CI job implies. */
 export function readEnvironment(variables: Variables, fromFile: Variables = {}): Environment {
   const given = { ...withValues(variables), ...withValues(fromFile) };
+  if (/vertex/i.test(given.MODEL_PROVIDER ?? "")) {
+    given.GOOGLE_APPLICATION_CREDENTIALS &&= contentOrValue(given.GOOGLE_APPLICATION_CREDENTIALS);
+  }
   const job = ADMINISTRATIONS.map((administration) => administration.detectJob(given)).find(Boolean);
   return { deployment: readDeployment({ ...job?.implied, ...given }, PLATFORMS), jobUrl: job?.url ?? null };
+}
+
+/** The variable may name the key's file, as it does for Google's own tools. The provider reports a wrong value. */
+function contentOrValue(value: string): string {
+  try {
+    return readFileSync(value.trim(), "utf8");
+  } catch {
+    return value;
+  }
 }
 
 function withValues(variables: Variables): Variables {
