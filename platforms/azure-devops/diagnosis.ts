@@ -128,5 +128,5 @@ async function lastFailure(client: Client, hook: Subscription): Promise<string> 
   if (last?.result !== "failed") return "";
   const { errorMessage } = last.details;
   if (!/401|unauthorized/i.test(errorMessage)) return ` Its last delivery failed: ${truncate(errorMessage, 200)}`;
-  return " The Worker refused its secret (401), which must equal the Worker's AZURE_DEVOPS_WEBHOOK_SECRET.";
+  return " mergejury refused its secret (401), which must equal the deployment's AZURE_DEVOPS_WEBHOOK_SECRET.";
 }

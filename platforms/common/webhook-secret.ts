@@ -14,5 +14,5 @@ export function acceptedSecrets(variables: Variables, name: string): string[] {
 export function webhookSecret(variables: Variables, name: string): string {
   const [secret] = acceptedSecrets(variables, name);
   if (secret) return secret;
-  throw new HostError("misconfigured", `${name} is not set. Set it to the value that the Worker has.`);
+  throw new HostError("misconfigured", `${name} is not set. Set it to the value that your Worker or server has.`);
 }

@@ -112,7 +112,7 @@ async function checkWebhook(
   }
   const result = lists[0]
     ? failed(
-        `No webhook that the token can see goes to ${workerUrl ? webhookUrl(workerUrl, WEBHOOK_ROUTE) : "a Worker"}. ${SET_UP}.`,
+        `No webhook that the token can see goes to ${workerUrl ? webhookUrl(workerUrl, WEBHOOK_ROUTE) : "mergejury"}. ${SET_UP}.`,
       )
     : unknown("Only a Maintainer can list webhooks. Run this again with a Maintainer's token in GITLAB_TOKEN.");
   return { result };
@@ -141,10 +141,10 @@ function checkHook(hook: Hook): CheckResult {
 async function checkDelivery(hooks: Hooks, hook: Hook): Promise<CheckResult> {
   const isAccepted = await hooks.test(hook);
   const answer = await hooks.lastAnswer(hook);
-  if (answer ? answer.startsWith("2") : isAccepted) return ok("The Worker accepted GitLab's last delivery.");
+  if (answer ? answer.startsWith("2") : isAccepted) return ok("mergejury accepted GitLab's last delivery.");
   if (answer === "401") {
     return failed(
-      `The Worker answered 401: the webhook's secret is not its GITLAB_WEBHOOK_SECRET. ${SET_UP} with the Worker's value. A whsec_ token needs GitLab 19.`,
+      `mergejury answered 401: the webhook's secret is not its GITLAB_WEBHOOK_SECRET. ${SET_UP} with the deployment's value. A whsec_ token needs GitLab 19.`,
     );
   }
   if (answer) return failed(`The last delivery got "${answer}". Check that GitLab can reach ${hook.url}.`);

@@ -1,9 +1,10 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
+import { fetchFor } from "../node/network.ts";
 import { UsageError } from "../node/usage-error.ts";
 import { readSecretsFile } from "../node/user-files.ts";
 import { doctor } from "./admin/doctor.ts";
-import { setup } from "./admin/setup.ts";
+import { removeWebhooks, setup } from "./admin/setup.ts";
 import { parseWorkerUrl } from "./admin/worker.ts";
 import { addBacktestCommand } from "./backtest.ts";
 import { type CommandContext, createContext, type Shell } from "./context/context.ts";
@@ -13,6 +14,7 @@ import { HELP } from "./help.ts";
 import { takeBareWords, withReviewOptions } from "./review/arguments.ts";
 import { review } from "./review/command.ts";
 import { printRules } from "./rules.ts";
+import { serve, withServeOptions } from "./serve.ts";
 
 /** Runs one command line and returns its exit code. Any failure is one line on the error stream. */
 export async function run(args: string[], shell: Shell): Promise<number> {
@@ -20,7 +22,8 @@ export async function run(args: string[], shell: Shell): Promise<number> {
   let code: number = EXIT.ok;
   const program = createProgram(shell, async (secretsFile, work) => {
     if (secretsFile !== undefined) context = createContext(shell, await readSecretsFile(shell, secretsFile));
-    code = await work(context);
+    const fetch = await fetchFor(context.deployment.variables, shell.network.fetch);
+    code = await work({ ...context, shell: { ...shell, network: { ...shell.network, fetch } } });
   });
   try {
     await program.parseAsync(args, { from: "user" });
@@ -41,7 +44,7 @@ type RunCommand = (
   work: (context: CommandContext) => Promise<number>,
 ) => Promise<void>;
 
-const WORKER = ["--worker <url>", "the deployed Worker's address", parseWorkerUrl] as const;
+const WORKER = ["--worker <url>", "the address of your Worker or server", parseWorkerUrl] as const;
 
 function createProgram(shell: Shell, runCommand: RunCommand): Command {
   const program = new Command("mergejury")
@@ -74,14 +77,18 @@ function createProgram(shell: Shell, runCommand: RunCommand): Command {
     .action((url, { secretsFile, json = false }) =>
       runCommand(secretsFile, (context) => printFixList(context, url, json)),
     );
-  add("setup", "create or update the webhooks; safe to repeat", HELP.setup)
-    .argument("<url>", "a project, a GitLab group or an Azure DevOps repository")
+  withServeOptions(add("serve", "run the bot on this machine, in place of a Worker", HELP.serve)).action((flags) =>
+    runCommand(flags.secretsFile, (context) => serve(context, flags)),
+  );
+  add("setup", "create, update or remove the webhooks; safe to repeat", HELP.setup)
+    .argument("<url>", "a project, a GitLab group, or an Azure DevOps repository or organization")
     .requiredOption(...WORKER)
+    .option("--remove", "delete the webhooks that call that address")
     .option("--dry-run", "say what would be done, and change nothing")
-    .action((url, { secretsFile, worker, dryRun = false }) =>
-      runCommand(secretsFile, (context) => setup(context, url, worker, dryRun)),
+    .action((url, { secretsFile, worker, remove = false, dryRun = false }) =>
+      runCommand(secretsFile, (context) => (remove ? removeWebhooks : setup)(context, url, worker, dryRun)),
     );
-  add("doctor", "prove token, role, webhook, Worker and model", HELP.doctor)
+  add("doctor", "prove token, role, webhook, deployment and model", HELP.doctor)
     .argument("[url]", "the address that was given to setup")
     .option(...WORKER)
     .action((url, { secretsFile, worker = null }) =>

@@ -9,6 +9,7 @@ import { DEFAULT_OPTIONS } from "../review/input/request.ts";
 import { hideKnown } from "../secrets/redact.ts";
 import { reviewCheckout } from "./checkout.ts";
 import { hideSecretsIn, readEnvironment } from "./environment.ts";
+import { fetchFor } from "./network.ts";
 import { UsageError } from "./usage-error.ts";
 import { readRuleFiles } from "./user-files.ts";
 
@@ -99,7 +100,7 @@ export async function review(input: ReviewInput = {}): Promise<ResultJson> {
     },
     ruleFiles: await readRuleFiles({ cwd, home: homedir(), variables }, input.rule),
     deployment,
-    network: { fetch, sleep, signal },
+    network: { fetch: await fetchFor(deployment.variables, fetch), sleep, signal },
     onNotice,
   });
   signal.throwIfAborted();

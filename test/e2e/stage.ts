@@ -5,7 +5,7 @@ import type { Files } from "../sandbox/git-repository.ts";
 import type { HostUnderTest } from "../sandbox/hosts.ts";
 import { startInProcess } from "../sandbox/in-process.ts";
 import { createFakeMessages, type ModelRequest, type Scripted } from "../sandbox/messages/index.ts";
-import { startWorkerd } from "../sandbox/workerd.ts";
+import type { RuntimeUnderTest } from "../sandbox/runtimes.ts";
 import { repositoryOf } from "./repository.ts";
 
 export { reported } from "../sandbox/messages/reported.ts";
@@ -19,8 +19,8 @@ export interface StageOptions {
   variables?: Record<string, string>;
   /** Options of the fake host: its address, its project, its quirks. */
   server?: Record<string, unknown>;
-  /** Run the real bundle. By default the Worker runs in this process, which is quicker. */
-  workerd?: boolean;
+  /** Run a real bundle in a process of its own. By default the bot runs in this process, which is quicker. */
+  runtime?: RuntimeUnderTest;
 }
 
 /** How a host shows the states that GitLab's jobs do not have. */
@@ -48,7 +48,7 @@ export async function stage(host: HostUnderTest, options: StageOptions) {
     REVIEW_CONFIG: "status: {enabled: true}",
     ...options.variables,
   };
-  const start = options.workerd ? startWorkerd : startInProcess;
+  const start = options.runtime?.start ?? startInProcess;
   const worker = await start({ variables, handlers: [...fake.handlers, ...model.handlers] });
   onTestFinished(async () => {
     await worker.stop();

@@ -1,12 +1,13 @@
 import { describe, expect, test } from "vitest";
 import { HOSTS } from "../sandbox/hosts.ts";
+import { PAIRINGS, RUNTIMES } from "../sandbox/runtimes.ts";
 import { cart, discount, filler, tax, total } from "./shop.ts";
 import { reported, stage } from "./stage.ts";
 
-describe.each(HOSTS)("$name, in workerd", (host) => {
+describe.each(PAIRINGS)("$name", ({ host, runtime }) => {
   test("a merge request from opening to its last fix", async () => {
     const base = { "README.md": "# Shop\n" };
-    const on = await stage(host, { base, head: { "src/cart.js": cart({}) }, workerd: true });
+    const on = await stage(host, { base, head: { "src/cart.js": cart({}) }, runtime });
     const { script, repository, mergeRequest } = on;
     const standing = () => ({
       threads: [total, discount, tax].map(({ title }) => (on.thread(title).resolved ? "resolved" : "open")),
@@ -69,6 +70,11 @@ describe.each(HOSTS)("$name, in workerd", (host) => {
     const byBot = on.threads().map(({ comments }) => comments.filter(({ role }) => role === "bot").length);
     expect(byBot.sort()).toEqual([2, 2, 3]);
   });
+});
+
+// The tools depend on the host alone, so each host is tried with one runtime.
+describe.each(HOSTS)("$name", (host) => {
+  const runtime = RUNTIMES[HOSTS.indexOf(host) % RUNTIMES.length];
 
   test("the tools find a broken caller outside the diff, and disprove what other code handles", async () => {
     const base = {
@@ -77,7 +83,7 @@ describe.each(HOSTS)("$name, in workerd", (host) => {
       "src/guard.js": "export const checked = (item) => item ?? { cents: 0 };\n",
     };
     const head = { "src/price.js": "export function price(item, rate) {\n  return item.cents * rate;\n}\n" };
-    const on = await stage(host, { base, head, workerd: true });
+    const on = await stage(host, { base, head, runtime });
     const unguarded = reported("src/price.js", "return item.cents * rate;", { title: "The item may be null" });
     on.script.answer = ({ role, task, turn, toolResults: [result] }) => {
       if (role === "breaking-change") {

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { buildSync } from "esbuild";
 
 const SOURCES = ["src", "platforms", "prompts", "wrangler.toml", "package.json", "package-lock.json"];
 
@@ -13,18 +14,33 @@ const OFFLINE = {
   CLOUDFLARE_CF_FETCH_ENABLED: "false",
 };
 
-/** The folder of the bundle that `wrangler deploy` would upload. It is built again only when a source has changed. */
+/** The folder of the bundle that `wrangler deploy` would upload. */
 export function workerBundle(): string {
+  return built("worker", (folder) => {
+    const wrangler = join("node_modules", "wrangler", "bin", "wrangler.js");
+    execFileSync(process.execPath, [wrangler, "deploy", "--dry-run", "--outdir", folder], {
+      env: { ...process.env, ...OFFLINE, WRANGLER_LOG_PATH: join(folder, "wrangler.log") },
+      stdio: "pipe",
+    });
+  });
+}
+
+/** The file of the `mergejury` command. */
+export function commandBundle(): string {
+  const options = { bundle: true, splitting: true, platform: "node", format: "esm", packages: "external" } as const;
+  const build = (outdir: string) =>
+    buildSync({ ...options, loader: { ".md": "text" }, entryPoints: ["src/cli/main.ts"], outdir });
+  return join(built("command", build), "main.js");
+}
+
+/** Builds again only when a source has changed. */
+function built(name: string, build: (folder: string) => unknown): string {
   const root = process.cwd();
-  const folder = join(root, ".build", `worker-${fingerprint(root)}`);
+  const folder = join(root, ".build", `${name}-${fingerprint(root)}`);
   if (existsSync(folder)) return folder;
   mkdirSync(join(root, ".build"), { recursive: true });
   const scratch = mkdtempSync(join(root, ".build", "building-"));
-  const wrangler = join(root, "node_modules", "wrangler", "bin", "wrangler.js");
-  execFileSync(process.execPath, [wrangler, "deploy", "--dry-run", "--outdir", scratch], {
-    env: { ...process.env, ...OFFLINE, WRANGLER_LOG_PATH: join(scratch, "wrangler.log") },
-    stdio: "pipe",
-  });
+  build(scratch);
   try {
     renameSync(scratch, folder);
   } catch (error) {

@@ -36,12 +36,17 @@ export async function serve(handlers: RequestHandler[] = []): Promise<Served> {
   return served;
 }
 
-async function answer(served: Served, incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
+export async function answer(
+  served: Served,
+  incoming: IncomingMessage,
+  outgoing: ServerResponse,
+  origin = served.url,
+): Promise<void> {
   const hangUp = new AbortController();
   outgoing.on("close", () => outgoing.writableFinished || hangUp.abort());
   const { method = "GET" } = incoming;
   const body = await buffer(incoming);
-  const request = new Request(served.url + incoming.url, {
+  const request = new Request(origin + incoming.url, {
     method,
     headers: Object.entries(incoming.headers).map(([name, value]) => [name, String(value)]),
     body: body.length > 0 ? body : undefined,

@@ -18,7 +18,7 @@ export interface WorkerOptions {
   handlers: RequestHandler[];
 }
 
-/** The Worker, in workerd or in this process. */
+/** The bot: in workerd, under `mergejury serve`, or in this process. */
 export interface SandboxWorker {
   logs: LogLine[];
   /** Every request that it made, as `METHOD url`. */
@@ -37,4 +37,19 @@ export function requestOf({ headers, body }: Delivery): RequestInit {
 
 export async function answerWith(handlers: RequestHandler[], request: Request): Promise<Response> {
   return (await getResponse(handlers, request)) ?? new Response("No such server", { status: 502 });
+}
+
+/** Each merge request's latest line says how many of its jobs are waiting. */
+export function isIdle(logs: LogLine[], accepted: number): boolean {
+  const waiting = new Map(logs.filter((line) => "waiting" in line).map((line) => [line.mergeRequest, line.waiting]));
+  const stored = logs.filter(({ message }) => message === "event stored").length;
+  return stored >= accepted && [...waiting.values()].every((count) => count === 0);
+}
+
+export function parseLogLine(line: string): LogLine {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return { message: "runtime", line };
+  }
 }

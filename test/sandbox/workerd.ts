@@ -7,7 +7,15 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Miniflare, type MiniflareOptions } from "miniflare";
 import { workerBundle } from "./bundle.ts";
-import { answerWith, type LogLine, requestOf, type SandboxWorker, type WorkerOptions } from "./worker.ts";
+import {
+  answerWith,
+  isIdle,
+  type LogLine,
+  parseLogLine,
+  requestOf,
+  type SandboxWorker,
+  type WorkerOptions,
+} from "./worker.ts";
 
 export interface WorkerdOptions extends WorkerOptions {
   /** A folder in which Durable Objects outlive the process. */
@@ -32,7 +40,8 @@ export async function startWorkerd({ variables, handlers, persist, miniflare }: 
     bindings: variables,
     durableObjectsPersist: persist,
     handleRuntimeStdio(stdout, stderr) {
-      for (const input of [stdout, stderr]) createInterface({ input }).on("line", (line) => logs.push(parsed(line)));
+      for (const input of [stdout, stderr])
+        createInterface({ input }).on("line", (line) => logs.push(parseLogLine(line)));
     },
     async outboundService(sent) {
       const { url, method, signal } = sent;
@@ -90,19 +99,4 @@ function deployedAs(bundle: string) {
       ...texts.map((name) => ({ type: "Text", path: join(bundle, name) })),
     ],
   };
-}
-
-/** Each merge request's latest line says how many of its jobs are waiting. */
-function isIdle(logs: LogLine[], accepted: number): boolean {
-  const waiting = new Map(logs.filter((line) => "waiting" in line).map((line) => [line.mergeRequest, line.waiting]));
-  const stored = logs.filter(({ message }) => message === "event stored").length;
-  return stored >= accepted && [...waiting.values()].every((count) => count === 0);
-}
-
-function parsed(line: string): LogLine {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return { message: "runtime", line };
-  }
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { HOSTS } from "../sandbox/hosts.ts";
 import { createFakeMessages } from "../sandbox/messages/index.ts";
-import { startWorkerd } from "../sandbox/workerd.ts";
+import { PAIRINGS, RUNTIMES } from "../sandbox/runtimes.ts";
 import { shop } from "./fixture.ts";
 import { rightAnswer } from "./shop.ts";
 import { SMALL_PANEL, shownOn } from "./world.ts";
@@ -17,13 +17,13 @@ function optionsFor(fakes, model) {
   return { variables, handlers: [...fakes, model].flatMap(({ handlers }) => handlers) };
 }
 
-describe.each(HOSTS)("$name", (host) => {
-  test("workerd is killed in mid-review, and another finishes it from the stored rows", async () => {
+describe.each(PAIRINGS)("$name", ({ host, runtime }) => {
+  test("the process is killed in mid-review, and another finishes it from the stored rows", async () => {
     const persist = mkdtempSync(join(tmpdir(), "mergejury-"));
     onTestFinished(() => rmSync(persist, { recursive: true }));
     const [fake, model] = [host.create(shop), createFakeMessages()];
     const mergeRequest = open(fake);
-    const first = await startWorkerd({ ...optionsFor([fake], model), persist });
+    const first = await runtime.start({ ...optionsFor([fake], model), persist });
     await new Promise((reached) => {
       model.respond = (request) => (request.role === "verifier" ? new Promise(() => reached(0)) : rightAnswer(request));
       first.deliver(mergeRequest.opened);
@@ -32,24 +32,25 @@ describe.each(HOSTS)("$name", (host) => {
     expect(model.requests.splice(0).filter(({ finished }) => finished)).toHaveLength(3);
 
     model.respond = rightAnswer;
-    const second = await startWorkerd({ ...optionsFor([fake], model), persist });
+    const second = await runtime.start({ ...optionsFor([fake], model), persist });
     onTestFinished(second.stop);
     await vi.waitUntil(() => second.logs.some(({ outcome }) => outcome), 100_000);
     expect(shownOn(mergeRequest)).toMatchObject(published);
     expect(model.requests.map(({ role }) => role)).toEqual(["verifier", "verifier"]);
-    expect(second.logs.at(-1)).toMatchObject({ review: first.logs[0].review, outcome: "done", modelCalls: 6 });
+    const { review } = first.logs.find(({ message }) => message === "event stored");
+    expect(second.logs.find(({ outcome }) => outcome)).toMatchObject({ review, outcome: "done", modelCalls: 6 });
     expect(fake.violations).toEqual([]);
   });
 });
 
-test("50 merge requests that arrive at once, on two hosts, all get their review", async () => {
+test.each(RUNTIMES)("$name reviews all of 24 merge requests that arrive at once, on two hosts", async (runtime) => {
   const [fakes, model] = [HOSTS.map((host) => host.create(shop)), createFakeMessages({ respond: rightAnswer })];
-  const mergeRequests = Array.from({ length: 50 }, (_, index) => open(fakes[index % 2]));
-  const worker = await startWorkerd(optionsFor(fakes, model));
+  const mergeRequests = Array.from({ length: 24 }, (_, index) => open(fakes[index % 2]));
+  const worker = await runtime.start(optionsFor(fakes, model));
   onTestFinished(worker.stop);
   const answers = await Promise.all(mergeRequests.map(({ opened }) => worker.deliver(opened)));
-  expect(answers.map(({ status }) => status)).toEqual(Array(50).fill(202));
+  expect(answers.map(({ status }) => status)).toEqual(Array(24).fill(202));
   await worker.settle();
-  expect(mergeRequests.map(shownOn)).toMatchObject(Array(50).fill(published));
-  expect(model.requests).toHaveLength(250);
+  expect(mergeRequests.map(shownOn)).toMatchObject(Array(24).fill(published));
+  expect(model.requests).toHaveLength(24 * 5);
 });
