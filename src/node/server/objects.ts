@@ -5,6 +5,7 @@ import type { Log } from "../../merge-request/context/services.ts";
 import type { HostEvent, Network } from "../../ports/platform.ts";
 import type { Store } from "../../ports/store.ts";
 import { ResourcePool } from "../../server/admission.ts";
+import { HistoryService, MAINTAIN_EVERY_MS } from "../../server/history-service.ts";
 import { Ledger } from "../../server/ledger.ts";
 import { mergeRequestName } from "../../server/queue.ts";
 import { StoredHistory } from "../../server/repository-history.ts";
@@ -19,12 +20,14 @@ const LIMITS: RuntimeLimits = { slice: { model: UNLIMITED, host: UNLIMITED }, pa
 /** The changes that are read at a time. The size of one is known only once it is in memory. */
 const READERS = 16;
 
-/** What the Worker has as Durable Objects, in one process: the merge requests, the repositories and the ledger. */
+/** The Worker's Durable Objects in one process: the merge requests, the repositories, the ledger and the history. */
 export class Objects {
+  readonly history: HistoryService;
   readonly #storage: Storage;
   readonly #alarms: Alarms;
   readonly #shared: Omit<Runtime, "store">;
   readonly #schedulers = new Map<string, Scheduler>();
+  #maintenance: NodeJS.Timeout | undefined;
 
   constructor(storage: Storage, deployment: Deployment, { fetch, sleep }: Network, log: Log) {
     const claimed = (name: string): Store => {
@@ -35,18 +38,18 @@ export class Objects {
     const ledger = (): Ledger => new Ledger(claimed("ledger"), Date.now);
     this.#storage = storage;
     this.#alarms = new Alarms(storage, (name) => this.#scheduler(name).alarm(), log);
-    this.#shared = {
-      deployment,
-      platforms: PLATFORMS,
-      network: {
-        sleep,
-        // A request may depend on a write, such as the note that a call is being paid for.
-        async fetch(url, init) {
-          storage.commit();
-          return fetch(url, init);
-        },
+    const network: Network = {
+      sleep,
+      // A request may depend on a write, such as the note that a call is being paid for.
+      async fetch(url, init) {
+        storage.commit();
+        return fetch(url, init);
       },
-      now: Date.now,
+    };
+    const setting = { deployment, platforms: PLATFORMS, network, now: Date.now, log };
+    this.history = new HistoryService({ ...setting, sql: storage.sql });
+    this.#shared = {
+      ...setting,
       limits: LIMITS,
       // The other half is for the code, for webhooks and for garbage.
       memory: new ResourcePool(getHeapStatistics().heap_size_limit / 2),
@@ -59,13 +62,15 @@ export class Objects {
       },
       wake: (name) => this.#scheduler(name).wake(),
       history: (name) => new StoredHistory(claimed(`repository:${name}`)),
-      log,
+      writeHistory: async (records) => this.history.write(records),
     };
   }
 
-  /** Takes up the work that an earlier process left. */
+  /** Takes up the work that an earlier process left, and starts the history's upkeep. */
   resume(): void {
     this.#alarms.resume();
+    void this.history.maintain();
+    this.#maintenance = setInterval(() => this.history.maintain(), MAINTAIN_EVERY_MS);
   }
 
   async enqueue(platform: string, event: HostEvent): Promise<string | null> {
@@ -76,6 +81,7 @@ export class Objects {
 
   /** Stops the model calls. Resolves when each running job has ended, or has stored where to go on. */
   stop(): Promise<void> {
+    clearInterval(this.#maintenance);
     for (const scheduler of this.#schedulers.values()) scheduler.stop();
     return this.#alarms.stop();
   }

@@ -46,6 +46,8 @@ export async function runServer({ host, port, data, deployment, network, writeLi
       platforms: PLATFORMS,
       log,
       enqueue: (platform, event) => objects.enqueue(platform, event),
+      history: objects.history,
+      selfCheck: (platform) => objects.history.selfCheck(platform),
     });
     const listener = getRequestListener((request) => app.fetch(asStandard(request)), { overrideGlobalObjects: false });
     const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, listener);

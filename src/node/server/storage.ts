@@ -3,7 +3,7 @@ import { join } from "node:path";
 import Database from "libsql";
 import type { Sql, SqlValue } from "../../ports/sql.ts";
 import type { Store } from "../../ports/store.ts";
-import { openSqlite, type SqliteFile } from "../sqlite.ts";
+import { openSqlite } from "../sqlite.ts";
 import { UsageError } from "../usage-error.ts";
 
 /** The version of the tables below, kept in SQLite's `user_version`. Each object's rows have a version of their own. */
@@ -15,6 +15,8 @@ const TABLES = [
 /** A commit is on the disk when it returns, and what is deleted is overwritten, because checkpoints hold source code. */
 const PRAGMAS = ["synchronous = FULL", "secure_delete = ON", "busy_timeout = 5000"];
 const LAST_CHARACTER = "\u{10FFFF}";
+
+type SqliteFile = ReturnType<typeof openSqlite>;
 
 interface Row {
   key: string;
