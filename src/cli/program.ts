@@ -15,6 +15,7 @@ import { takeBareWords, withReviewOptions } from "./review/arguments.ts";
 import { review } from "./review/command.ts";
 import { printRules } from "./rules.ts";
 import { serve, withServeOptions } from "./serve.ts";
+import { addStatsCommand } from "./stats.ts";
 
 /** Runs one command line and returns its exit code. Any failure is one line on the error stream. */
 export async function run(args: string[], shell: Shell): Promise<number> {
@@ -96,6 +97,7 @@ function createProgram(shell: Shell, runCommand: RunCommand): Command {
     );
 
   addBacktestCommand(add, runCommand);
+  addStatsCommand(add, runCommand);
 
   for (const command of program.commands) command.option("--secrets-file <file>", "read variables from this file too");
   return withOneLineErrors(program, "mergejury");

@@ -1,14 +1,17 @@
-import Database from "libsql";
+import { createRequire } from "node:module";
+import type Database from "libsql";
 import type { Sql, SqlValue } from "../ports/sql.ts";
 
-export interface SqliteFile extends Sql {
-  close(): void;
+/** Opens or creates a database file. `:memory:` gives one that is not saved. */
+export function openSqlite(path: string): Sql & { close(): void } {
+  // Loaded here, so that a command with no database does not need the native module.
+  const database: Database.Database = new (createRequire(import.meta.url)("libsql"))(path);
+  database.exec("PRAGMA journal_mode = WAL");
+  return { ...sqlOn(database), close: () => void database.close() };
 }
 
-/** Opens or creates a database file. `:memory:` gives one that is not saved. */
-export function openSqlite(path: string): SqliteFile {
-  const database = new Database(path);
-  database.exec("PRAGMA journal_mode = WAL");
+/** A transaction is a savepoint, so it may start while the owner of `database` has one open. */
+export function sqlOn(database: Database.Database): Sql {
   const prepared = new Map<string, Database.Statement>();
   return {
     run<Row>(text: string, ...values: SqlValue[]): Row[] {
@@ -18,7 +21,17 @@ export function openSqlite(path: string): SqliteFile {
       statement.run(values);
       return [];
     },
-    transaction: (work) => database.transaction(work)(),
-    close: () => void database.close(),
+    transaction(work) {
+      database.exec("SAVEPOINT work");
+      try {
+        const value = work();
+        database.exec("RELEASE work");
+        return value;
+      } catch (error) {
+        // On a full disk, SQLite has already rolled back.
+        if (database.inTransaction) database.exec("ROLLBACK TO work; RELEASE work");
+        throw error;
+      }
+    },
   };
 }
