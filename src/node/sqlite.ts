@@ -2,8 +2,12 @@ import { createRequire } from "node:module";
 import type Database from "libsql";
 import type { Sql, SqlValue } from "../ports/sql.ts";
 
+export interface SqliteFile extends Sql {
+  close(): void;
+}
+
 /** Opens or creates a database file. `:memory:` gives one that is not saved. */
-export function openSqlite(path: string): Sql & { close(): void } {
+export function openSqlite(path: string): SqliteFile {
   // Loaded here, so that a command with no database does not need the native module.
   const database: Database.Database = new (createRequire(import.meta.url)("libsql"))(path);
   database.exec("PRAGMA journal_mode = WAL");

@@ -5,8 +5,8 @@ import { HOSTS, type HostUnderTest } from "../sandbox/hosts.ts";
 import { createFakeMessages } from "../sandbox/messages/index.ts";
 import { startWorkerd } from "../sandbox/workerd.ts";
 import { changeIn, type DemoChange, sampleChange, UsageError } from "./changes.ts";
-import { findingThreads, heading, printReport, printStanding, printThreads } from "./print.ts";
-import { replayer } from "./replay.ts";
+import { findingThreads, heading, printReplies, printReport, printStanding, printThreads } from "./print.ts";
+import { replayer, writtenReplies } from "./replay.ts";
 
 const USAGE = `Usage: npm start [-- [--host gitlab|azure-devops] [--repo PATH --base REF [--head REF]]]
 
@@ -55,13 +55,19 @@ async function demonstrate(host: HostUnderTest, change: DemoChange): Promise<voi
     printThreads(mergeRequest);
     printReport(mergeRequest);
     if (!change.fix) return;
+    const threadOn = (file: string) =>
+      findingThreads(mergeRequest).find(({ resolved, anchor }) => !resolved && anchor.path.endsWith(file));
+    const doubted = threadOn("refund.ts");
+    if (doubted) {
+      heading("The author objects to the refund finding, in plain words");
+      await send(mergeRequest.comment("author", writtenReplies().objection.comment, doubted.id));
+      printReplies(mergeRequest.threads().find(({ id }) => id === doubted.id));
+    }
     heading("The author pushes a fix for the refund limit");
     change.fix();
     await send(mergeRequest.push());
     printStanding(mergeRequest);
-    const open = findingThreads(mergeRequest).find(
-      ({ resolved, anchor }) => !resolved && anchor.path.endsWith("returns.ts"),
-    );
+    const open = threadOn("returns.ts");
     if (!open) return;
     heading("A member replies: /review defer");
     await send(mergeRequest.comment("member", "/review defer Slow deliveries start next quarter.", open.id));

@@ -20,6 +20,10 @@ export function printReport(mergeRequest: FakeMergeRequest): void {
   console.log(withoutMarker(reportOf(mergeRequest)));
 }
 
+export function printReplies({ comments }: FakeThread): void {
+  for (const { role, body } of comments.slice(1)) console.log(`${role}: ${withoutMarker(body)}\n`);
+}
+
 /** A few lines on where things stand. */
 export function printStanding(mergeRequest: FakeMergeRequest): void {
   for (const thread of findingThreads(mergeRequest)) {

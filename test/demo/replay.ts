@@ -4,13 +4,18 @@ import type { ModelRequest, Scripted } from "../sandbox/messages/index.ts";
 
 const USUAL = { side: "new", replacement: null, rule_id: null, also_at: [], question: null, task_ids: [], tag: "NEW" };
 
+export const writtenReplies = () => parse(readFileSync("test/demo/sample/replies.yml", "utf8"));
+
 /** Answers the sample's requests from `sample/replies.yml`. */
 export function replayer(): (request: ModelRequest) => Scripted {
-  const written = parse(readFileSync("test/demo/sample/replies.yml", "utf8"));
+  const written = writtenReplies();
   const reasonFor = (reasons: Record<string, string>, task: string) =>
     Object.entries(reasons).find(([phrase]) => /^title: .*/m.exec(task)?.[0].includes(phrase))?.[1];
   return ({ role, task, text }) => {
+    if (role === "reply") return { json: { kind: "objection" } };
     if (role === "verifier") {
+      if (task.includes(written.objection.comment))
+        return { json: { reason: written.objection.reason, verdict: "CONFIRMED" } };
       const fix = task.includes("`FIXED`") && reasonFor(written.fixes, task);
       return { json: { reason: fix || reasonFor(written.verdicts, task), verdict: fix ? "FIXED" : "CONFIRMED" } };
     }

@@ -18,6 +18,8 @@ test("without a key, the sample is replayed and the output says so", async () =>
     "Thread on src/orders/returns.ts:7",
     "Thread on src/routes.ts:21",
   ]);
+  expect(output).toContain("Refund rules");
+  expect(output).toMatch(/author: The bank rejects.*bot: A verifier checked.*not tied to the charge/s);
   expect(output.match(/in the FIX_LIST: \d/g)).toEqual(["in the FIX_LIST: 2", "in the FIX_LIST: 1"]);
 });
 

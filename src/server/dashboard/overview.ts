@@ -88,13 +88,11 @@ async function noisePanel(view: View, stats: Stats): Promise<Html> {
 }
 
 function failurePanel(view: View, { failures }: Stats): Html {
-  const rows = failures.by_cause
-    .slice(0, MAX_ROWS)
-    .map(({ cause, count }) => ({
-      label: cause,
-      value: html`<b>${number(count)}</b>`,
-      length: count / failures.total,
-    }));
+  const rows = failures.by_cause.slice(0, MAX_ROWS).map(({ cause, count }) => ({
+    label: cause,
+    value: html`<b>${number(count)}</b>`,
+    length: count / failures.total,
+  }));
   const body = rows.length > 0 ? bars(rows, "merged_open") : nothing("No review failed.");
   const note = `${number(failures.total)} failed or incomplete, by cause`;
   return panel("Failed reviews", note, body, ["Fixes", addressOf(view, "/failures")]);

@@ -110,6 +110,12 @@ verdicts:
   more than the order cost: "`refund.ts:14` never reads `refundedCents`, and `services.ts:5` says that the bank pays any amount."
   return window: "`returns.ts:7` subtracts `placedAt`, and `order.ts:8` says that delivery can take six weeks."
   email address: "`routes.ts:21` passes `customerEmail` to `log`, against the second rule of `CLAUDE.md`."
+# What the author replies in the thread on the refund limit, and the verifier's answer to it.
+objection:
+  comment: The bank rejects a payout above the original charge, so this cannot overpay.
+  reason: >-
+    `payOut` queues a bank transfer, which is not tied to the charge: `services.ts:5` says that the bank pays any
+    amount. The only limit is `refund.ts:14`, and it does not read `refundedCents`.
 fixes:
   more than the order cost: "`refund.ts:14` now adds `refundedCents` to the amount before it compares."
 # Findings whose titles all hold this phrase have one root cause.
