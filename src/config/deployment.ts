@@ -1,13 +1,12 @@
 import { type Prices, readPrices } from "../model/budget/prices.ts";
 import type { Endpoint } from "../model/providers/endpoint.ts";
-import { extraHeaders } from "../ports/headers.ts";
+import { readProvider } from "../model/providers/index.ts";
 import type { Platform, Variables } from "../ports/platform.ts";
 import { globMatcher, globProblem } from "../text/glob.ts";
 
-const OWN_SECRETS = ["ANTHROPIC_API_KEY", "SECOND_OPINION_KEY", "DASHBOARD_PASSWORD"];
+const OWN_SECRETS = ["SECOND_OPINION_KEY", "DASHBOARD_PASSWORD"];
 const HEADER_VARIABLE = /^(GITLAB|AZURE_DEVOPS|ANTHROPIC)_HEADERS$/;
 const LOCATION_HINTS = ["wnam", "enam", "sam", "weur", "eeur", "apac", "oc", "afr", "me"] as const;
-const NO_KEY = "ANTHROPIC_API_KEY is not set, so no reviewer ran. Set it, then review again.";
 
 /** The variables of one Worker or one command, read. A wrong one is listed in `problems`, and fails safe. */
 export interface Deployment {
@@ -62,16 +61,12 @@ export function readDeployment(variables: Variables, platforms: readonly Platfor
     repositoryDay: Math.min(day, amount("MAX_USD_PER_REPOSITORY_PER_DAY", day / 2)),
   };
   const prices = attempt(() => readPrices(variables.MODEL_PRICES), readPrices(undefined));
-  const headers = attempt(
-    () => ({ ...extraHeaders(variables, "ANTHROPIC_HEADERS"), ...workspaceHeader(variables) }),
-    {},
-  );
-  const apiKey = variables.ANTHROPIC_API_KEY?.trim();
-  const baseUrl = variables.ANTHROPIC_BASE_URL;
+  const provider = readProvider(variables);
+  problems.push(...provider.problems);
   // Nothing is spent under a cap or a price that could not be read.
   const [unreadable] = problems;
   const secondOpinion = attempt(() => readSecondOpinion(variables), null);
-  const endpoint = unreadable ?? (apiKey ? { apiKey, baseUrl, headers, keyVariable: "ANTHROPIC_API_KEY" } : NO_KEY);
+  const endpoint = unreadable ?? provider.endpoint;
   const dryRun = !/^(|0|false|no|off|\[\s*\])$/i.test(unquoted(variables.DRY_RUN ?? ""));
   return {
     variables,
@@ -94,7 +89,7 @@ export function readDeployment(variables: Variables, platforms: readonly Platfor
     dashboardPassword: variables.DASHBOARD_PASSWORD?.trim() || null,
     historyDays: attempt(() => readHistoryDays(variables), 36_500),
     locationHint: attempt(() => readLocationHint(variables), undefined),
-    secrets: secretsOf(variables, platforms),
+    secrets: [...new Set([...provider.secrets, ...secretsOf(variables, platforms)])],
     problems,
   };
 }
@@ -104,13 +99,6 @@ function readAmount(variables: Variables, name: string): number | undefined {
   if (!text) return undefined;
   if (!/^(\d{1,9}(\.\d*)?|\.\d+)$/.test(text)) throw new Error(`${name} is not a number. Write it like 10 or 2.5.`);
   return Number(text);
-}
-
-function workspaceHeader(variables: Variables): Record<string, string> {
-  const id = unquoted(variables.ANTHROPIC_WORKSPACE_ID ?? "");
-  if (/[^\w-]/.test(id))
-    throw new Error("ANTHROPIC_WORKSPACE_ID is not an id. Copy the workspace's id from the Console.");
-  return id ? { "anthropic-workspace-id": id } : {};
 }
 
 function readLocationHint(variables: Variables): Deployment["locationHint"] {
