@@ -29,7 +29,7 @@ describe.each(HOSTS)("setup and doctor on $name", (host) => {
       model,
     };
     const worker = http.all(`${WORKER}/*`, ({ request }) =>
-      startInProcess({ variables: world.there, handlers: [] }).fetch(request),
+      startInProcess({ variables: world.there, handlers: [...fake.handlers, ...model.handlers] }).fetch(request),
     );
     function cli(command: string, ...rest: string[]) {
       const handlers = [...fake.handlers, ...model.handlers, worker];
@@ -54,8 +54,8 @@ describe.each(HOSTS)("setup and doctor on $name", (host) => {
     expect([(await cli("setup")).code, world.fake.webhooks().length]).toEqual([0, length]);
     const { code, stdout } = await cli("doctor");
     expect(stdout).toMatch(/^(ok .*\n)+\n\d+ checks passed\.\n$/);
-    expect(stdout).toMatch(/token.*role.*webhook.*Worker's secret.*Model/is);
-    expect(world.model.requests[0].body).toMatchObject({
+    expect(stdout).toMatch(/token.*role.*webhook.*Worker's secret.*Worker's token.*Worker's model key.*Model/is);
+    expect(world.model.requests.find(({ body }) => body.tools?.length).body).toMatchObject({
       output_config: { effort: "medium", format: { schema: { required: expect.arrayContaining(["findings"]) } } },
       tools: expect.arrayContaining([expect.objectContaining({ name: "search" })]),
     });
@@ -70,6 +70,12 @@ describe.each(HOSTS)("setup and doctor on $name", (host) => {
     expect((await world.cli("setup")).code).not.toBe(0);
     world.fake.token.state = "valid";
     expect([(await world.cli("setup")).code, (await world.cli("doctor")).code]).toEqual([0, 0]);
+  });
+
+  it("says that a pilot is on", async () => {
+    const world = deploy();
+    world.there.DRY_RUN = "shop/*";
+    expect((await world.cli("doctor")).stdout).toMatch(/^ok +Worker's pilot: DRY_RUN is on/m);
   });
 
   it.each([
@@ -90,6 +96,12 @@ describe.each(HOSTS)("setup and doctor on $name", (host) => {
     ["an unreachable Worker", (world) => (world.worker = "https://gone.test"), "cannot be reached.*wrangler deploy"],
     ["a Worker without a token", ({ there }) => delete there[TOKEN], `wrangler secret put ${TOKEN}`],
     ["a Worker without a key", ({ there }) => delete there.ANTHROPIC_API_KEY, "secret put ANTHROPIC_API_KEY"],
+    ["a dead token in the Worker", ({ there }) => (there[TOKEN] = "a-revoked-token"), `Worker's token.*${TOKEN}`],
+    [
+      "a dead key in the Worker",
+      ({ there }) => (there.ANTHROPIC_API_KEY = "a-revoked-key"),
+      "Worker's model key.*ANTHROPIC_API_KEY",
+    ],
     ["a bad model key", ({ here }) => (here.ANTHROPIC_API_KEY = "a-revoked-key"), "Model.*ANTHROPIC_API_KEY"],
     ["a key without a workspace", ({ model }) => (model.workspaceId = "wrkspc_1"), "Set ANTHROPIC_WORKSPACE_ID"],
     ["an unknown model", ({ here }) => (here.REVIEW_CONFIG = "model: claude-nova"), "claude-nova.*(name|setting)"],
@@ -99,7 +111,8 @@ describe.each(HOSTS)("setup and doctor on $name", (host) => {
     await spoil(world);
     const { code, stdout } = await world.cli("doctor");
     expect(stdout).toMatch(new RegExp(`^FAILED .*${fix}`, "im"));
-    for (const name of [TOKEN, SECRET, "ANTHROPIC_API_KEY"]) expect(stdout).not.toContain(world.here[name]);
+    for (const name of [TOKEN, SECRET, "ANTHROPIC_API_KEY"])
+      for (const value of [world.here[name], world.there[name]].filter(Boolean)) expect(stdout).not.toContain(value);
     expect(code).toBe(1);
   });
 });

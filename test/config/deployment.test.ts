@@ -81,6 +81,34 @@ test("the secrets are the keys, the hosts' tokens and long header values", () =>
   expect(secrets).toEqual(["model-key", "host-token", access]);
 });
 
+test("the dashboard's password and each half of a pair of webhook secrets are secrets", () => {
+  const [fresh, old] = ["the-new-webhook-secret", "the-old-webhook-secret"];
+  const variables = { GITLAB_WEBHOOK_SECRET: `${fresh}, ${old}`, DASHBOARD_PASSWORD: "open sesame\n" };
+  const { secrets } = readDeployment(variables, [{ secretVariables: ["GITLAB_WEBHOOK_SECRET"] }]);
+  expect(secrets).toEqual(expect.arrayContaining([fresh, old, "open sesame"]));
+});
+
+test.each([
+  ["", []],
+  ["[]", []],
+  ["true", ["shop/api", "shop/web", "bank/api"]],
+  ["enabled", ["shop/api", "shop/web", "bank/api"]],
+  ["Shop/*, !shop/web", ["shop/api"]],
+  ['["bank/api"]', ["bank/api"]],
+  ["shop/!(web)", ["shop/api", "shop/web", "bank/api"]],
+])("DRY_RUN %j", (DRY_RUN, covered) => {
+  const { isDryRun, dryRun } = read({ DRY_RUN });
+  expect([["shop/api", "shop/web", "bank/api"].filter(isDryRun), dryRun]).toEqual([covered, covered.length > 0]);
+});
+
+test("HISTORY_DAYS is 400 unless it is set, and a wrong one deletes nothing", () => {
+  expect(["", "90 days", "4,000"].map((HISTORY_DAYS) => read({ HISTORY_DAYS }))).toMatchObject([
+    { historyDays: 400, problems: [] },
+    { historyDays: 90, problems: [] },
+    { historyDays: 36_500, problems: [expect.stringContaining("HISTORY_DAYS")], endpoint: { apiKey: "model-key" } },
+  ]);
+});
+
 test("variables written as numbers or JSON are read as text, and bindings are left out", () => {
   const environment = { A: 5, B: true, C: { threshold: 80 }, D: ["a/*"], E: new Map(), F: null };
   expect(variablesOf(environment)).toEqual({ A: "5", B: "true", C: '{"threshold":80}', D: '["a/*"]' });

@@ -14,6 +14,11 @@ const LABELS: Record<Diagnosis["state"], [Style, string]> = {
 };
 const NO_PROJECT = "No project was named. Run: mergejury doctor PROJECT_URL --worker WORKER_URL";
 const NO_WORKER: Diagnosis = { subject: "Worker", state: "unknown", detail: "Add --worker WORKER_URL to check it." };
+const PILOT: Diagnosis = {
+  subject: "Pilot",
+  state: "ok",
+  detail: "DRY_RUN is on here: review --post posts nothing to the projects that it covers.",
+};
 
 export async function doctor(
   context: CommandContext,
@@ -36,7 +41,7 @@ export async function doctor(
     workerUrl ? catchHostError("Worker", diagnoseWorker(workerUrl, host, context)) : [NO_WORKER],
     catchHostError("Settings", diagnoseModels(context, workerUrl !== null)),
   ]);
-  const found = parts.flat();
+  const found = [...parts.flat(), ...(deployment.dryRun ? [PILOT] : [])];
   for (const diagnosis of found) out.print(render(diagnosis, out));
   const amount = (state: Diagnosis["state"]): number => found.filter((one) => one.state === state).length;
   const unknown = amount("unknown") > 0 ? `, and ${amount("unknown")} could not be made` : "";
