@@ -113,7 +113,7 @@ export function createClaude({ endpoint, prices, budget, checkpoints, network, q
       const transcript = new Transcript(prefix, role, task);
       const answerUsd = (): number =>
         worstCase(price, transcript.tokens, Math.min(question.maxTokens, SHORT_ANSWER_TOKENS));
-      const state = { claim: { pool, ticket, answerUsd }, prefix, price, journal, deadline, transcript };
+      const state = { claim: { pool, role, ticket, answerUsd }, prefix, price, journal, deadline, transcript };
       pending = barrier.during(() => answer(connection, state, question)).finally(() => inFlight.delete(id));
       inFlight.set(id, pending);
     }

@@ -6,7 +6,7 @@ import { FAILED_ROUTE, ONLY_NARROWED } from "../merge-request/publish/plan/revie
 import { knownFindings } from "../merge-request/state/findings.ts";
 import { currentResult } from "../merge-request/state/last-review.ts";
 import { readMarker, withoutMarker } from "../merge-request/state/marker.ts";
-import { totalSpent } from "../model/budget/spending.ts";
+import { billedByRole } from "../model/budget/spending.ts";
 import { failedWith } from "../ports/platform.ts";
 import type { Checkpoints } from "../ports/store.ts";
 import { shortId } from "../text/hash.ts";
@@ -51,9 +51,10 @@ export class Recorder {
   /** Records the job's state and what it has spent so far, and starts to deliver all that waits. */
   progress(job: Job, checkpoints: Checkpoints, state: JobRecord["state"], detail = workOf(job)): void {
     this.#guarded(() => {
-      const { usd } = totalSpent(checkpoints);
+      const byReviewer = billedByRole(checkpoints);
+      const usd = Object.values(byReviewer).reduce((sum, part) => sum + part, 0);
       const purpose = job.isReview || job.isScan ? "review" : "command";
-      if (usd > 0) this.#add(job, { kind: "spend", id: job.logId, purpose, usd });
+      if (usd > 0) this.#add(job, { kind: "spend", id: job.logId, purpose, usd, byReviewer });
       this.#add(job, { kind: "job", id: job.logId, state, detail });
       void this.#outbox.deliver();
     });

@@ -86,8 +86,9 @@ test("the figures equal what happened and the bill, through crashes and an outag
     worker.interfere = async (request, pass) => {
       const response = await pass();
       const isWrite = request.method !== "GET" && /threads|notes|discussions|statuses/.test(request.url);
-      // A crash between a model's reply and its count would hide that call's cost, so none is in flight here.
-      const isQuiet = on.model.requests.every(({ finished, aborted }) => finished || aborted);
+      // A crash during a model call would hide what its output cost, so none is in flight here.
+      const has = (checkpoint: string) => on.rows("work:").some(([key]) => key.includes(checkpoint));
+      const isQuiet = has(":result") || !has("leased");
       if (isWrite && isQuiet && on.rows("job:").length === 1 && ++seen.writes % 4 === 0) crash();
       return response;
     };
@@ -108,7 +109,8 @@ test("the figures equal what happened and the bill, through crashes and an outag
   expect(stats).toMatchObject({
     // On each host: six first reviews, one after a push, and a scan.
     reviews: 16,
-    findings: { posted: 22, fixed: 4, dismissed: 2, deferred: 2, resolved: 2, open: 4, merged_open: 4, closed_open: 4 },
+    // Azure DevOps does not tell who resolved a thread, so a critical finding stays open there.
+    findings: { posted: 22, fixed: 4, dismissed: 2, deferred: 2, resolved: 1, open: 5, merged_open: 4, closed_open: 4 },
     overrides: 2,
     critical_merged: 4,
     // Azure DevOps has no thumb down.
@@ -116,6 +118,8 @@ test("the figures equal what happened and the bill, through crashes and an outag
     failures: { total: 0 },
   });
   expect(stats.usd).toBeCloseTo(worlds[0].billed() + worlds[1].billed(), 8);
+  const ofSecurity = worlds.flatMap(({ model }) => model.requests.filter(({ role }) => role === "security"));
+  expect(stats.by_reviewer.find(({ reviewer }) => reviewer === "security").usd).toBeCloseTo(billedUsd(ofSecurity), 8);
   expect(stats.commands_usd).toBeGreaterThan(0);
   expect(worlds[0].list("job")).toEqual([]);
   const stored = JSON.stringify(sql.run("SELECT * FROM records"));

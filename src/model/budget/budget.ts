@@ -12,6 +12,7 @@ const LEASE_MARGIN = toNanos(0.25);
 /** One question's requests, as the budget sees them. */
 export interface Claim {
   pool: BudgetPool;
+  role?: string;
   /** From `Budget.ticket`. Lower tickets go first, so a question that has started is served before a new one. */
   ticket: number;
   /** The worst case of a short final answer. It changes as the conversation grows and its input is counted. */
@@ -24,6 +25,8 @@ export interface Reservation {
   usd: number;
   /** Frees the rest when a smaller worst case becomes known. */
   narrow(usd: number): void;
+  /** Notes what is known to be billed so far. It frees nothing. */
+  count(usd: number): void;
   settle(tokens: Tokens, usd: number): void;
   /** The request was refused or never sent. */
   refund(): void;
@@ -107,7 +110,7 @@ export class Budget {
       const nanos = Math.min(toNanos(worstCaseUsd()), atBest);
       if (nanos < toNanos(Math.min(claim.answerUsd(), worstCaseUsd()))) return null;
       if (nanos > now) return;
-      if (nanos <= now - unleased || !this.#quota) return this.#hold(claim.pool, nanos);
+      if (nanos <= now - unleased || !this.#quota) return this.#hold(claim, nanos);
       if (this.#extension === "none") this.#extend(this.#quota, nanos);
       if (this.#extension === "refused" && this.#open.size === 0) return this.#quota.waitFor(nanos / 1e9);
     });
@@ -192,17 +195,17 @@ export class Budget {
     return { now, atBest: left(spent), unleased };
   }
 
-  #hold(pool: BudgetPool, nanos: number): Reservation {
-    const held = { pool, nanos };
+  #hold({ pool, role = pool }: Claim, nanos: number): Reservation {
+    const held = { pool, nanos, billed: 0 };
     addSpending(this.#checkpoints, { calls: 1, [pool]: nanos });
     this.#open.add(held);
-    const revise = (to: number, isFinal: boolean, counts: Partial<Usage> = {}): void => {
+    const revise = (to: number, isFinal: boolean, counts: Partial<Usage> = {}, billed = held.billed): void => {
       if (!this.#open.has(held)) return;
       if (isFinal) this.#open.delete(held);
       if (isFinal && this.#extension === "refused") this.#extension = "none";
       try {
-        addSpending(this.#checkpoints, { ...counts, [pool]: to - held.nanos });
-        held.nanos = to;
+        addSpending(this.#checkpoints, { ...counts, [pool]: to - held.nanos }, [role, billed - held.billed]);
+        [held.nanos, held.billed] = [to, billed];
       } finally {
         this.#serve();
       }
@@ -210,7 +213,8 @@ export class Budget {
     return {
       usd: nanos / 1e9,
       narrow: (usd) => revise(Math.min(toNanos(usd), held.nanos), false),
-      settle: (tokens, usd) => revise(toNanos(usd), true, tokens),
+      count: (usd) => revise(held.nanos, false, {}, toNanos(usd)),
+      settle: (tokens, usd) => revise(toNanos(usd), true, tokens, toNanos(usd)),
       refund: () => revise(0, true, { calls: -1 }),
       forfeit: () => revise(held.nanos, true),
     };

@@ -158,9 +158,10 @@ async function send(
   let storeFailure: { error: unknown } | undefined;
   const onInputCounted = (tokens: Tokens): void => {
     used = { ...tokens };
-    if (!prefix.learn(totalInput(tokens))) return;
+    const isCounted = prefix.learn(totalInput(tokens));
     try {
-      reservation.narrow(costOf(price, { ...tokens, outputTokens: request.max_tokens }));
+      reservation.count(costOf(price, { ...tokens, outputTokens: 0 }));
+      if (isCounted) reservation.narrow(costOf(price, { ...tokens, outputTokens: request.max_tokens }));
     } catch (error) {
       storeFailure = { error };
       throw error;
