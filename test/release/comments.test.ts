@@ -24,14 +24,7 @@ describe.each(HOSTS)("comments that the release left on $name", (host) => {
     await replay(saved.steps, on);
     const states = () => on.threads().map(({ anchor, resolved }) => [anchor.path, resolved ? "resolved" : "open"]);
     const conversations = () => on.threads().map(({ comments }) => comments.map(({ body }) => body));
-    // The saved spec has a second fault of form, which the release did not look for.
-    const isNewFault = ({ source_agent, description }) =>
-      source_agent === "openspec" && !description.includes("no scenario");
-    const listed = () =>
-      on
-        .fixList()
-        .filter((entry) => !isNewFault(entry))
-        .map(({ finding_id }) => finding_id);
+    const listed = () => on.fixList().map(({ finding_id }) => finding_id);
     expect(states()).toEqual(Object.entries(SAVED_THREADS));
     return { ...on, states, conversations, listed, savedIds: saved.fixList };
   }
