@@ -2,18 +2,23 @@ import { expect, onTestFinished, test } from "vitest";
 import { mergejury } from "../cli/harness.ts";
 import { CLOUDS } from "../sandbox/clouds/index.ts";
 import { HOSTS } from "../sandbox/hosts.ts";
-import { startWorkerd } from "../sandbox/workerd.ts";
+import { RUNTIMES } from "../sandbox/runtimes.ts";
 import { shop } from "../server/fixture.ts";
 import { rightAnswer } from "../server/shop.ts";
 import { SMALL_PANEL, shownOn } from "../server/world.ts";
 
 const ONE_OF_EACH = ["Bedrock with a session", "Vertex", "Foundry with Entra"];
 
-test.each(ONE_OF_EACH)("the bundle reviews through %s in workerd", async (name) => {
+/** The other tests run every cloud on Node, so `serve` needs only one: a signature must survive its proxy. */
+const CASES = RUNTIMES.flatMap(({ name, start }) =>
+  ONE_OF_EACH.slice(0, name === "workerd" ? undefined : 1).map((cloud) => [name, cloud, start] as const),
+);
+
+test.each(CASES)("%s reviews through %s", async (_, name, start) => {
   const [host, cloud] = [HOSTS[0].create(shop), CLOUDS[name](rightAnswer)];
   cloud.allowsStructuredOutput = name !== "Vertex";
   const mergeRequest = host.open({ source: "feature", sourceCommit: shop.heads[0] });
-  const worker = await startWorkerd({
+  const worker = await start({
     variables: { ...host.variables, ...cloud.variables, REVIEW_CONFIG: SMALL_PANEL },
     handlers: [...host.handlers, ...cloud.handlers],
   });

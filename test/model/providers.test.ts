@@ -1,10 +1,15 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { getResponse } from "msw";
-import { afterEach, describe, expect, test, vi } from "vitest";
+import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { readDeployment } from "../../src/config/deployment.ts";
+import { Pacer } from "../../src/model/loop/pacer.ts";
 import { probeModel } from "../../src/model/probe.ts";
 import { type Endpoint, sendTo } from "../../src/model/providers/endpoint.ts";
 import { readProvider } from "../../src/model/providers/index.ts";
 import { namesOf } from "../../src/model/providers/model-ids.ts";
+import { readEnvironment } from "../../src/node/environment.ts";
 import { createJury } from "../../src/review/input/jury.ts";
 import { signatureProblem } from "../sandbox/clouds/bedrock.ts";
 import { CLOUDS } from "../sandbox/clouds/index.ts";
@@ -206,6 +211,24 @@ test.each([
   const { endpoint, problems } = jobOn(name, { ANTHROPIC_API_KEY: "not-for-a-cloud", ...changes }).deployment;
   expect([endpoint, problems]).toEqual([expect.stringContaining(fix), [endpoint]]);
   expect(endpoint).not.toMatch(/made.up/);
+});
+
+test("on Node, the variable may name the key's file", async () => {
+  const folder = mkdtempSync(join(tmpdir(), "mergejury-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  writeFileSync(join(folder, "key.json"), `\uFEFF${pretty}`);
+  const { cloud, network } = jobOn(VERTEX);
+  const { deployment } = readEnvironment({ ...cloud.variables, [GOOGLE]: join(folder, "key.json") });
+  expect(await probeModel(deployment.endpoint as Endpoint, question(), network)).toMatchObject({ state: "ok" });
+  expect(deployment.secrets).toContain(SERVICE_ACCOUNT.private_key.split("\n")[3]);
+});
+
+test("calls are paced by the limit that Foundry states", async () => {
+  const pace = vi.fn();
+  const pacer = new Pacer({ pace } as never);
+  pacer.observe("model", new Response("", { headers: { "x-ratelimit-limit-tokens": "80000" } }));
+  await pacer.book("model", 10, false);
+  expect(pace).toHaveBeenCalledWith(expect.objectContaining({ limit: 80_000 }));
 });
 
 test("without MODEL_PROVIDER no cloud is called, and the message suggests it", () => {
