@@ -122,7 +122,7 @@ test("two files that import the same one each pass on their scope", async () => 
 test.each([
   [{ [CURSOR]: front("globs:\nalwaysApply: false") }, /no `globs` and no `description`/],
   [{ ".cursor/BUGBOT.md": "See @docs/a.md", "docs/a.md": "x" }, /has no imports/],
-  [{ ".claude/rules": "../shared" }, /link to one is not followed/],
+  [{ ".claude/rules": "../team-rules" }, /link to one is not followed/],
   [{ "REVIEW.md": "@docs/no such.md" }, /no such file/],
   [{ "REVIEW.md": front("blocking: ture") }, /line 2: `blocking` cannot be `ture`/],
   [{ "REVIEW.md": front("bloking: true") }, /Did you mean `blocking`/],
