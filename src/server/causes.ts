@@ -24,7 +24,7 @@ export const KEY_REFUSED: Cause = { cause: "The model's key was refused", fix: `
 
 /** A review's gaps are stored as sentences, so their causes are told apart by their words. The first match counts. */
 const WORDED_CAUSES: [RegExp, Cause][] = [
-  [/refused the key|is not set, so no reviewer ran/, KEY_REFUSED],
+  [/refused the key|The model API .* refused the request \(401|is not set, so no reviewer ran/, KEY_REFUSED],
   [
     /billing problem|spend limit/,
     { cause: "The model's account is out of money", fix: `Add credit, or raise its spend limit. ${AGAIN}` },

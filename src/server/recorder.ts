@@ -1,7 +1,7 @@
 import { statusOf } from "../domain/lifecycle.ts";
 import type { Result } from "../domain/result.ts";
 import type { MergeRequestContext } from "../merge-request/context/context.ts";
-import { type UnpostedComment, unpostedComments } from "../merge-request/context/dry-run.ts";
+import { UNPOSTED_STATUS, type UnpostedComment, unpostedComments } from "../merge-request/context/dry-run.ts";
 import { FAILED_ROUTE, ONLY_NARROWED } from "../merge-request/publish/plan/review.ts";
 import { knownFindings } from "../merge-request/state/findings.ts";
 import { currentResult } from "../merge-request/state/last-review.ts";
@@ -17,7 +17,7 @@ import type { Outbox } from "./outbox.ts";
 import { type Job, labelsOf } from "./queue.ts";
 import { openNotes } from "./resources.ts";
 import type { Runtime } from "./runtime.ts";
-import { keyVariableOf } from "./self-check.ts";
+import { MODEL_KEY } from "./self-check.ts";
 
 const NAME = "history:name";
 /** A hash of what was last recorded of each thing, so that only changes are sent. */
@@ -65,7 +65,7 @@ export class Recorder {
     this.#guarded(() => {
       const cause = causeOf(message, job.hostFailure);
       this.#add(job, { kind: "failure", id, ...cause, message: truncate(message, 1000) });
-      if (cause === KEY_REFUSED) this.#token(this.#keyVariable, message);
+      if (cause === KEY_REFUSED) this.#token(MODEL_KEY, message);
       const { secretVariables = [] } = this.#runtime.platforms.find(({ name }) => name === job.platform) ?? {};
       if (job.hostFailure === "unauthorized") this.#token(secretVariables[0], message);
     });
@@ -146,13 +146,9 @@ export class Recorder {
     const milliseconds = this.#runtime.now() - (job.receivedAt ?? job.startedAt ?? job.dueAt);
     const outcome = { head: revision.head, depth: route.depth, verdict, gate, complete };
     this.#add(job, { kind: "review", id, ...outcome, pilot, milliseconds, reviewers, rules });
-    if (reviewers.some((reviewer) => reviewer !== "second-opinion")) this.#token(this.#keyVariable, null);
+    if (reviewers.some((reviewer) => reviewer !== "second-opinion")) this.#token(MODEL_KEY, null);
     const gaps = result.gaps.filter((gap) => gap !== ONLY_NARROWED);
     if (gaps.length > 0) this.failure({ ...job, hostFailure: undefined }, gaps.join(" "), id);
-  }
-
-  get #keyVariable(): string {
-    return keyVariableOf(this.#runtime.deployment);
   }
 
   #token(id: string | undefined, problem: string | null): void {
@@ -192,7 +188,8 @@ function workOf({ task, isReview, isScan }: Job): string {
   return isReview || task.triggers.length > 0 ? "Review" : "Update";
 }
 
-function placeOf({ body, path, line }: UnpostedComment): string {
+function placeOf({ commentId, body, path, line }: UnpostedComment): string {
+  if (commentId === UNPOSTED_STATUS) return "Status";
   const place = PLACES[readMarker(body ?? "")?.kind ?? ""] ?? "Reply";
   return path ? `${place} on ${path}:${line}` : place;
 }

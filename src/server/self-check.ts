@@ -8,6 +8,9 @@ import { openWorkspace } from "../review/input/workspace.ts";
 import { redact } from "../secrets/redact.ts";
 import type { TokenRecord } from "./history/records.ts";
 
+/** Not its variable's name, so that a change of provider leaves no old failure on the dashboard. */
+export const MODEL_KEY = "The model's key";
+
 const NO_REPOSITORY: Repository = {
   readFiles: async () => new Map(),
   listFiles: async () => ({ paths: [], partial: false }),
@@ -47,16 +50,11 @@ export async function checkToken(platform: Platform, setting: CheckSetting): Pro
   }
 }
 
-export function keyVariableOf({ endpoint }: Deployment): string {
-  return typeof endpoint === "string" ? "ANTHROPIC_API_KEY" : endpoint.keyVariable;
-}
-
 /** Asks the model that the deployment's settings name for one tiny reply. */
 async function checkKey(platform: Platform, setting: CheckSetting): Promise<Checked> {
   const { deployment, network } = setting;
   const { endpoint, variables, reviewConfig } = deployment;
-  const id = keyVariableOf(deployment);
-  if (typeof endpoint === "string") return checked(id, "model key", "failed", endpoint, setting);
+  if (typeof endpoint === "string") return checked(MODEL_KEY, "model key", "failed", endpoint, setting);
   try {
     const { loaded } = await openWorkspace({
       repository: NO_REPOSITORY,
@@ -69,10 +67,10 @@ async function checkKey(platform: Platform, setting: CheckSetting): Promise<Chec
     const { model, effort } = loaded.settings;
     const probe = { model, effort, schema: z.object({ ok: z.boolean() }), tools: [] };
     const { state, detail } = await probeModel(endpoint, probe, network);
-    return checked(id, "model key", state, detail, setting);
+    return checked(MODEL_KEY, "model key", state, detail, setting);
   } catch (error) {
     if (!(error instanceof HostError)) throw error;
-    return checked(id, "model key", "unknown", `The settings could not be read. ${error.message}`, setting);
+    return checked(MODEL_KEY, "model key", "unknown", `The settings could not be read. ${error.message}`, setting);
   }
 }
 

@@ -165,7 +165,7 @@ describe.each(HOSTS)("$name", (host) => {
       ["shop/api", "The model's key was refused"],
     ]);
     const failing = () => on.tokens().flatMap(({ id, problem }) => (problem ? id : []));
-    expect(failing()).toEqual(["ANTHROPIC_API_KEY", token]);
+    expect(failing()).toEqual([token, "The model's key"]);
 
     on.worker.interfere = () => undefined;
     await on.play(on.open().opened);
@@ -186,6 +186,7 @@ describe.each(HOSTS)("$name", (host) => {
       on.list("pilot").flatMap(({ entry }) => (entry.place.startsWith(place) ? entry.body : []));
     await on.play(mergeRequest.opened, mergeRequest.opened);
     expect([wouldPost("Report").length, wouldPost("Thread on src/cart.js:").length]).toEqual([1, 2]);
+    expect(wouldPost("Status")).toEqual([expect.stringMatching(/^failure: /)]);
     const asked = on.model.requests.length;
     await on.play(mergeRequest.opened);
     expect(on.model.requests).toHaveLength(asked);

@@ -4,6 +4,8 @@ import { withoutMarker } from "../state/marker.ts";
 import { LAST_SEEN, type Services } from "./services.ts";
 
 const KEY = "dry-run";
+/** The id under which the status is kept. No thread has it, so it is never read back as a comment. */
+export const UNPOSTED_STATUS = "status";
 const OWN_ID = "dry-run-";
 export const DRY_RUN_KEPT_MS = 30 * 24 * 3_600_000;
 
@@ -91,7 +93,10 @@ export function withoutWrites(real: MergeRequest, { notes, log, now = Date.now }
     },
     reactions: undefined,
     acknowledge: (commentId) => skip("acknowledge", { commentId }),
-    setStatus: (_, status) => skip("status", { ...status }),
+    setStatus(_, status) {
+      save({ threadId: UNPOSTED_STATUS, commentId: UNPOSTED_STATUS }, `${status.state}: ${status.description}`);
+      return skip("status", { ...status });
+    },
   };
 }
 
