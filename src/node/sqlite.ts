@@ -14,8 +14,8 @@ export function openSqlite(path: string): SqliteFile {
   return { ...sqlOn(database), close: () => void database.close() };
 }
 
-/** A transaction is a savepoint, so it may start while the owner of `database` has one open. */
-export function sqlOn(database: Database.Database): Sql {
+/** A transaction is a savepoint, so it may start inside one that was begun with `run`. */
+function sqlOn(database: Database.Database): Sql {
   const prepared = new Map<string, Database.Statement>();
   return {
     run<Row>(text: string, ...values: SqlValue[]): Row[] {

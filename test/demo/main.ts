@@ -5,24 +5,38 @@ import { HOSTS, type HostUnderTest } from "../sandbox/hosts.ts";
 import { createFakeMessages } from "../sandbox/messages/index.ts";
 import { startWorkerd } from "../sandbox/workerd.ts";
 import { changeIn, type DemoChange, sampleChange, UsageError } from "./changes.ts";
+import { showDashboard } from "./dashboard.ts";
 import { findingThreads, heading, printReplies, printReport, printStanding, printThreads } from "./print.ts";
 import { replayer, writtenReplies } from "./replay.ts";
 
 const USAGE = `Usage: npm start [-- [--host gitlab|azure-devops] [--repo PATH --base REF [--head REF]]]
+       npm start -- --dashboard [--port PORT]
 
 Runs the Worker in workerd against a sandbox host, and prints what it posts.
-Without --repo it reviews a sample merge request. With ANTHROPIC_API_KEY it uses Claude.`;
+Without --repo it reviews a sample merge request. With ANTHROPIC_API_KEY it uses Claude.
+--dashboard plays a sample month, with no model call, and serves its dashboard.`;
 
 const text = { type: "string" } as const;
 
 try {
   const { values } = parseArgs({
-    options: { host: text, repo: text, base: text, head: text, help: { type: "boolean", short: "h" } },
+    options: {
+      host: text,
+      repo: text,
+      base: text,
+      head: text,
+      dashboard: { type: "boolean" },
+      port: text,
+      help: { type: "boolean", short: "h" },
+    },
   });
   const host = HOSTS.find(({ name }) => name === (values.host ?? "gitlab").toLowerCase());
   if (!host) throw new UsageError(`--host is ${HOSTS.map(({ name }) => name).join(" or ")}.`);
   if (!values.repo && (values.base || values.head)) throw new UsageError("--base and --head need --repo PATH.");
+  if (values.dashboard && (values.repo || values.host)) throw new UsageError("--dashboard takes only --port.");
+  if (values.port && !values.dashboard) throw new UsageError("--port needs --dashboard.");
   if (values.help) console.log(USAGE);
+  else if (values.dashboard) await showDashboard(values.port);
   else await demonstrate(host, values.repo ? changeIn(values.repo, values.base, values.head) : sampleChange());
 } catch (error) {
   if (!(error instanceof UsageError) && !error.code?.startsWith?.("ERR_PARSE_ARGS")) throw error;
