@@ -17,7 +17,7 @@ export async function showDashboard(port = "0"): Promise<void> {
     `Playing ${MERGE_REQUESTS} invented merge requests over a month, with a sandbox GitLab and scripted replies...`,
   );
   const sql = openSqlite(":memory:");
-  await playMonth(sql, Date.now(), MERGE_REQUESTS);
+  await playMonth(sql, Date.now(), MERGE_REQUESTS, () => void process.stdout.write("."));
   const history = new ReviewHistory(sql, { now: Date.now, days: 400 });
   const app = dashboardApp({ password: PASSWORD, read: (query) => history.read(query), now: Date.now, isSample: true });
   app.get("/", (context) => context.redirect("/dashboard"));

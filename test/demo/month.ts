@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { setImmediate as tick } from "node:timers/promises";
 import { parse } from "yaml";
 import type { Sql } from "../../src/ports/sql.ts";
 import type { Delivery, FakeMergeRequest } from "../sandbox/fake-host.ts";
@@ -26,7 +27,7 @@ const SETTINGS = "status: true\nreviewers: {off: [global-compliance, stack-compl
 const company = parse(readFileSync("test/demo/sample/month.yml", "utf8"));
 
 /** Plays a month of merge requests, up to `end`, through the real jobs. Gives the fake API's bill. */
-export async function playMonth(sql: Sql, end: number, count: number): Promise<number> {
+export async function playMonth(sql: Sql, end: number, count: number, onPlayed = () => {}): Promise<number> {
   const clock = new Clock(1);
   const projects = company.projects.map((project) => startProject(project, sql, clock, end));
   const turns = projects.flatMap((project) => Array(project.share).fill(project));
@@ -45,13 +46,19 @@ export async function playMonth(sql: Sql, end: number, count: number): Promise<n
         return { ...fault, fate: nextFate(fault) };
       });
       await playMergeRequest(project, clock, index, faults, age < OPEN_DAYS * DAY);
+      onPlayed();
     }
-    // The month ends with a merge request whose review still waits.
-    clock.now = end - 5000;
-    const [{ repository, fake, worker }] = projects;
+    // The month ends with a merge request whose review is under way.
+    clock.now = end - 30_000;
+    const [{ repository, fake, model, worker }] = projects;
+    await worker.history.maintain();
     repository.commit("last", { "README.md": "# Checkout\n" });
     await worker.deliver(fake.open({ source: "last", title: "Describe the service" }).opened);
-    await worker.history.maintain();
+    model.respond = () => new Promise(() => {});
+    clock.now = end;
+    worker.wake();
+    await tick();
+    worker.crash();
   } finally {
     uninstall();
     for (const { repository } of projects) repository.remove();
@@ -62,7 +69,7 @@ export async function playMonth(sql: Sql, end: number, count: number): Promise<n
 /** A sandbox server holds one project, so each project has a server and a Worker. They share the history. */
 function startProject({ path, share, pilot = false }, sql: Sql, clock: Clock, end: number) {
   const rules = Object.entries(company.rules).map(([id, text]) => `- ${id}: ${text}\n`);
-  const repository = GitRepository.create({ "CLAUDE.md": `# Rules\n\n${rules.join("")}` });
+  const repository = GitRepository.create({ "CLAUDE.md": rules.join("") });
   const tokenExpiresAt = new Date(end + 200 * DAY).toISOString().slice(0, 10);
   const fake = createFakeGitLab({ repository, project: path, tokenExpiresAt });
   const model = createFakeMessages();

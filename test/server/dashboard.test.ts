@@ -69,6 +69,20 @@ test.each([
   for (const phrase of phrases) expect(text).toContain(phrase);
 });
 
+test("a merge request shows a rule as it was worded at its review", async () => {
+  const rules = [{ id: "SHOP-1", text: "Reworded", blocking: false, result: "passed" }];
+  const { page } = openHistory([...everyKind(), record("review", "shop/web!3", "j", { rules, at: NOW + 1 })]);
+  expect(await page(RECORDS[0])).toContain("Rule Change");
+  expect(await page("/rules")).toContain("Reworded");
+});
+
+test("a pilot's Markdown is laid out, and its links and images are text", async () => {
+  const body =
+    "<details>\n<summary>More</summary>\n\n**Bold** [link](https://a.test) ![](https://a.test/b)\n\n</details>";
+  const page = await openHistory([record("pilot", "a/b!1", "p", { body })]).page("/merge-request?key=a/b!1");
+  expect(page).toContain("<h4>More</h4><p><b>Bold</b> link </p></div>");
+});
+
 test("a long list has pages that leave nothing out", async () => {
   const { page } = openHistory(Array.from({ length: 70 }, (_, index) => record("failure", `a/b!${index}`, "j")));
   const [first, second] = [await page("/failures"), await page("/failures?page=2")];
@@ -94,12 +108,12 @@ test("a failing or soon-expiring token is shown until it is replaced", async () 
 });
 
 test("titles and names stay text, in the pages and in CSV", async () => {
-  const name = '<u id="x">&amp;';
+  const name = '<u id="x">&';
   const odd = [record("spend", '=1+1,"a";@b!1', "j"), record("finding", "shop/api!1", "u", { url: "file:///a" })];
   const { page } = openHistory([...everyKind(name), ...odd]);
   const all = (await Promise.all([...PAGES, ...RECORDS].map((address) => page(address)))).join();
   for (const field of ["Title", "Rule", "Critical", "Reason", "Comment", "Message"])
-    expect(all).toContain(`${field} &lt;u id=&quot;x&quot;&gt;&amp;amp;`);
+    expect(all).toContain(`${field} &lt;u id=&quot;x&quot;&gt;&amp;`);
   expect(all).not.toMatch(/<u |file:/);
   expect(await page("/stats.csv")).toContain(`project,"'=1+1,""a"";'@b",0,0.100000,`);
 });

@@ -48,7 +48,9 @@ export function mostIgnored<Row extends { findings: Findings }>(rows: Row[]): Ro
 }
 
 export function neverTriggered<Row extends { findings: Findings; reviews: number }>(rows: Row[]): Row[] {
-  return rows.filter(({ findings }) => findings.posted === 0).sort((a, b) => b.reviews - a.reviews);
+  return rows
+    .filter(({ findings, reviews }) => reviews > 0 && findings.posted === 0)
+    .sort((a, b) => b.reviews - a.reviews);
 }
 
 function mostBy<Row extends { findings: Findings }>(rows: Row[], amount: (findings: Findings) => number): Row[] {

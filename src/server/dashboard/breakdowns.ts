@@ -78,7 +78,7 @@ async function sourcePanels(view: View, stats: Stats, sources: Source[], noun: "
     "number",
   ];
   const singledOut = (title: string, note: string, rows: Source[], column: Column<Source>): Html =>
-    panel(`${title} (${number(rows.length)})`, note, table(first(rows), [name, column], `No ${noun} is.`));
+    panel(`${title} (${number(rows.length)})`, note, table(first(rows), [name, column], "None."));
   const often = `A third or more of at least ${MIN_SETTLED} settled findings were`;
   const columns = [name, ...(sources.some(({ usd }) => usd) ? [SPENT] : []), REVIEWS, ...findingColumns<Source>()];
   return html`<div class="pair">
@@ -89,7 +89,7 @@ async function sourcePanels(view: View, stats: Stats, sources: Source[], noun: "
       share("Dismissed", ({ dismissed }) => dismissed),
     )}
     ${singledOut("Ignored", `${often} resolved or merged with no fix.`, passedOver, share("Ignored", ignored))}</div>
-    ${singledOut("Never triggered", "Part of a review, and never the source of a finding.", silent, REVIEWS)}
+    ${singledOut("Never triggered", "Part of a review, and never the source of a posted finding. Minor notes and pilots do not count.", silent, REVIEWS)}
     ${panel(`All ${noun}s`, "", [pagedTable(view, all, columns, `No ${noun} was part of a review.`), legend(stats.findings)])}`;
 }
 

@@ -60,8 +60,11 @@ export function mergeRequestLink(view: View, { key, title, project }: MergeReque
 export function table<Row>(rows: readonly Row[], columns: Column<Row>[], whenEmpty: string): Html {
   if (rows.length === 0) return nothing(whenEmpty);
   const headings = columns.map(([heading, , kind = ""]) => html`<th scope="col" class="${kind}">${heading}</th>`);
-  const cells = (row: Row): Html[] => columns.map(([, cell, kind = ""]) => html`<td class="${kind}">${cell(row)}</td>`);
-  return html`<div class="scroll" tabindex="0"><table><thead><tr>${headings}</tr></thead>
+  const cells = (row: Row): Html[] =>
+    columns.map(
+      ([heading, cell, kind = ""]) => html`<td class="${kind}" data-heading="${heading}"><div>${cell(row)}</div></td>`,
+    );
+  return html`<div class="scroll"><table><thead><tr>${headings}</tr></thead>
     <tbody>${rows.map((row) => html`<tr>${cells(row)}</tr>`)}</tbody></table></div>`;
 }
 

@@ -2,6 +2,7 @@ import { html } from "hono/html";
 import type { RuleOutcome } from "../../domain/result.ts";
 import type { Entry, FindingEntry, ReviewEntry } from "../history/entries.ts";
 import type { Dated } from "../history/lists.ts";
+import { commentHtml } from "./comment.ts";
 import {
   badge,
   type Column,
@@ -39,7 +40,7 @@ export async function mergeRequestPage(view: View): Promise<Page | null> {
   const texts = new Map(
     await view.ask(
       "ruleTexts",
-      reviews.flatMap(({ entry }) => entry.rules.map(([id]) => id)),
+      reviews.flatMap(({ entry }) => entry.rules.map(([, , , wording]) => wording)),
     ),
   );
   const findingColumns: Column<Dated<FindingEntry>>[] = [
@@ -51,7 +52,7 @@ export async function mergeRequestPage(view: View): Promise<Page | null> {
   const findings = all("finding").filter(({ entry }) => entry.finding);
   const comments = pilot.map(
     ({ entry, at }) => html`<div class="entry"><h3>${entry.place}<small>${time(at)}</small></h3>
-      <pre>${entry.body.replace(/^<!-- mergejury:.*?-->\s*/, "")}</pre></div>`,
+      <div class="comment">${commentHtml(entry.body)}</div></div>`,
   );
   const commits = reviews.map((review) => reviewedCommit(review, texts)).reverse();
   const usd = all("spend").reduce((sum, { entry }) => sum + entry.usd, 0);
@@ -65,7 +66,7 @@ export async function mergeRequestPage(view: View): Promise<Page | null> {
       failures.length > 0 && panel("Failures", "", table(failures, [WHEN, ...FAILURE_COLUMNS], "")),
       panel(
         "Reviewed commits",
-        "Newest first. A rule is shown in its latest wording.",
+        "Newest first, with each rule as it was worded then.",
         commits.length > 0 ? commits : nothing("No review reached its report."),
       ),
     ],
@@ -76,7 +77,8 @@ function reviewedCommit({ entry, firstAt }: Dated<ReviewEntry>, texts: Map<strin
   const columns: Column<ReviewEntry["rules"][number]>[] = [
     [
       "Rule",
-      ([id, , blocking]) => twoLines(html`<b>${id}</b> ${blocking && badge("Blocking", "plain")}`, texts.get(id) ?? ""),
+      ([id, , blocking, wording]) =>
+        twoLines(html`<b>${id}</b> ${blocking && badge("Blocking", "plain")}`, texts.get(wording) ?? ""),
       "wide",
     ],
     ["Result", ([, result]) => badge(...RESULTS[result]), "number"],

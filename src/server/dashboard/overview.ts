@@ -41,7 +41,7 @@ function headline(view: View, stats: Stats): Html {
   return html`<div class="figures">
     ${figure("/projects", "Spent", money(usd), unitCosts.join(" · "))}
     ${figure("/rules", "Fix rate", percent(stats.fix_rate), `${number(findings.fixed)} of ${counted(settled(findings), "settled finding")} fixed`)}
-    ${figure("/activity", "Reviews", number(reviews), median === null ? "" : `Half reported within ${duration(median)}`)}
+    ${figure("/activity", "Reviews", number(reviews), median === null ? "" : `Half within ${duration(median)}`)}
     ${figure("/risks", "Critical, merged unfixed", number(critical_merged), `${counted(overrides, "override")} of the merge gate`, critical_merged > 0 ? "bad" : "")}
   </div>`;
 }

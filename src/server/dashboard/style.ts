@@ -68,12 +68,21 @@ ${["accent", "fixed", "deferred", "dismissed", "resolved", "merged_open", "close
 .scroll { overflow-x: auto; } table { width: 100%; border-collapse: collapse; }
 th, td { padding: 8px 18px 8px 0; text-align: left; vertical-align: top; } :is(th, td):last-child { padding-right: 0; }
 th { color: var(--muted); font-size: 12px; font-weight: 600; white-space: nowrap; } td { border-top: 1px solid var(--line); }
-:is(th, td).number { text-align: right; } .wide { min-width: 190px; overflow-wrap: anywhere; }
+th.number { text-align: right; } .wide { min-width: 190px; overflow-wrap: anywhere; }
 .pages { display: flex; gap: 20px; justify-content: center; }
+.comment { display: grid; grid-template-columns: minmax(0, 1fr); gap: 8px; max-width: 900px; padding-left: 14px;
+  border-left: 3px solid var(--line); overflow-wrap: anywhere; }
+.comment p { white-space: pre-wrap; } .comment h4 { margin: 6px 0 0; font-size: 15px; }
+.comment :is(ul, ol) { margin: 0; padding-left: 22px; list-style: revert; }
+.comment code { padding: 1px 4px; border-radius: 4px; background: var(--track); }
 .entry { display: grid; grid-template-columns: minmax(0, 1fr); gap: 8px; padding-top: 12px; border-top: 1px solid var(--line); }
 @media (max-width: 860px) { .figures { grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 10px; }
   .pair { grid-template-columns: minmax(0, 1fr); } .top > div, main, footer { padding-inline: 14px; }
   nav { order: 1; flex-basis: 100%; gap: 0 16px; } nav a { padding: 6px 0; } .brand { flex: 1; }
   .panel, .figure { padding-inline: 14px; } form, .ranges { width: 100%; } label { flex: 1 1 40%; }
   .ranges a { flex: 1; text-align: center; } }
+@media (max-width: 640px) { thead { display: none; } tr { display: block; padding: 8px 0; border-top: 1px solid var(--line); }
+  td, td.number, td.wide { display: grid; grid-template-columns: 92px minmax(0, 1fr); gap: 8px; min-width: 0; padding: 2px 0;
+    border: 0; text-align: left; }
+  td::before { content: attr(data-heading); color: var(--muted); font-size: 12px; line-height: 20px; } }
 `;

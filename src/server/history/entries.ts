@@ -13,14 +13,14 @@ import { type Counter, increase, type Outcome, type Part, partOf, type Totals } 
 
 type Data<Record> = Omit<Record, "mergeRequest" | "at" | "id">;
 
-/** A rule's text is stored once, and not with each result. */
+/** A rule's text is stored once, under the key `wording`. */
 export type ReviewEntry = Omit<Data<ReviewRecord>, "rules"> & {
-  rules: [id: string, result: ReviewRecord["rules"][number]["result"], blocking: boolean][];
+  rules: [id: string, result: ReviewRecord["rules"][number]["result"], blocking: boolean, wording: string][];
 };
 /** `finding` is absent while only the feedback has arrived. */
 export interface FindingEntry {
   kind: "finding";
-  finding?: Omit<Data<FindingRecord>, "kind">;
+  finding?: Omit<Data<FindingRecord>, "kind" | "rule"> & { rule: { id: string } | null };
   feedback?: Pick<FeedbackRecord, "up" | "down" | "at">;
 }
 export type FailureEntry = Data<FailureRecord>;

@@ -3,7 +3,7 @@ import { findMergeRequest, readList, readMergeRequest, readRuleTexts, readTokens
 import type { HistoryRecord } from "./records.ts";
 import { migrate } from "./schema.ts";
 import { readStats } from "./stats.ts";
-import { addTotals, DAY_MS, dayOf, parseTotals, TotalsChange } from "./totals.ts";
+import { addRow, DAY_MS, dayOf, TotalsChange, type TotalsRow } from "./totals.ts";
 import { writeRecords } from "./write.ts";
 
 export const PILOT_DAYS = 30;
@@ -65,11 +65,8 @@ export class ReviewHistory {
       const [oldest] = sql.run<{ at: number | null }>("SELECT min(first_at) AS at FROM records");
       const end = Math.min(this.#start(), (dayOf(oldest?.at ?? Infinity) + 1) * DAY_MS);
       const change = new TotalsChange();
-      const expired = sql.run<{ start: number; project: string; overall: string; parts: string }>(
-        "SELECT * FROM totals WHERE days = 1 AND start < ?",
-        dayOf(end),
-      );
-      for (const row of expired) addTotals(change.of(row.start, row.project), parseTotals(row), -1);
+      const expired = sql.run<TotalsRow>("SELECT * FROM totals WHERE days = 1 AND start < ?", dayOf(end));
+      for (const row of expired) addRow(change.of(row.start, row.project), row, -1);
       change.save(sql);
       sql.run("DELETE FROM records WHERE first_at < ?", end);
       for (const table of ["merge_requests", "rules", "tokens"]) sql.run(`DELETE FROM ${table} WHERE at < ?`, end);

@@ -64,6 +64,7 @@ export function findMergeRequest(sql: Sql, url: string): string | null {
   return sql.run<{ key: string }>("SELECT key FROM merge_requests WHERE url = ? COLLATE NOCASE", url)[0]?.key ?? null;
 }
 
+/** By a rule's id, its latest wording. By a wording's key, that one. */
 export function readRuleTexts(sql: Sql, ids: string[]): [id: string, text: string][] {
   const rows = sql.run<{ id: string; text: string }>(
     "SELECT id, text FROM rules WHERE id IN (SELECT value FROM json_each(?))",

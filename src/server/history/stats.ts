@@ -3,15 +3,16 @@ import type { Sql } from "../../ports/sql.ts";
 import { globMatcher } from "../../text/glob.ts";
 import {
   addCounts,
-  addTotals,
+  addRow,
   type Counts,
   countOf,
   cover,
   DAY_MS,
+  noTotals,
   OUTCOMES,
   type Outcome,
-  parseTotals,
   periodStart,
+  type TotalsRow,
 } from "./totals.ts";
 
 /** Days since 1970, both included, and a glob. Null sets no limit. */
@@ -85,30 +86,32 @@ export function projectCondition(sql: Sql, { project }: Filter): [string, string
 export function readStats(sql: Sql, filter: Filter): Stats {
   const [start, end] = [filter.since ?? -LAST_DAY, (filter.until ?? LAST_DAY) + 1];
   const [condition, projects] = projectCondition(sql, filter);
+  const where = `WHERE days = ? AND start >= ? AND start < ? AND ${condition}`;
   const rows = <Row>(columns: string, run: [number, number, number]): Row[] =>
-    sql.run<Row>(
-      `SELECT ${columns} FROM totals WHERE days = ? AND start >= ? AND start < ? AND ${condition}`,
-      ...run,
-      projects,
-    );
-  const sum = parseTotals(undefined);
+    sql.run<Row>(`SELECT ${columns} FROM totals ${where}`, ...run, projects);
+  const sum = noTotals();
   const [byProject, byWeek] = [new Map<string, Counts>(), new Map<number, Counts>()];
   // One period at a time, so that few rows are in memory at once.
   for (const [days, from, to] of cover(start, end)) {
     for (const { start: day } of rows<{ start: number }>("DISTINCT start", [days, from, to])) {
-      for (const row of rows<{ project: string; overall: string; parts: string }>("*", [days, day, day + 1])) {
-        const totals = parseTotals(row);
-        addTotals(sum, totals);
-        addTo(byProject, row.project, totals.overall);
+      for (const row of rows<TotalsRow>("*", [days, day, day + 1])) {
+        addRow(sum, row);
+        addTo(byProject, row.project, JSON.parse(row.overall));
       }
     }
   }
-  for (const run of cover(start, end, [7, 1]))
-    for (const row of rows<{ start: number; overall: string }>("start, overall", run))
-      addTo(byWeek, periodStart(row.start, 7), JSON.parse(row.overall));
+  for (const run of cover(start, end, [7, 1])) {
+    const periods = sql.run<{ start: number; list: string }>(
+      `SELECT start, group_concat(overall) AS list FROM totals ${where} GROUP BY start`,
+      ...run,
+      projects,
+    );
+    for (const { start: day, list } of periods)
+      for (const counts of JSON.parse(`[${list}]`)) addTo(byWeek, periodStart(day, 7), counts);
+  }
 
   const parts = (kind: string): [string, Counts][] =>
-    Object.entries(sum.parts)
+    [...sum.parts]
       .filter(([part]) => part.startsWith(`${kind}:`))
       .map(([part, counts]): [string, Counts] => [part.slice(kind.length + 1), counts])
       .sort(byName);
@@ -118,7 +121,7 @@ export function readStats(sql: Sql, filter: Filter): Stats {
     until: filter.until === null ? null : dateOf(filter.until),
     project: filter.project,
     ...figuresOf(sum.overall),
-    commands_usd: figuresOf(sum.parts["purpose:command"] ?? []).usd,
+    commands_usd: figuresOf(sum.parts.get("purpose:command") ?? []).usd,
     critical_merged: countOf(sum.overall, "criticalMerged"),
     overrides: countOf(sum.overall, "overrides"),
     time_to_report: { median_seconds: percentile(parts("time"), 0.5), p90_seconds: percentile(parts("time"), 0.9) },

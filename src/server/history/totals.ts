@@ -1,4 +1,5 @@
 import type { Sql } from "../../ports/sql.ts";
+import { insertAll } from "./rows.ts";
 
 export const DAY_MS = 86_400_000;
 /** Sums are kept for periods of these many days, so that any range is a few rows for each project. */
@@ -19,7 +20,14 @@ export type Part = `${"reviewer" | "rule" | "cause" | "time" | "purpose"}:${stri
 
 export interface Totals {
   overall: Counts;
-  parts: Record<Part, Counts>;
+  parts: Map<Part, Counts>;
+}
+
+export interface TotalsRow {
+  start: number;
+  project: string;
+  overall: string;
+  parts: string;
 }
 
 const POSITIONS = Object.fromEntries(COUNTERS.map((name, index) => [name, index])) as Record<Counter, number>;
@@ -39,17 +47,25 @@ export function addCounts(sum: Counts, counts: Counts, sign = 1): void {
 }
 
 export function partOf({ parts }: Totals, part: Part): Counts {
-  parts[part] ??= [];
-  return parts[part];
+  let counts = parts.get(part);
+  if (!counts) {
+    counts = [];
+    parts.set(part, counts);
+  }
+  return counts;
 }
 
-export function addTotals(sum: Totals, totals: Totals, sign = 1): void {
-  addCounts(sum.overall, totals.overall, sign);
-  for (const part in totals.parts) addCounts(partOf(sum, part as Part), totals.parts[part as Part] ?? [], sign);
+export function noTotals(): Totals {
+  return { overall: [], parts: new Map() };
 }
 
-export function parseTotals(row: { overall: string; parts: string } | undefined): Totals {
-  return row ? { overall: JSON.parse(row.overall), parts: JSON.parse(row.parts) } : { overall: [], parts: {} };
+export function addRow(sum: Totals, row: TotalsRow, sign = 1): void {
+  addTotals(sum, JSON.parse(row.overall), JSON.parse(row.parts), sign);
+}
+
+function addTotals(sum: Totals, overall: Counts, parts: Iterable<[Part, Counts]>, sign = 1): void {
+  addCounts(sum.overall, overall, sign);
+  for (const entry of parts) addCounts(partOf(sum, entry[0]), entry[1], sign);
 }
 
 /** Whole days since 1970, in UTC. */
@@ -72,36 +88,46 @@ export function cover(start: number, end: number, periods: readonly number[] = P
 
 /** Changes to the stored sums, gathered so that each row is written once. */
 export class TotalsChange {
-  readonly #days = new Map<string, { day: number; project: string; totals: Totals }>();
+  /** By day, then by project. */
+  readonly #days = new Map<number, Map<string, Totals>>();
 
   of(day: number, project: string): Totals {
-    const key = `${day} ${project}`;
-    const entry = this.#days.get(key) ?? { day, project, totals: parseTotals(undefined) };
-    this.#days.set(key, entry);
-    return entry.totals;
+    const projects = this.#days.get(day) ?? new Map<string, Totals>();
+    const totals = projects.get(project) ?? noTotals();
+    this.#days.set(day, projects.set(project, totals));
+    return totals;
   }
 
-  save(sql: Sql): void {
-    for (const days of PERIODS) {
-      const periods = new TotalsChange();
-      for (const { day, project, totals } of this.#days.values())
-        addTotals(periods.of(periodStart(day, days), project), totals);
-      for (const { day, project, totals } of periods.#days.values()) addToRow(sql, [days, day, project], totals);
+  /** Adds the changes to the rows of each period, the shortest first. The object is then used up. */
+  save(sql: Sql, [days, ...longer]: readonly number[] = PERIODS.toReversed()): void {
+    if (days === undefined) return;
+    const next = new TotalsChange();
+    for (const [start, projects] of this.#days) {
+      if (longer[0] !== undefined)
+        for (const [project, { overall, parts }] of projects)
+          addTotals(next.of(periodStart(start, longer[0]), project), overall, parts);
+      addToRows(sql, days, start, projects);
     }
+    next.save(sql, longer);
   }
 }
 
-function addToRow(sql: Sql, key: [number, number, string], change: Totals): void {
-  const isEmpty = (counts: Counts): boolean => counts.every((count) => count === 0);
-  if (isEmpty(change.overall) && Object.values(change.parts).every(isEmpty)) return;
-  const where = "WHERE days = ? AND start = ? AND project = ?";
-  const [row] = sql.run<{ overall: string; parts: string }>(`SELECT overall, parts FROM totals ${where}`, ...key);
-  const sum = parseTotals(row);
-  addTotals(sum, change);
-  const parts = Object.entries(sum.parts).filter(([, counts]) => !isEmpty(counts));
-  if (isEmpty(sum.overall) && parts.length === 0) sql.run(`DELETE FROM totals ${where}`, ...key);
-  else {
-    const values = [JSON.stringify(sum.overall), JSON.stringify(Object.fromEntries(parts))];
-    sql.run("INSERT OR REPLACE INTO totals VALUES (?, ?, ?, ?, ?)", ...key, ...values);
+function addToRows(sql: Sql, days: number, start: number, changes: Map<string, Totals>): void {
+  const isUsed = (counts: Counts): boolean => counts.some((count) => count !== 0);
+  const where = "WHERE days = ? AND start = ? AND project IN (SELECT value FROM json_each(?))";
+  for (const row of sql.run<TotalsRow>(
+    `SELECT * FROM totals ${where}`,
+    days,
+    start,
+    JSON.stringify([...changes.keys()]),
+  ))
+    addRow(changes.get(row.project) ?? noTotals(), row);
+  const [rows, emptied]: [unknown[][], string[]] = [[], []];
+  for (const [project, { overall, parts }] of changes) {
+    const used = [...parts].filter(([, counts]) => isUsed(counts));
+    if (isUsed(overall) || used.length > 0) rows.push([days, start, project, overall, used]);
+    else emptied.push(project);
   }
+  insertAll(sql, "totals", rows);
+  if (emptied.length > 0) sql.run(`DELETE FROM totals ${where}`, days, start, JSON.stringify(emptied));
 }

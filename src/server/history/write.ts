@@ -1,6 +1,8 @@
 import type { Sql } from "../../ports/sql.ts";
+import { shortId } from "../../text/hash.ts";
 import { type Entry, type FindingEntry, listOf, type State, tally } from "./entries.ts";
 import type { HistoryRecord, MergeRequestName, StateRecord, TokenRecord } from "./records.ts";
+import { insertAll } from "./rows.ts";
 import { dayOf, TotalsChange } from "./totals.ts";
 
 type EntryRecord = Exclude<HistoryRecord, TokenRecord | StateRecord>;
@@ -20,98 +22,91 @@ interface MergeRequestRow extends Required<MergeRequestName> {
   at: number;
 }
 
-/** Keeps a statement's one value well under the 2 MB that a Durable Object allows. */
-const MAX_BATCH_LENGTH = 400_000;
+type Version = [MergeRequestRow, entries: Map<string, Stored>];
+
+const UNNAMED = { project: "", title: "", url: "", state: "open", state_at: 0, at: 0 } as const;
 const MAX_PILOT_LENGTH = 100_000;
+
+/** The wordings of the rules that a write names. Each is stored under its own key, and the latest also under the id. */
+class Wordings {
+  readonly #keys = new Map<string, string>();
+  readonly #rows = new Map<string, [key: string, text: string, at: number]>();
+
+  /** Gives the wording's key. */
+  add({ id, text }: { id: string; text: string }, at: number): string {
+    const key = this.#keys.get(text) ?? `#${shortId(text)}`;
+    this.#keys.set(text, key);
+    for (const name of [id, key])
+      if (text && at > (this.#rows.get(name)?.[2] ?? 0)) this.#rows.set(name, [name, text, at]);
+    return key;
+  }
+
+  save(sql: Sql): void {
+    const ifLater = "ON CONFLICT (id) DO UPDATE SET text = excluded.text, at = excluded.at WHERE excluded.at > at";
+    insertAll(sql, "rules", [...this.#rows.values()], ifLater);
+  }
+}
 
 /** Stores records, and keeps the sums equal to what is stored. Call it inside a transaction. */
 export function writeRecords(sql: Sql, records: readonly HistoryRecord[]): void {
   const groups = new Map<string, (EntryRecord | StateRecord)[]>();
-  const rules = new Map<string, [string, string, number]>();
   for (const record of records) {
-    if (record.kind === "token") {
-      writeToken(sql, record);
-      continue;
-    }
-    const group = groups.get(record.mergeRequest.key) ?? [];
-    groups.set(record.mergeRequest.key, group);
-    group.push(record);
-    const cited =
-      record.kind === "review" ? record.rules : record.kind === "finding" && record.rule ? [record.rule] : [];
-    for (const { id, text } of cited)
-      if (text && record.at >= (rules.get(id)?.[2] ?? 0)) rules.set(id, [id, text, record.at]);
+    if (record.kind === "token") writeToken(sql, record);
+    else if (groups.has(record.mergeRequest.key)) groups.get(record.mergeRequest.key)?.push(record);
+    else groups.set(record.mergeRequest.key, [record]);
   }
-  const change = new TotalsChange();
-  const rows = [...groups].flatMap(([key, group]) => updateMergeRequest(sql, key, group, change));
-  const values = (count: number): string => Array.from({ length: count }, (_, index) => `value ->> ${index}`).join();
-  insertAll(sql, `INSERT OR REPLACE INTO records SELECT ${values(8)} FROM json_each(?)`, rows);
-  insertAll(
-    sql,
-    `INSERT INTO rules SELECT ${values(3)} FROM json_each(?) WHERE true
-     ON CONFLICT (id) DO UPDATE SET text = excluded.text, at = excluded.at WHERE excluded.at > at`,
-    [...rules.values()],
+  const found = sql.run<MergeRequestRow>(
+    "SELECT * FROM merge_requests WHERE key IN (SELECT value FROM json_each(?))",
+    JSON.stringify([...groups.keys()]),
   );
+  const known = new Map(found.map((row) => [row.key, row]));
+  let lastId = sql.run<{ id: number | null }>("SELECT max(id) AS id FROM merge_requests")[0]?.id ?? 0;
+  const [change, wordings] = [new TotalsChange(), new Wordings()];
+  const mergeRequests: unknown[][] = [];
+  const rows = [...groups].flatMap(([key, group]) => {
+    const before = known.get(key) ?? { ...UNNAMED, id: ++lastId, key };
+    const after = updated(before, group);
+    mergeRequests.push([after.id, key, after.project, after.title, after.url, after.state, after.state_at, after.at]);
+    const stored = known.has(key) ? storedEntries(sql, before.id) : new Map<string, Stored>();
+    const current = new Map(stored);
+    for (const record of group) {
+      if (record.kind === "state") continue;
+      const name = `${record.kind === "feedback" ? "finding" : record.kind} ${record.id}`;
+      current.set(name, applied(record, current.get(name), wordings));
+    }
+    return changedRows([before, stored], [after, current], change);
+  });
+  insertAll(sql, "merge_requests", mergeRequests);
+  insertAll(sql, "records", rows);
+  wordings.save(sql);
   change.save(sql);
 }
 
-/** Takes the merge request's entries out of the sums, applies the records, and puts them back. Gives the changed rows. */
-function updateMergeRequest(
-  sql: Sql,
-  key: string,
-  records: (EntryRecord | StateRecord)[],
-  change: TotalsChange,
-): unknown[][] {
-  const [before] = sql.run<MergeRequestRow>("SELECT * FROM merge_requests WHERE key = ?", key);
-  const after = saveMergeRequest(sql, key, before, records);
-  const stored = before ? storedEntries(sql, before.id) : new Map<string, Stored>();
-  const current = new Map(stored);
-  for (const record of records) {
-    if (record.kind === "state") continue;
-    const name = `${record.kind === "feedback" ? "finding" : record.kind} ${record.id}`;
-    current.set(name, applied(record, current.get(name)));
-  }
+/** Takes each changed entry out of the sums as it was, and puts it back as it is. Gives those entries' rows. */
+function changedRows([before, stored]: Version, [after, current]: Version, change: TotalsChange): unknown[][] {
   const rows: unknown[][] = [];
   for (const [name, one] of current) {
     const old = stored.get(name);
     const { id, firstAt, at, entry } = one;
     const project = one.project || after.project;
-    const isSettled = entry.kind === "finding" && before?.state !== after.state;
+    const isSettled = entry.kind === "finding" && before.state !== after.state;
     if (old === one && project === old.project && !isSettled) continue;
-    if (old && before) tally(change.of(dayOf(old.firstAt), old.project), old.entry, before.state, -1);
+    if (old) tally(change.of(dayOf(old.firstAt), old.project), old.entry, before.state, -1);
     tally(change.of(dayOf(firstAt), project), entry, after.state, 1);
     rows.push([after.id, entry.kind, id, project, firstAt, at, listOf(entry, after.state), entry]);
   }
   return rows;
 }
 
-function saveMergeRequest(
-  sql: Sql,
-  key: string,
-  before: MergeRequestRow | undefined,
-  records: (EntryRecord | StateRecord)[],
-): MergeRequestRow {
-  const row: MergeRequestRow = {
-    id: 0,
-    key,
-    project: "",
-    title: "",
-    url: "",
-    state: "open",
-    state_at: 0,
-    at: 0,
-    ...before,
-  };
+function updated(before: MergeRequestRow, records: (EntryRecord | StateRecord)[]): MergeRequestRow {
+  const row = { ...before };
   for (const record of records) {
     for (const field of ["project", "title", "url"] as const)
       if (record.at >= row.at || !row[field]) row[field] = record.mergeRequest[field] || row[field];
     row.at = Math.max(row.at, record.at);
     if (record.kind === "state" && record.at >= row.state_at) [row.state, row.state_at] = [record.state, record.at];
   }
-  const [saved] = sql.run<{ id: number }>(
-    "INSERT OR REPLACE INTO merge_requests VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-    ...[before?.id ?? null, key, row.project, row.title, row.url, row.state, row.state_at, row.at],
-  );
-  return { ...row, ...saved };
+  return row;
 }
 
 function storedEntries(sql: Sql, mergeRequest: number): Map<string, Stored> {
@@ -123,26 +118,27 @@ function storedEntries(sql: Sql, mergeRequest: number): Map<string, Stored> {
 }
 
 /** What is stored after a record. An older record can only move the entry to an earlier day. */
-function applied(record: EntryRecord, old: Stored | undefined): Stored {
+function applied(record: EntryRecord, old: Stored | undefined, wordings: Wordings): Stored {
   const { id, at } = record;
-  const base = { id, project: old?.project ?? "", firstAt: Math.min(at, old?.firstAt ?? at) };
+  const [project, firstAt] = [old?.project ?? "", Math.min(at, old?.firstAt ?? at)];
   const known: FindingEntry = old?.entry.kind === "finding" ? old.entry : { kind: "finding" };
   if (record.kind === "feedback") {
     const feedback = at < (known.feedback?.at ?? 0) ? known.feedback : { up: record.up, down: record.down, at };
-    return { ...base, at: old?.at ?? 0, entry: { ...known, feedback } };
+    return { id, project, firstAt, at: old?.at ?? 0, entry: { ...known, feedback } };
   }
-  if (old && at < old.at) return { ...old, ...base };
-  return { ...base, at, entry: entryOf(record, known) };
+  if (old && at < old.at) return { ...old, firstAt };
+  return { id, project, firstAt, at, entry: entryOf(record, known, wordings) };
 }
 
-function entryOf(record: Exclude<EntryRecord, { kind: "feedback" }>, known: FindingEntry): Entry {
-  const { mergeRequest: _name, id: _id, at: _at, ...data } = record;
+function entryOf(record: Exclude<EntryRecord, { kind: "feedback" }>, known: FindingEntry, wordings: Wordings): Entry {
+  const { mergeRequest: _name, id: _id, at, ...data } = record;
   if (data.kind === "review")
-    return { ...data, rules: data.rules.map((rule) => [rule.id, rule.result, rule.blocking]) };
+    return { ...data, rules: data.rules.map((rule) => [rule.id, rule.result, rule.blocking, wordings.add(rule, at)]) };
   if (data.kind === "pilot") return { ...data, body: data.body.slice(0, MAX_PILOT_LENGTH) };
   if (data.kind !== "finding") return data;
-  const { kind: _kind, ...finding } = data;
-  return { ...known, finding: { ...finding, rule: finding.rule && { id: finding.rule.id, text: "" } } };
+  const { kind: _kind, rule, ...finding } = data;
+  if (rule) wordings.add(rule, at);
+  return { ...known, finding: { ...finding, rule: rule && { id: rule.id } } };
 }
 
 function writeToken(sql: Sql, { id, at, problem, expiresAt }: TokenRecord): void {
@@ -151,15 +147,4 @@ function writeToken(sql: Sql, { id, at, problem, expiresAt }: TokenRecord): void
      SET at = excluded.at, problem = excluded.problem, expires_at = excluded.expires_at WHERE excluded.at >= at`,
     ...[id, at, problem, expiresAt],
   );
-}
-
-/** The rows are bound as one JSON list, because a statement may bind only 100 values. */
-function insertAll(sql: Sql, statement: string, rows: unknown[][]): void {
-  let batch = "";
-  for (const [index, row] of rows.entries()) {
-    batch += `,${JSON.stringify(row)}`;
-    if (batch.length < MAX_BATCH_LENGTH && index < rows.length - 1) continue;
-    sql.run(statement, `[${batch.slice(1)}]`);
-    batch = "";
-  }
 }

@@ -14,8 +14,8 @@ rules:
   ACME-3: Every exported function has a doc comment.
   ACME-4: Name every number that is not 0 or 1.
   ACME-5: A TODO names its ticket.
-  ACME-6: Feature flags are read through `flags.ts`.
-  ACME-7: Use the shared HTTP client, and never `fetch`.
+  ACME-6: Feature flags are read through the shared helper.
+  ACME-7: Use the shared HTTP client for every request.
 titles:
   - Add gift cards
   - Retry failed deliveries
