@@ -11,5 +11,5 @@ test("the sample month goes through the real jobs, and its cost is the fake API'
   expect(findings).toMatchObject({ posted: 6, open: 0 });
   expect(findings.fixed).toBeGreaterThan(0);
   expect([failures.total, by_project.length]).toEqual([0, 3]);
-  expect(await page("/activity")).toContain("Describe the service");
+  expect(await page("/activity")).toContain(">Running</span>");
 });

@@ -53,8 +53,14 @@ export function hostLink(text: string, url: string | null): Content {
   return url && /^https?:\/\//i.test(url) ? html`<a href="${url}" rel="noreferrer">${text}</a>` : text;
 }
 
-export function mergeRequestLink(view: View, { key, title, project }: MergeRequestSummary): Html {
-  return twoLines(html`<a href="${addressOf(view, "/merge-request", { key })}">${title || key}</a>`, project);
+/** Until a job has read the title, the number at the end of the key stands for it. */
+export function titleOf({ key, title }: MergeRequestSummary): string {
+  return title || `Merge request ${/\d+$/.exec(key)?.[0] ?? key}`;
+}
+
+export function mergeRequestLink(view: View, mergeRequest: MergeRequestSummary): Html {
+  const { key, project } = mergeRequest;
+  return twoLines(html`<a href="${addressOf(view, "/merge-request", { key })}">${titleOf(mergeRequest)}</a>`, project);
 }
 
 export function table<Row>(rows: readonly Row[], columns: Column<Row>[], whenEmpty: string): Html {

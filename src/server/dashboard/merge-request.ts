@@ -13,6 +13,7 @@ import {
   type Tone,
   table,
   time,
+  titleOf,
   twoLines,
 } from "./elements.ts";
 import { FAILURE_COLUMNS, FINDING, OVERRIDE_COLUMNS, outcomeBadge, reviewBadges, WHEN } from "./events.ts";
@@ -57,7 +58,7 @@ export async function mergeRequestPage(view: View): Promise<Page | null> {
   const commits = reviews.map((review) => reviewedCommit(review, texts)).reverse();
   const usd = all("spend").reduce((sum, { entry }) => sum + entry.usd, 0);
   return {
-    title: found.title || found.key,
+    title: titleOf(found),
     subtitle: html`${found.project} · ${found.state} · ${money(usd)} spent ${found.url && html`· ${hostLink("Open on the host", found.url)}`}`,
     body: [
       comments.length > 0 && panel("What the pilot would have posted", "", comments),
