@@ -84,9 +84,40 @@ test("a server from its secrets file, through a backup and SIGTERM in mid-review
   const third = await start(at("restored"));
   await vi.waitUntil(() => third.logs.some(({ outcome }) => outcome === "done"), 100_000);
   expect([shownOn(mergeRequest), fake.violations]).toMatchObject([published, []]);
+
+  // doctor says nothing of Cloudflare, and the server can try its own token and key.
+  const doctor = await mergejury(["doctor", fake.projectUrl, "--worker", third.url], {
+    variables: { ...variables, GITLAB_WEBHOOK_SECRET: "another" },
+    handlers: [...fake.handlers, ...model.handlers],
+    interfere: (request) => (request.url.startsWith(third.url) ? fetch(request) : undefined),
+  });
+  expect(doctor.stdout).toMatch(/^FAILED .*Server.*GITLAB_WEBHOOK_SECRET.*restart/m);
+  expect(doctor.stdout).not.toMatch(/Worker|wrangler/);
+  const { checks } = await (await third.fetch("/check/gitlab", { method: "POST", headers, body })).json();
+  expect(checks).toMatchObject([{ state: "ok" }, { state: "ok" }]);
+
   const logged = JSON.stringify([first, second, third].map(({ logs }) => logs));
   expect(logged).not.toMatch(/unhandled error|"runtime"/);
   for (const name of ["GITLAB_TOKEN", "ANTHROPIC_API_KEY"]) expect(logged).not.toContain(variables[name]);
+});
+
+test("when its file cannot grow, it refuses the webhook, says why and exits", async () => {
+  const fake = HOSTS[0].create(shop);
+  const command = ["sh", "-c", 'ulimit -f 1000 && exec "$@"', "sh", process.execPath, commandBundle(), "serve"];
+  const server = await startServer({ ...fake, command });
+  onTestFinished(server.stop);
+  // The first job waits for the host, so only the webhooks write.
+  server.interfere = () => new Promise(() => undefined);
+  const mergeRequest = fake.open({ source: "feature" });
+  await server.deliver(mergeRequest.opened);
+  await vi.waitUntil(() => server.requests.some((request) => request.includes("merge_requests")), 100_000);
+  const answers = [];
+  while (answers.length < 15 && answers.at(-1) !== 503) {
+    answers.push((await server.deliver(mergeRequest.comment("member", `/review ${"x".repeat(90_000)}`))).status);
+  }
+  expect(answers.join(" ")).toMatch(/^(202 )+503$/);
+  expect(await server.exitCode).toBe(2);
+  expect(server.logs.find(({ line }) => line).line).toMatch(/mergejury\.db could not be used.*Check its disk/);
 });
 
 test.each([

@@ -11,9 +11,14 @@ import { SMALL_PANEL, shownOn } from "./world.ts";
 
 const open = (fake) => fake.open({ source: "feature", sourceCommit: shop.heads[0] });
 const published = { gate: "BLOCK", status: "failure", reports: { length: 1 }, threads: { length: 2 } };
+const DASHBOARD_PASSWORD = "the-dashboard-password";
+const signedIn = { headers: { authorization: `Basic ${btoa(`me:${DASHBOARD_PASSWORD}`)}` } };
 
 function optionsFor(fakes, model) {
-  const variables = Object.assign({ REVIEW_CONFIG: SMALL_PANEL }, ...[...fakes, model].map((one) => one.variables));
+  const variables = Object.assign(
+    { REVIEW_CONFIG: SMALL_PANEL, DASHBOARD_PASSWORD },
+    ...[...fakes, model].map((one) => one.variables),
+  );
   return { variables, handlers: [...fakes, model].flatMap(({ handlers }) => handlers) };
 }
 
@@ -40,6 +45,12 @@ describe.each(PAIRINGS)("$name", ({ host, runtime }) => {
     const { review } = first.logs.find(({ message }) => message === "event stored");
     expect(second.logs.find(({ outcome }) => outcome)).toMatchObject({ review, outcome: "done", modelCalls: 6 });
     expect(fake.violations).toEqual([]);
+
+    // The history counts it once.
+    const stats = async () => (await second.fetch("/api/stats", signedIn)).json();
+    await expect.poll(stats, { timeout: 60_000 }).toMatchObject({ reviews: 1, findings: { posted: 2 } });
+    expect(await (await second.fetch("/dashboard/projects", signedIn)).text()).toContain("shop/api");
+    expect((await second.fetch("/dashboard")).status).toBe(401);
   });
 });
 

@@ -57,7 +57,9 @@ export async function runServer({ host, port, data, deployment, network, writeLi
     objects.resume();
     if (!stopping.aborted) await once(stopping, "abort");
 
-    const ended = Promise.all([objects.stop(), once(server.close(), "close")]);
+    const jobs = objects.stop();
+    // Without its file no job can go on, so only the answers to webhooks are waited for.
+    const ended = Promise.all([failure.signal.aborted || jobs, once(server.close(), "close")]);
     // A connection that was busy at `close` stays open after its answer.
     const sweep = setInterval(() => server.closeIdleConnections(), 50);
     await Promise.race([ended, sleep(GRACE_MS, null, { ref: false })]);
