@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
-import { build } from "esbuild";
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from "vitest";
+import { commandBundle } from "../sandbox/bundle.ts";
 import { serve } from "../sandbox/serve.ts";
 import { checkout, scriptedModel, TAX } from "./harness.ts";
 
@@ -12,11 +12,9 @@ mkdirSync(".build", { recursive: true });
 const bin = mkdtempSync(resolve(".build", "cli-"));
 afterAll(() => rmSync(bin, { recursive: true }));
 
-beforeAll(async () => {
-  const outfile = join(bin, "cli.mjs");
-  const options = { bundle: true, platform: "node", format: "esm", packages: "external" } as const;
-  await build({ ...options, loader: { ".md": "text" }, entryPoints: ["src/cli/main.ts"], outfile });
-  writeFileSync(join(bin, "mergejury"), `#!/bin/sh\nexec "${process.execPath}" "${outfile}" "$@"\n`, { mode: 0o755 });
+beforeAll(() => {
+  const command = commandBundle();
+  writeFileSync(join(bin, "mergejury"), `#!/bin/sh\nexec "${process.execPath}" "${command}" "$@"\n`, { mode: 0o755 });
 });
 
 /** A checkout in which real processes reach the model over HTTP. */
