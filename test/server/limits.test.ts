@@ -22,10 +22,10 @@ async function review(host, repository: GitRepository, respond = () => reviewWit
 const overSized = repositoryWith(
   {
     ".mergejury.yml": `max_files: 2\nignore: ["${"x".repeat(501)}", "${"{a,b}".repeat(7)}"]\n`,
-    "CLAUDE.md": `- ${"Be brief. ".repeat(300)}\n\n${many(21, (i) => `@docs/rule${i}.md`).join("\n")}\n`,
+    "CLAUDE.md": `- ${"Be brief. ".repeat(500)}\n\n${many(21, (i) => `@docs/rule${i}.md`).join("\n")}\n`,
     "AGENTS.md": `- Be kind.\n\n${"\n".repeat(70_000)}`,
     ...Object.fromEntries(many(21, (i) => [`docs/rule${i}.md`, `- Rule ${i}.\n`])),
-    ...Object.fromEntries(many(61, (i) => [`.mergejury/rules/${i}.md`, `- Check ${i}.\n`])),
+    ...Object.fromEntries(many(101, (i) => [`.mergejury/rules/${i}.md`, `- Check ${i}.\n`])),
   },
   {
     "src/huge.js": "// A line.\n".repeat(100_000),
@@ -79,10 +79,10 @@ describe.each(HOSTS)("$name", (host) => {
       /over max_files \(2\)/,
       /over 500 characters long/,
       /over 64 patterns/,
-      /this rule is cut at 2000 characters/i,
+      /this rule is cut at 4000 characters/i,
       /Only its first 64 KB are read/,
       /imports stop at 20 files and 5 levels/,
-      /1 rule files past the first 60/,
+      /there are over 100 rule files/,
       /Complete: false/,
     ];
     expect(said.filter((pattern) => !pattern.test(report))).toEqual([]);
