@@ -74,7 +74,8 @@ function enforcedReviewers({ locked, hasBlockingRule }: Enforcement): string[] {
 }
 
 /** `ignore` and `threshold` are not here: they stand, and the review uses the company's for what is enforced. */
-function weakens(name: string, value: unknown, { company, locked, hasBlockingRule }: Enforcement): boolean {
+function weakens(name: string, value: unknown, enforcement: Enforcement): boolean {
+  const { company, locked, hasBlockingRule } = enforcement;
   const { auto, status } = company;
   const list = Array.isArray(value) ? (value as string[]) : [];
   const lacks = (wanted: readonly string[] = []): boolean => wanted.some((item) => !list.includes(item));
@@ -98,6 +99,9 @@ function weakens(name: string, value: unknown, { company, locked, hasBlockingRul
       return !list.includes("CRITICAL") && company.blocking_threads.includes("CRITICAL");
     case "max_threads":
       return value === 0;
+    // A reviewer does not run once the cap is reached.
+    case "max_usd_per_review":
+      return enforcedReviewers(enforcement).length > 0;
     case "reviewers.project-compliance":
       return hasBlockingRule && value === false;
     case "llm_authored":

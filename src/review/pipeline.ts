@@ -119,7 +119,9 @@ async function check(
     ),
     locked.length === 0
       ? []
-      : selectFiles({ files, settings: loaded.company, target }).then((all) => run(locked, loaded.company, all.files)),
+      : selectFiles({ files, settings: loaded.company, target, enforced: true }).then((all) =>
+          run(locked, loaded.company, all.files),
+        ),
   ]);
   return options.scan ? hits.flat() : [...hits.flat(), ...plan.selection.flags];
 }

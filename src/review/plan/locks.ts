@@ -35,7 +35,7 @@ export async function selectWithLocks(
   const isCovered = (path: string): boolean => hasLockedReviewer || blocking.some((covers) => covers(path));
   const wanted = new Set(own.skipped.map(({ path }) => path).filter(isCovered));
   if (wanted.size === 0) return { ...own, restored: wanted };
-  const company = await selectFiles({ files, settings: loaded.company, target });
+  const company = await selectFiles({ files, settings: loaded.company, target, enforced: true });
   const added = company.files.filter(({ file }) => wanted.has(file.path));
   const restored = new Set(added.map(({ file }) => file.path));
   // A file that the company's settings would have read and could not is a gap, whatever the repository ignores.

@@ -119,7 +119,7 @@ function finishedEarlier(files: FileChange[], { earlier, options }: ReviewReques
 }
 
 function readDespiteSettings(paths: ReadonlySet<string>): Warning {
-  const message = `\`ignore\` or \`max_files\` leaves out ${count(paths.size, "file")} that a locked reviewer or a blocking company rule covers. For those, the setting is ignored.`;
+  const message = `\`ignore\`, \`max_files\` or \`.gitattributes\` leaves out ${count(paths.size, "file")} that a locked reviewer or a blocking company rule covers. For those, the setting is ignored.`;
   return { file: paths.values().next().value ?? null, message, configuration: true };
 }
 

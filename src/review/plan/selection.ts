@@ -6,7 +6,7 @@ import type { CheckHit, Coverage } from "../../domain/result.ts";
 import type { CommitView } from "../../ports/commit-view.ts";
 import { globMatcher } from "../../text/glob.ts";
 import { MAX_SPOTS } from "../checks/check.ts";
-import { readAttributes } from "./attributes.ts";
+import { type Attributes, readAttributes } from "./attributes.ts";
 import { needsOriginal, reasonByPath, type Screening, screen } from "./skips.ts";
 
 export interface SelectedFile {
@@ -26,6 +26,8 @@ export interface SelectionInput {
   files: FileChange[];
   settings: Settings;
   target: CommitView;
+  /** For what the company enforces: a mark in the repository's `.gitattributes` then skips no file. */
+  enforced?: boolean;
 }
 
 const SHORTEN_OVER_FILES = 50;
@@ -47,19 +49,20 @@ const DATA_ACCESS =
 
 export type Tier = 1 | 2 | 3;
 
-export async function selectFiles({ files, settings, target }: SelectionInput): Promise<Selection> {
+export async function selectFiles({ files, settings, target, enforced }: SelectionInput): Promise<Selection> {
   if (files.length === 0) return { files: [], skipped: [], flags: [] };
   const isIgnored = globMatcher(settings.ignore);
   const needingOriginal = files.filter(
     (file) => needsOriginal(file) && !reasonByPath(file.path, { isIgnored, attributes: () => undefined }),
   );
-  const [attributes, originals] = await Promise.all([
+  const [marks, originals] = await Promise.all([
     readAttributes(
       target,
       files.flatMap((file) => [file.path, file.oldPath]),
     ),
     readOriginals(target, needingOriginal),
   ]);
+  const attributes: Attributes = (path, name) => (enforced && marks(path, name) ? undefined : marks(path, name));
   const input = { isIgnored, attributes, originals, overflows: overflows(files) };
   const screened = files.map((file) => ({ file, ...screen(file, input) }));
   const kept = keepMostImportant(
