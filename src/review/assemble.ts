@@ -42,7 +42,10 @@ export function assemble(request: ReviewRequest, stages: StageResults): Review {
   const { change } = subject;
   const findings = [...triaged.findings, ...stages.formFindings].sort(mostSeriousFirst);
   const coverage = fileCoverage(plan, options, panel.read, stages.left);
-  const rules = options.scan ? [] : ruleResults(stages.ruleWork, plan.rules.leftOut, panel.ruleAnswers, findings);
+  // An earlier MINOR finding is dropped once its code is gone, which settles its rule as a fix does.
+  const dropped = (request.earlier?.findings ?? []).filter(({ id }) => !findings.some((one) => one.id === id));
+  const tracked = [...findings, ...dropped];
+  const rules = options.scan ? [] : ruleResults(stages.ruleWork, plan.rules.leftOut, panel.ruleAnswers, tracked);
   const gaps = [...gapsOf(change, coverage, reviewers, panel.runs), ...uncheckedBlockingRules(rules)];
   const finished = plan.narrowed === null ? gaps.length > 0 && fingerprintsOf(panel, plan) : request.earlier?.finished;
   const cuts = panel.replies.length > 0 ? contextWarnings(subject) : [];

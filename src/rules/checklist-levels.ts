@@ -34,25 +34,25 @@ export function checklistLevels(
   warnings: Warning[],
 ): ChecklistRule[][] {
   const inCentral = (path: string, entries: ChecklistEntry[]): ChecklistRule[] =>
-    entries.map((entry) =>
-      ruleOf(entry, { ...centralPlace(loaded, path, entry.line), inRepository: false, origin: "company" }),
+    entries.flatMap((entry) =>
+      rulesOf(entry, { ...centralPlace(loaded, path, entry.line), inRepository: false, origin: "company" }),
     );
   const outside = (file: NamedText | undefined): ChecklistRule[] =>
-    (file ? readChecklistFile(file.name, file.text, "", warnings) : []).map((entry) =>
-      ruleOf(entry, { source: file?.name ?? "", inRepository: false, origin: "review" }),
+    (file ? readChecklistFile(file.name, file.text, "", warnings) : []).flatMap((entry) =>
+      rulesOf(entry, { source: file?.name ?? "", inRepository: false, origin: "review" }),
     );
   const inFolder = (folder: string): ChecklistRule[] =>
     [...(own?.named([folder ? `${folder}/${CHECKLIST_FILE}` : CHECKLIST_FILE]) ?? [])].flatMap(([source, text]) =>
-      readChecklistFile(source, text, folder, warnings).map((entry) =>
-        ruleOf(entry, { source, inRepository: true, origin: "review" }),
+      readChecklistFile(source, text, folder, warnings).flatMap((entry) =>
+        rulesOf(entry, { source, inRepository: true, origin: "review" }),
       ),
     );
   const inLayer = (origin: Layer["origin"]): ChecklistRule[] => {
     const { source = "", checklist = [] } = loaded.layers.find((layer) => layer.origin === origin) ?? {};
     if (origin === "central") return inCentral(source.slice(source.lastIndexOf(":") + 1), checklist);
     const inRepository = origin === "repository";
-    return checklist.map((entry) =>
-      ruleOf(entry, { source, inRepository, origin: inRepository ? "review" : "company" }),
+    return checklist.flatMap((entry) =>
+      rulesOf(entry, { source, inRepository, origin: inRepository ? "review" : "company" }),
     );
   };
   const centralFile = [...(central?.named([CHECKLIST_FILE]) ?? [])].flatMap(([path, text]) =>
@@ -67,8 +67,21 @@ export function checklistLevels(
   ].filter((level) => level.length > 0);
 }
 
-function ruleOf({ globs, text: written, line, merge, blocking }: ChecklistEntry, place: Place): ChecklistRule {
-  const { id, text } = splitId(written);
-  const rule = { tier: "checklist" as const, text, ...place, line, paths: globs, blocking };
-  return { rule: { id: id ?? idFromText(rule, ...globs, text), ...rule }, merge };
+function rulesOf({ globs, text: written, line, merge, blocking }: ChecklistEntry, place: Place): ChecklistRule[] {
+  return splitAtIds(written).map(({ id, text }) => {
+    const rule = { tier: "checklist" as const, text, ...place, line, paths: globs, blocking };
+    return { rule: { id: id ?? idFromText(rule, ...globs, text), ...rule }, merge };
+  });
+}
+
+/** In an entry that starts with an id, each line with an id starts a rule. Any other entry is one rule. */
+function splitAtIds(written: string): { id?: string; text: string }[] {
+  const rules: { id?: string; text: string }[] = [];
+  for (const line of written.split("\n")) {
+    const [next, last] = [splitId(line.replace(/^[-*] /, "")), rules.at(-1)];
+    if (next.id) rules.push(next);
+    else if (last) last.text += `\n${line}`;
+    else return [splitId(written)];
+  }
+  return rules;
 }

@@ -54,6 +54,12 @@ describe("a rule's result", () => {
     expect(results(await check(RULES, passAll, { replies: { general: [breach()] } }))["M-1"]).toBe("failed");
   });
 
+  test("is not passed when every file that it covers was skipped", async () => {
+    const files = { ...before(`---\npaths: [src/**]\n---\n${RULES}`), ".mergejury.yml": "ignore: [src/**]" };
+    const result = await check("", passAll, { before: files, edits: { [CART]: NEW_CART, "b.ts": "let b;\n" } });
+    expect(results(result)).toEqual({ "M-1": "not-checked", "M-2": "not-checked" });
+  });
+
   test("exists for each of many rules, which several readers share", async () => {
     const many = Array.from({ length: 200 }, (_, index) => `- R-${index}: Rule ${"word ".repeat(55)}${index}.`);
     const result = await check(many.join("\n"), passAll);
@@ -97,6 +103,13 @@ describe("over a push", () => {
     expect(results(await push(last, fixed, passAll, FILES, { verifier: ruling("FIXED") }))["M-1"]).toBe("passed");
   });
 
+  test("a rule passes once its MINOR breach is fixed", async () => {
+    const minor = answer({ "M-1": "FAIL", "D-1": "PASS" }, [breach({ severity: "MINOR" })]);
+    const last = await check(FILES, minor, { edits: first });
+    const fixed = { [CART]: NEW_CART.replace("items.count", "count(items)") };
+    expect([results(last)["M-1"], results(await push(last, fixed, passAll))["M-1"]]).toEqual(["failed", "passed"]);
+  });
+
   test("a rule that was edited is checked against the whole diff", async () => {
     const last = await check(FILES, passAll, { edits: first });
     const next = await push(last, { "src/b.ts": "export const b = 1;\n" }, passAll, FILES.replace("a title", "a date"));
@@ -115,6 +128,12 @@ describe("a blocking rule", () => {
       findings: [transition(result.findings[0], { kind: "decided", decision })],
     });
     expect([dismissed.gate, results(dismissed)["M-1"]]).toEqual(["CLEAR", "unclear"]);
+  });
+
+  test("blocks by a confirmed breach just under the threshold, on a line with another finding", async () => {
+    const reply = answer({ "M-1": "FAIL", "M-2": "PASS" }, [breach({ confidence: 70 })]);
+    const result = await check(BLOCKING, reply, { replies: { general: [finding({ category: "convention" })] } });
+    expect([result.gate, results(result)["M-1"]]).toEqual(["BLOCK", "failed"]);
   });
 
   test("that was not checked leaves the review incomplete, and one that is unclear needs discussion", async () => {
@@ -161,6 +180,16 @@ describe("a repository cannot hollow out", () => {
       replies: { "project-compliance": answer({ "M-1": "FAIL" }, [breach({ confidence: 78 })]) },
     });
     expect([result.gate, results(result)]).toEqual(["BLOCK", { "M-1": "failed" }]);
+  });
+
+  test("a locked reviewer, by marking its files as generated", async () => {
+    const result = await review({
+      before: { [CART]: OLD_CART, ".gitattributes": "src/** linguist-generated\n" },
+      settings: { ...only("security"), locked: ["reviewers.security"] },
+      replies: { security: [finding()] },
+    });
+    expect(result.findings).toMatchObject([{ sources: ["security"] }]);
+    expect(result.warnings[0].message).toContain("`.gitattributes`");
   });
 
   test("a locked check", async () => {

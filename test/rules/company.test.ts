@@ -26,6 +26,18 @@ describe("ids", () => {
     expect(messages).toEqual(Array(2).fill(expect.stringMatching(/`SEC-1` belongs to line 4 of `o\/r:REVIEW.md`/)));
   });
 
+  test("are kept in backticks before a dash, and by each line of a checklist entry", async () => {
+    const repository = {
+      "REVIEW.md": "- `API-2` - Name the version.",
+      ".mergejury.yml": "rules:\n  '*.ts': ['TS-1: No any.', 'TS-2: No var.', Not even in tests.]",
+    };
+    expect((await load(repository, ["a.ts"])).written.map(({ id, text }) => `${id} ${text}`)).toEqual([
+      "TS-1 No any.",
+      "TS-2 No var.\nNot even in tests.",
+      "API-2 Name the version.",
+    ]);
+  });
+
   test("a built-in rule gives way to a team's", async () => {
     const { rules } = await load({ "REVIEW.md": "GO-1: Ours" }, ["a.go"]);
     expect(rules.map(({ id }) => id).filter((id) => /go-1$/i.test(id))).toEqual(["GO-1", "built-in-go-1"]);
@@ -94,6 +106,7 @@ describe("locks", () => {
     ["auto: {labels: ['!wip', '!skip']}", "`auto.labels`", /weaken/],
     ["auto: {authors: '!kim'}", "`auto.authors`", /weaken/],
     ["blocking_threads: none", "`blocking_threads`", /weaken/],
+    ["max_usd_per_review: 0", "`max_usd_per_review`", /weaken/],
     ["max_threads: 0", "`max_threads`", /weaken/],
   ])("%j is ignored and shown", async (text, key, why) => {
     const { loaded, messages } = await load(own(text), [], { deployment, central });

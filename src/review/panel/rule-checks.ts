@@ -34,6 +34,8 @@ export interface RuleWork {
   earlier: RuleOutcome | null;
   /** `paths` are all the files that it covers. */
   isWhole: boolean;
+  /** The reviewer is shown the code of some file that it covers. */
+  isShown: boolean;
 }
 
 /** One conversation's rules, and what it said about them. `reply` is null if it gave none. */
@@ -66,7 +68,7 @@ export function planRuleChecks(plan: Plan, request: ReviewRequest, pending: Read
     const holds = answer !== "not-checked" && !isStale && readable.length > 0;
     const paths = all.filter((path) => isAsked(path) && (!holds || pending.has(path)));
     const isWhole = paths.length === all.length;
-    return { rule, paths, earlier: holds && !isWhole ? answer : null, isWhole };
+    return { rule, paths, earlier: holds && !isWhole ? answer : null, isWhole, isShown: readable.length > 0 };
   });
 }
 
@@ -101,9 +103,11 @@ export function ruleResults(
   asked: RuleAnswers[],
   findings: Finding[],
 ): RuleResult[] {
-  const checked = work.map(({ rule, paths, earlier, isWhole }) => {
+  const checked = work.map(({ rule, paths, earlier, isWhole, isShown }) => {
     const answers = asked.filter(({ rules }) => rules.includes(rule)).map(({ reply }) => answerIn(reply, rule));
     if (answers.length === 0 && paths.length > 0) answers.push("not-checked");
+    // File names alone prove no pass. A blocking rule keeps its answer, or its review could never be complete.
+    if (!isShown && !rule.blocking && answers.includes("passed")) answers.push("not-checked");
     // An earlier breach lives on in its finding, which fails the rule until it is fixed.
     const isTracked = findings.some((finding) => finding.rule?.id === rule.id && statusOf(finding) !== "refuted");
     if (!isWhole) answers.push(earlier === "failed" && isTracked ? "passed" : (earlier ?? "not-checked"));

@@ -110,6 +110,8 @@ async function filter(
       (other) =>
         other.severity !== "MINOR" &&
         statusOf(other) !== "fixed" &&
+        // Only a finding that cites a blocking rule can block by it.
+        (!finding.rule?.blocking || other.rule?.id === finding.rule.id) &&
         overlaps(finding, other) &&
         sharesCategory(finding, other),
     );

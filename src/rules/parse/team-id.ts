@@ -12,7 +12,7 @@ export function splitId(written: string): { id?: string; text: string } {
   const [start = "", opening = "", bracketed, bare] = LEADING_ID.exec(written) ?? [];
   const id = bracketed ?? bare;
   // `MAX_RETRIES_3` in backticks is code, and not an id.
-  const isCode = opening === "`" && !/[:：\]]/.test(start);
+  const isCode = opening === "`" && !/[:：\]]| [-–—]/.test(start);
   if (!id || isCode || STANDARD.test(id) || start.length === written.length) return { text: written };
   // In `**GO-002: Title** text` the emphasis closes later, so it must open again.
   const staysOpen = opening && !start.slice(opening.length).replace(id, "").includes(opening);
