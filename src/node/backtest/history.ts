@@ -50,7 +50,7 @@ export async function* shippedBugs(git: Git, { head, since = "", maxLines }: Sea
 }
 
 /** Newest first. */
-export async function readHistory(git: Git, head: string): Promise<Commit[]> {
+async function readHistory(git: Git, head: string): Promise<Commit[]> {
   const tip = await git.outputOrNull("rev-parse", "--verify", "--quiet", "--end-of-options", `${head}^{commit}`);
   if (!tip || tip.startsWith("^")) {
     throw new UsageError(`${JSON.stringify(head)} is no branch, tag or commit here. Name one with --head.`);
@@ -81,7 +81,7 @@ function fixesByCommit(history: Commit[]): Map<Commit, Commit[]> {
 }
 
 /** Against the first parent. Null if the clone lacks one of the files. */
-export async function sizeOf(git: Git, commit: Commit): Promise<{ lines: number; sources: string[] } | null> {
+async function sizeOf(git: Git, commit: Commit): Promise<{ lines: number; sources: string[] } | null> {
   const output = await diffOf(git, commit, ["--numstat", "-z"]);
   if (output === null) return null;
   // A renamed file has an empty path, then its old and new ones.
