@@ -41,9 +41,12 @@ const RULE_FILE =
 const SECRET_WORD = /(^|[._-])(secrets?|credentials?)([._-]|$)/;
 /** Where tools keep what a login gives them, besides the files that are named for credentials. */
 const CREDENTIAL_FILE =
-  /(^|\/)(\.?pypirc|_netrc|\.dockercfg|\.?dockerconfigjson|\.docker\/config\.json|\.kube\/config|\.s3cfg|\.boto|\.my\.cnf|\.terraformrc|\.vault-token|pub-tokens\.json|settings-security\.xml)$/i;
-const TRANSLATION_FOLDER =
-  /(^|\/)(_?locales?|i18n|l10n|intl|langs?|languages?|translations?|messages|[\w-]+\.lproj)\//i;
+  /(^|\/)(\.?pypirc|[._]?netrc|\.?kubeconfig(\.ya?ml)?|\.dockercfg|\.?dockerconfigjson|\.docker\/config\.json|\.kube\/config|\.s3cfg|\.boto|\.my\.cnf|\.terraformrc|\.vault-token|pub-tokens\.json|settings-security\.xml)([._-](bak|backup|old|orig|local|ci))?$/i;
+const TRANSLATION_FOLDER = /(^|\/)(_?locales?|i18n|l10n|intl|translations?|[\w-]+\.lproj)\//i;
+/** These hold other things too, so the path must also name a language. */
+const LANGUAGE_FOLDER = /(^|\/)(langs?|languages?|messages)\//i;
+const LANGUAGE_CODE =
+  /(^|[/._-])(ar|bg|bn|ca|cs|da|de|el|en|es|et|fa|fi|fr|he|hi|hr|hu|id|it|ja|ko|lt|lv|ms|nb|nl|no|pl|pt|ro|ru|sk|sl|sr|sv|sw|th|tr|uk|vi|zh)([_-][A-Za-z]{2,4})?(\/|\.\w+$)/;
 const TRANSLATION_NAME = /\.(pot?|xlf|xliff|arb|resx|strings|ftl)$|(^|\/)res\/values-[\w+-]+\//i;
 
 export function fileName(path: string): string {
@@ -135,8 +138,8 @@ export function isVendored(path: string): boolean {
 export function isSecretFile(path: string): boolean {
   const name = lowerName(path);
   if (isCode(path) || PROSE_EXTENSIONS.has(extensionOf(path))) return false;
-  if (/\.(pem|key|p12|pfx|jks)$|^id_(rsa|dsa|ecdsa|ed25519)$|^\.(netrc|pgpass)$/.test(name)) return true;
-  if (CREDENTIAL_FILE.test(path)) return true;
+  if (/\.(pem|key|p12|pfx|jks)$|^id_(rsa|dsa|ecdsa|ed25519)$|^\.pgpass$/.test(name)) return true;
+  if (isLoginFile(path)) return true;
   if (/(^|[._-])(examples?|samples?|templates?|tmpl|dist)([._-]|$)/.test(name)) return false;
   if (/\.env(rc)?($|[^a-z])/.test(name)) return true;
   if (isManifest(path) || isCiDefinition(path) || /\.(html?|css|scss|svg|png|xaml|tf)$/.test(name)) return false;
@@ -152,8 +155,19 @@ export function isExample(path: string): boolean {
   return /(^|\/)_?(examples?|samples?|demos?|playgrounds?)\//i.test(outsidePackages);
 }
 
+export function isLoginFile(path: string): boolean {
+  return CREDENTIAL_FILE.test(path);
+}
+
+/** As `de/auth.json` and `credentials_pt_BR.properties` do. */
+export function namesLanguage(path: string): boolean {
+  return LANGUAGE_CODE.test(path);
+}
+
 function isTranslation(path: string): boolean {
-  return TRANSLATION_FOLDER.test(path) || TRANSLATION_NAME.test(path);
+  return (
+    TRANSLATION_FOLDER.test(path) || TRANSLATION_NAME.test(path) || (LANGUAGE_FOLDER.test(path) && namesLanguage(path))
+  );
 }
 
 function isCode(path: string): boolean {

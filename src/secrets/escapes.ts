@@ -1,7 +1,7 @@
 import type { Span } from "./private-keys.ts";
 
-/** Several backslashes, because JSON inside a notebook's JSON is escaped twice. */
-const ESCAPE = /\\{1,8}(?:["'/nrt]|u00[0-7][\da-fA-F])|&(?:quot|apos|amp|lt|gt|#3[49]);/g;
+/** Several backslashes, because JSON inside a notebook's JSON is escaped twice. A colour code in a cell's output is one escape. */
+const ESCAPE = /\\{1,8}(?:["'/nrt]|u001b\[[\d;]{0,20}m|u00[0-7][\da-fA-F])|&(?:quot|apos|amp|lt|gt|#3[49]);/g;
 const MEANINGS: Record<string, string> = {
   n: "\n",
   r: "\r",

@@ -10,6 +10,8 @@ export interface KeyFormat {
   accepts?: (groups: Record<string, string | undefined>) => boolean;
   /** Whether the text around it shows that it is meant to be handed out. It is hidden all the same. */
   isPublic?: (before: string, after: string) => boolean;
+  /** Matches a value that may be made up. It is hidden all the same. */
+  madeUp?: RegExp;
 }
 
 /** Often public or long expired: hidden like any key, but never a reason to block. */
@@ -22,9 +24,11 @@ const EMULATOR_KEY = /^(Eby8vdM02xNO|C2y6yDjf5\/R\+)/;
 
 /** Where a Google key goes to a browser or an app: Firebase's client settings, and maps. */
 const GOOGLE_CLIENT =
-  /firebase|authDomain|messagingSenderId|storage_?Bucket|current_key|GCM_SENDER_ID|GOOGLE_APP_ID|google_(api|crash)|maps|android\.geo|GMSServices/i;
+  /firebase|authDomain|messagingSenderId|storage_?Bucket|current_key|GCM_SENDER_ID|GOOGLE_APP_ID|google_(api|crash)|maps|android\.geo|GMSServices|\b1:\d{6,20}:(web|android|ios):/i;
 
 const hasPublicName = (before: string): boolean => PUBLIC_NAME.test(/\w*\W{0,6}$/.exec(before.slice(-80))?.[0] ?? "");
+
+const isAwsSecret: KeyFormat["accepts"] = ({ value = "" }) => /[A-Z]/.test(value) && /[\d/+]/.test(value);
 
 function isUserAndPassword(base64: string): boolean {
   const decoded = atob(base64.slice(0, base64.length - (base64.length % 4)));
@@ -44,9 +48,15 @@ export const KEY_FORMATS: readonly KeyFormat[] = [
   },
   {
     kind: "AWS secret access key",
+    // After its name: in an assignment, as the next argument, or as the `value` of a pair.
     pattern:
-      /secret_?(?:access_?)?key["']?[ \t]{0,20}(?:=>|:=|[:=])[ \t]{0,20}["']?(?<value>[a-z0-9/+]{40})(?![\w/+=(])/dgi,
-    accepts: ({ value = "" }) => /[A-Z]/.test(value) && /[\d/+]/.test(value),
+      /secret[_.-]?(?:access[_.-]?)?key(?:[\s"'\],:=>]|\b(?:str|string|value|default)\b){1,60}(?<value>[a-z0-9/+]{40})(?![\w/+=(])/dgi,
+    accepts: isAwsSecret,
+  },
+  {
+    kind: "AWS secret access key",
+    pattern: /\b(?:AKIA|ASIA)[A-Z0-9]{16}[\s"',:]{1,60}(?<value>[A-Za-z0-9/+]{40})(?![\w/+=(])/dg,
+    accepts: isAwsSecret,
   },
   { kind: "GitHub token", pattern: /gh[pousr]_[A-Za-z0-9]{36,9999}|github_pat_\w{50,9999}/g },
   {
@@ -106,6 +116,7 @@ export const KEY_FORMATS: readonly KeyFormat[] = [
   { kind: "NuGet key", pattern: /\boy2[a-z0-9]{43}\b/g },
   { kind: "RubyGems key", pattern: /rubygems_[a-f0-9]{48}\b/g },
   { kind: "Artifactory key", pattern: /\bAKCp[A-Za-z0-9]{69}\b|\bcmVmdGtuOjAx[A-Za-z0-9]{52}\b/g },
+  { kind: "Anaconda token", pattern: /\/t\/(?<value>\w{2}-[a-f0-9]{8}(?:-[a-f0-9]{4}){3}-[a-f0-9]{12})\b/dg },
   { kind: "PyPI token", pattern: /pypi-AgE[\w-]{50,9999}/g },
   { kind: "SendGrid key", pattern: /\bSG\.[\w-]{16,32}\.[\w-]{39,9999}/g },
   { kind: "Shopify token", pattern: /shp(?:at|ca|pa|ss)_[A-Za-z0-9]{32,9999}/g },
@@ -123,8 +134,9 @@ export const KEY_FORMATS: readonly KeyFormat[] = [
   { kind: "GitHub token", pattern: /:\/\/(?<value>[A-Za-z0-9]{20,200}):x-oauth-basic@/dg },
   {
     kind: "password in a URL",
-    pattern: /:\/\/(?<user>[^\s:/@"'`]{0,100}):(?<value>[^\s/@"'`]{4,200})@(?<host>[\w.-]{1,200})/dg,
+    pattern: /:\/\/(?<user>[^\s:/"'`]{0,100}):(?<value>[^\s/@"'`]{4,200})@(?<host>[\w.-]{1,200})/dg,
     accepts: ({ user = "", value = "", host = "" }) => isRealPassword(value, user, host),
+    madeUp: /^[a-z_-]*(pass(word|wd)?|pwd|token|secret)$/i,
   },
   {
     kind: WEB_TOKEN,

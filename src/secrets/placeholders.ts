@@ -5,7 +5,7 @@ const LOCATION = /^(\w+:\/\/|[.~]{1,2}\/|(\/[a-z._-]+){2}|@.*@$|env[.:(])|\.(jks
 /** A variable that a bundler puts into the page, or that is named as one to hand out. */
 export const PUBLIC_NAME = /public|publishable|anon_?key|site_?key|\b(VITE|REACT_APP|VUE_APP|GATSBY)_/i;
 const STOCK_PASSWORD =
-  /^(my|the|some|db|user)?[-_]?(pass(word|wd)?|pwd|secret|token|test|admin|root|guest|postgres|mysql|android|changeit|dummy|true|false|null|none|x-oauth-basic)[-_]?\d{0,4}$/i;
+  /^(my|the|some|db|user)?[-_]?(pass(word|wd)?|pwd|secret|token|test|admin|root|guest|postgres|mysql|rabbitmq|android|changeit|dummy|true|false|null|none|x-oauth-basic)[-_]?\d{0,4}$/i;
 const UNREACHABLE_HOST =
   /^[^.]*$|^(127|0)\.|(^|\.)(example(\.\w+)?|test|invalid|localhost|(host|domain|server)\.\w+)$/i;
 

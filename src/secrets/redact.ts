@@ -11,6 +11,8 @@ export interface Secret extends Span {
   kind: string;
   /** Meant to be handed out, as a client key or a presigned link is. */
   isPublic?: boolean;
+  /** It reads like the name of a password, as in a manual. */
+  mayBeMadeUp?: boolean;
 }
 
 /** How much text on each side of a key tells what it is for. */
@@ -70,13 +72,19 @@ function findTokens(text: string, path: string): Secret[] {
   );
 }
 
-function matchesOf({ kind, pattern, accepts, isPublic }: KeyFormat, text: string): Secret[] {
+function matchesOf({ kind, pattern, accepts, isPublic, madeUp }: KeyFormat, text: string): Secret[] {
   const secrets: Secret[] = [];
   for (const match of text.matchAll(pattern)) {
     const [start, end] = match.indices?.groups?.value ?? [match.index, match.index + match[0].length];
     if (isPlaceholder(text.slice(start, end)) || accepts?.(match.groups ?? {}) === false) continue;
     const before = text.slice(Math.max(0, start - SURROUNDINGS), start);
-    secrets.push({ start, end, kind, isPublic: isPublic?.(before, text.slice(end, end + SURROUNDINGS)) ?? false });
+    secrets.push({
+      start,
+      end,
+      kind,
+      isPublic: isPublic?.(before, text.slice(end, end + SURROUNDINGS)) ?? false,
+      mayBeMadeUp: madeUp?.test(text.slice(start, end)) ?? false,
+    });
   }
   return secrets;
 }

@@ -1,6 +1,6 @@
 import { diffLines, type FileChange, isOnSide } from "../../domain/change.ts";
 import type { Spot } from "../../domain/finding.ts";
-import { fileName, isExample, isSecretFile, isTest } from "../../domain/paths.ts";
+import { fileName, isExample, isLoginFile, isSecretFile, isTest, namesLanguage } from "../../domain/paths.ts";
 import { WEB_TOKEN } from "../../secrets/formats.ts";
 import { findSecrets } from "../../secrets/redact.ts";
 import { looksSecret } from "../../secrets/secret-like.ts";
@@ -38,15 +38,23 @@ function detectionsIn(file: FileChange): Detection[] {
   const lines = diffLines(file).filter((line) => isOnSide(line, "new"));
   const text = lines.map((line) => line.text).join("\n");
   const isSample = isTest(path) || isExample(path) || /\.(example|sample|template|test)(\.|$)/i.test(fileName(path));
+  // A line that is only moved, indented or given another ending commits nothing new.
+  const removed = new Set(diffLines(file).flatMap((line) => (line.kind === "removed" ? line.text.trim() : [])));
+  const isMoved = (line = ""): boolean => removed.has(line.trim());
 
   const detections: Detection[] = [];
   let [index, lineStart] = [0, 0];
-  for (const { start, kind, isPublic } of findSecrets(text, path)) {
+  for (const { start, kind, isPublic, mayBeMadeUp } of findSecrets(text, path)) {
     while (start > lineStart + (lines[index]?.text.length ?? Infinity))
       lineStart += (lines[index++]?.text.length ?? 0) + 1;
     const line = lines[index];
     const last = detections.at(-1);
-    const doubtful = isSample || isPublic || (kind === WEB_TOKEN ? !isSecretFile(path) : isClientKey(kind, path));
+    const doubtful =
+      isSample ||
+      isPublic ||
+      mayBeMadeUp ||
+      isMoved(line?.text) ||
+      (kind === WEB_TOKEN ? !isSecretFile(path) : isClientKey(kind, path));
     const repeats =
       last?.kind === kind && last.doubtful === doubtful && (kind === "private key" || last.line === line?.newLine);
     if (line?.kind !== "added" || repeats) continue;
@@ -55,7 +63,15 @@ function detectionsIn(file: FileChange): Detection[] {
   if (!isSecretFile(path) || detections.some(({ doubtful }) => !doubtful)) return detections;
   const judged = new Set(detections.map(({ line }) => line));
   const rest = lines.filter(({ kind, newLine }) => kind === "added" && !judged.has(newLine)).map((line) => line.text);
-  if (!isSample && looksSecret(rest, text)) {
+  const fileKind = isLoginFile(path) ? "login" : namesLanguage(path) ? "translated" : "other";
+  if (
+    !isSample &&
+    looksSecret(
+      rest.filter((line) => !isMoved(line)),
+      text,
+      fileKind,
+    )
+  ) {
     return [...detections, { path, line: null, kind: "a file of keys or passwords", doubtful: false }];
   }
   if (detections.length > 0) return detections;

@@ -83,6 +83,26 @@ it.each([
   [".git-credentials", `https://ci:${PASSWORD}@git.shop.io\n`, PASSWORD],
   [".netrc", `machine shop.io login ci password ${PASSWORD}\n`, PASSWORD],
   [".pgpass", `db.shop.io:5432:shop:ci:${PASSWORD}\n`, PASSWORD],
+  ["c.ipynb", notebook(`os.environ["AWS_SECRET_ACCESS_KEY"] = "${AWS_KEY}"\n`), AWS_KEY],
+  ["d.ipynb", notebook(`spark.conf.set("fs.s3a.secret.key", "${AWS_KEY}")\n`), AWS_KEY],
+  ["e.ipynb", notebook(`\u001b[32mAKIA${noise(16).toUpperCase()}\u001b[0m`), noise(16).toUpperCase()],
+  ["a.py", `aws_secret_access_key: str = "${AWS_KEY}"`, AWS_KEY],
+  ["Dockerfile", `ENV AWS_SECRET_ACCESS_KEY ${AWS_KEY}`, AWS_KEY],
+  ["pod.yml", `- name: AWS_SECRET_ACCESS_KEY\n  value: ${AWS_KEY}`, AWS_KEY],
+  ["A.java", `new Login("AKIA${noise(16).toUpperCase()}", "${AWS_KEY}")`, AWS_KEY],
+  [".pypirc", "password = Sonnenblume\n", "Sonnenblume"],
+  [".pypirc.bak", `password = ${PASSWORD}\n`, PASSWORD],
+  ["ci/netrc", `machine shop.io password ${PASSWORD} login ci\n`, PASSWORD],
+  [".env", `DB_PASSWORD=${PASSWORD}\nCA="${marker("BEGIN", "CERTIFICATE")}"\n`, PASSWORD],
+  ["requirements.txt", `--index-url https://ci@shop.io:${PASSWORD}@pypi.shop.io/simple\n`, PASSWORD],
+  [".yarnrc", `"//npm.shop.io/:_authToken" "${PASSWORD}"\n`, PASSWORD],
+  ["NuGet.Config", `<add value="${PASSWORD}" key="ClearTextPassword" />`, PASSWORD],
+  ["gradle.properties", `nexusPass=${PASSWORD}\n`, PASSWORD],
+  ["build.gradle", `credentials {\n  password "${PASSWORD}"\n}\n`, PASSWORD],
+  ["build.sbt", `credentials += Credentials("Nexus", "shop.io", "ci", "${PASSWORD}")\n`, PASSWORD],
+  [".condarc", `- https://conda.shop.io/t/ab-3fa9c07b${"-3fa9".repeat(4)}c07b3fa9/shop\n`, "3fa9c07b-3fa9"],
+  ["messages/credentials.json", JSON.stringify({ password: PASSWORD }), PASSWORD],
+  ["de/credentials.json", JSON.stringify({ password: PASSWORD }), PASSWORD],
 ])("blocks on the secret in %s, and no reviewer is shown it (%#)", async (path, text, secret) => {
   expect(await levelsOf("secrets", {}, { [path]: text })).toBe("block");
   const { files } = await selectFiles(scenario({}, { [path]: text }));
@@ -112,8 +132,24 @@ it.each([
   ["settings.xml", "", "<password>$\u007benv.PASSWORD}</password>\n<privateKey>/home/ci/.ssh/id_rsa</privateKey>"],
   ["nuget.config", "", '<add key="ClearTextPassword" value="%TOKEN%" />\n<add key="feed" value="https://shop.io" />'],
   ["gradle.properties", "", "sonar.projectKey=shop_api\nstorePassword=android\ntokenVersion=1.12.30\nnexusPassword=\n"],
+  ["assets/nl/auth.json", "flag", '{"password": "wachtwoord", "token": "API-Token"}'],
+  ["credentials_fi.properties", "flag", "password=salasana\n"],
+  ["secrets.yml", "flag", "token: !vault |\nitems:\n- key: clientSecret\n"],
+  [".env", "flag", "AUTH=enabled\nCACHE_KEY=shop_v1\nSORT_KEY=created_at\n"],
+  ["src/env.ts", "flag", `apiKey: "${GOOGLE_KEY}",\nappId: "1:481516:web:3fa9"`],
+  ["README.md", "flag", `https://oauth2:${"access_token"}@git.shop.io`],
+  ["pom.xml", "", "<token>version</token>"],
+  ["composer.json", "", '{"require": {"shop/csrf-token": "^1.2 || ^2.0", "shop/password": "dev-main"}}'],
+  ["build.gradle", "", 'password = findProperty("nexus2")\nstorePassword "android"\npassword "$token2"\n'],
 ])("%s gives '%s' for what may be public or no secret (%#)", async (path, level, text) => {
   expect(await levelsOf("secrets", {}, { [path]: text })).toBe(level);
+});
+
+it.each([
+  ["a.ts", CODE],
+  [".env", `DB_PASSWORD=${PASSWORD}\n`],
+])("only flags a secret in %s whose line gets another ending", async (path, text) => {
+  expect(await levelsOf("secrets", { [path]: text }, { [path]: text.replace("\n", "\r\n") })).toBe("flag");
 });
 
 it("does not block on a password that a secret file already held", async () => {
