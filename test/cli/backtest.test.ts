@@ -12,6 +12,9 @@ it.each([
   `Broken since \`${ID}\``,
   `Commit ${ID} ("Add the tax") accidentally broke refunds.`,
   `Revert "Add the tax"\n\nThis reverts commit ${ID}. It breaks refunds.`,
+  `Regression caused by #12 (${ID})`,
+  `Oversight in commit ${ID}.`,
+  `Regressed-by: ${ID}`,
 ])("takes this for blame: %s", (message) => expect(blamedIn(message)).toEqual([ID]));
 
 it.each([
@@ -22,6 +25,9 @@ it.each([
   `Follow-up to ${ID}`,
   `Tidy up\n\n(cherry picked from commit ${ID})`,
   `Fixes ${ID}-0000-4000-8000-000000000000`,
+  `This was already fixed in ${ID}`,
+  `Backport the fix from ${ID}`,
+  `Same fix for ${ID}`,
 ])("takes this for no blame: %s", (message) => expect(blamedIn(message)).toEqual([]));
 
 /** Two blamed source commits, of which the model finds the older one's bug, and three blames that do not count. */

@@ -1,15 +1,18 @@
 /** A commit's id, alone or at the end of its web address. */
-const COMMIT = String.raw`[\s:("'\x60[<]*(?:the )?(?:(?:commit|change)s? )?["'\x60[<]?(?:https?://\S+/commits?/)?([0-9a-f]{7,40})(?![\w-])`;
+const COMMIT = String.raw`[\s:("'\x60[<]*(?:the )?(?:(?:PR |MR )?[#!]\d+ \()?(?:(?:commit|change)s? )?["'\x60[<]?(?:https?://\S+/commits?/)?([0-9a-f]{7,40})(?![\w-])`;
 
 const PHRASES = [
-  String.raw`fix(?:es|ed)?(?: a| the)?(?: bug| regression)?(?: in| from| for)?`,
-  String.raw`regress(?:ion|ions|ed)(?: [a-z]+){0,2}? ?(?:in|by|from|since|with|of|after)?`,
-  String.raw`(?:broke|broken|breakage|fallout)(?: [a-z]+){0,2}? (?:in|by|from|since|with)`,
-  String.raw`(?:bug|crash|leak|error|issue|problem|mistake|typo)(?: [a-z]+){0,3}? (?:introduced|caused|added) (?:in|by|with)`,
-  String.raw`(?<=^|[.:] )(?:(?:this|it) was )?(?:introduced|caused)[ -](?:in|by)`,
+  // "Fixed in" and "the fix from" name a cure, not a cause.
+  String.raw`(?<!\b(?:the|same) )fix(?:es|ed)?(?: for)?`,
+  "fix(?:es|ed)?(?: an?| the)? (?:bug|regression|oversight|mistake)(?: in| from| for)?",
+  "oversight in|(?:regressed|broken)-by",
+  "regress(?:ion|ions|ed)(?: [a-z]+){0,2}? ?(?:in|by|from|since|with|of|after)?",
+  "(?:broke|broken|breakage|fallout)(?: [a-z]+){0,2}? (?:in|by|from|since|with)",
+  "(?:bug|crash|leak|error|issue|problem|mistake|typo)(?: [a-z]+){0,3}? (?:introduced|caused|added) (?:in|by|with)",
+  "(?<=^|[.:] )(?:(?:this|it) was )?(?:introduced|caused)[ -](?:in|by)",
 ];
 const BLAMES = [
-  ...PHRASES.map((phrase) => String.raw`\b${phrase}${COMMIT}`),
+  ...PHRASES.map((phrase) => String.raw`\b(?:${phrase})${COMMIT}`),
   String.raw`\b([0-9a-f]{7,40})\b(?: \([^)]{0,120}\)+)?,? (?:which )?(?:accidentally |inadvertently )?(?:broke|regressed|(?:introduced|caused) (?:a|an|the) (?:bug|regression))\b`,
 ].map((pattern) => new RegExp(pattern, "gi"));
 
