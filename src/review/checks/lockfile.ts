@@ -7,6 +7,7 @@ import { siblingsOf, untouchedLock } from "./dependencies/locks.ts";
 import {
   dependencySpot,
   difference,
+  ecosystemOf,
   editedManifests,
   type ManifestChange,
   manifestChange,
@@ -60,6 +61,9 @@ async function driftOf(file: FileChange, manifests: FileChange[], context: Check
   const isOwn = ({ name, local }: Dependency): boolean => Boolean(siblings && (local || siblings.names.has(name)));
   const certainty = ({ conditional }: Dependency): Kind =>
     conditional || siblings?.complete === false || (!lock && NEEDS_READING.test(fileName(path))) ? "unsure" : "sure";
+  const isComputed = ecosystemOf(file.path)?.computed?.test(change.text);
+  // Some package managers install and record a peer.
+  const stillDeclared = new Set(change.after.flatMap(({ name, central }) => (central ? [] : name)));
 
   function ofAdded(dependency: Dependency): Kind | null {
     if (lock?.holds(dependency)) return lock.hashed ? "unsure" : null;
@@ -71,6 +75,7 @@ async function driftOf(file: FileChange, manifests: FileChange[], context: Check
     if (lock && (!lock.holds(dependency) || lock.mayKeep?.(dependency))) return null;
     if (remaining.has(lockedName(dependency))) return null;
     if (siblings?.dependencies.some((one) => isLocked(one) && one.name === name && one.range === range)) return null;
+    if (isComputed || stillDeclared.has(name)) return "unsure";
     return added.some(({ inherited }) => inherited) ? "unsure" : certainty(dependency);
   }
   const drifts = (dependencies: Dependency[], kindOf: (dependency: Dependency) => Kind | null): Drift[] =>

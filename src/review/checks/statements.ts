@@ -23,17 +23,19 @@ const SIGNATURE =
 const ACCESSOR = /^(public|protected) [^=(]*\b(get|set|is)[A-Z]\w*\([^,]*$/;
 /** Calls that only mark a text for translation, describe a field or make a plain value. */
 const INERT_CALL =
-  /(?<![\w$])(_|__|N_|\$?t|tr|gettext(_lazy)?|NSLocalizedString|[fF]ield|\w+Field|Column|mapped_column|auto|Symbol|freeze|(list|map|set|array)Of|array|to_string|to_owned|into)\(/g;
+  /(?<![\w$])(_|__|N_|\$?t|tr|gettext(_lazy)?|NSLocalizedString|String(?=\(localized:)|defineMessages?|errors\.New|[fF]ield|\w+Field|Column|mapped_column|auto|Symbol|freeze|(list|map|set|array)Of|array|to_string|to_owned|into)\(/g;
 /** A text that is only looked up or collected. */
 const TEXT_ENTRY =
   /^((case [\w."]+: ?|default: ?)?return ""|[\w.]+\.(put|add|append(Line)?|push|WriteString)\(""(, "")?\));?$/i;
+/** A function whose whole body is one text. */
+const TEXT_FUNCTION = /^([\w ]+(:| =) \([^()]*\)(: \w+)? =>|[a-z ]*fun \w+\([^()]*\)(: \w+)? =) ""[,;]?$/;
 const CALL = /[\w>\])!?]\(/;
 const OPERATOR =
   /\s([-+*/%^]|[<>]=?|[=!]==?|&&|\|\||\?\??|<<|>>|\|>|<-|and|or|if|unless|in)(\s|$)|[-+*/%|&^]=|\+\+|--|[=!]=|&&|\|\|/;
 const ASSIGNED = /(?<![=!<>])=(?![=>])(.*)/;
 const COPY = /^(this\.|self\.|\$this->|@)_?(\w+) = \$?\2;?$/;
 const LITERAL =
-  /\b[rbfuLR]{0,2}""|\b\d[\w.]*|\b(true|false|null|nil|none|undefined|iota|as const)\b|[\w$]+\??:(?!:)|:\w+|\([\w\s,:]*\) =>/gi;
+  /(?<![\w.])[\w.]*""(\.freeze)?|\b\d[\w.]*|\b(true|false|null|nil|none|undefined|iota|as const)\b|[\w$]+\??:(?!:)|:\w+|\([\w\s,:]*\) =>/gi;
 /** Here a call needs no brackets. */
 const BARE_CALLS = /^(rb|exs?|pl|pm|hs|elm|ml|fs|clj|cljs|erl|groovy)$/;
 const BARE_CALL = /^(?!attr_|field |private\b|protected\b)[@a-z(][\w?!]*(\.\w| [\w:"@[])/;
@@ -67,7 +69,7 @@ function isLogic(written: string, extension: string): boolean {
     if (MARKUP.test(code)) return /[{%].*([\w)]\(|\?|&&|\|\||=>)/.test(code);
     if (PROSE.test(code) && !/\w\(|&&|\|\|/.test(code)) return false;
   }
-  if (TEXT_ENTRY.test(code)) return false;
+  if (TEXT_ENTRY.test(code) || TEXT_FUNCTION.test(code)) return false;
   if (CONTROL.test(code)) return true;
   if (SIGNATURE.test(code) || ACCESSOR.test(code) || COPY.test(code)) return false;
   if (CALL.test(code) || /=> \{$/.test(code)) return true;

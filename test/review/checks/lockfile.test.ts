@@ -124,6 +124,11 @@ describe("Go", () => {
     "module a.io/a\n",
   ])("passes over %j", async (text) => expect(await levels(before, { "go.mod": text })).toBe(""));
 
+  it("needs no checksum for a module that go.work replaces", async () => {
+    const files = { ...before, "go.work": "use .\nreplace c.io/c => ../c\n" };
+    expect(await levels(files, { "go.mod": `${module}require c.io/c v1.0.0\n` })).toBe("");
+  });
+
   it("needs no checksum for a module of the same go.work", async () => {
     const [files, edits] = [
       { ...before, "c/go.mod": "module c.io/c\n" },
@@ -161,6 +166,50 @@ describe("a Yarn 1 workspace", () => {
 it("only flags a gem that the Gemfile asks for under a condition", async () => {
   const edits = { Gemfile: `${gems(["one"])}if ENV["DB"]\n  gem "pg"\nend\n` };
   expect(await levels({ Gemfile: gems(["one"]), "Gemfile.lock": gemLock(["one"]) }, edits)).toBe("flag");
+});
+
+it.each([
+  [
+    "another Gemfile",
+    "flag",
+    { Gemfile: gems(["one"]), "Gemfile.lock": gemLock(["one"]) },
+    { Gemfile: 'eval_gemfile "shared.rb"\n' },
+  ],
+  [
+    "a dynamic list",
+    "flag",
+    { "pyproject.toml": project(["one"]), "pdm.lock": '[[package]]\nname = "one"\n' },
+    { "pyproject.toml": '[project]\ndynamic = ["dependencies"]\n' },
+  ],
+  [
+    "a Pipfile's own category",
+    "",
+    { Pipfile: '[packages]\none = "*"\n', "Pipfile.lock": json({ default: { one: {} } }) },
+    { Pipfile: '[docs]\none = "*"\n' },
+  ],
+  [
+    "the peers",
+    "flag",
+    { "package.json": node(["one"]), "pnpm-lock.yaml": "dependencies:\n  one: 1.0.0\n" },
+    { "package.json": json({ peerDependencies: { one: "^1.0.0" } }) },
+  ],
+  [
+    "Yarn's resolutions",
+    "",
+    { "package.json": node(["one"]), "yarn.lock": yarn1(["one"]) },
+    { "package.json": json({ resolutions: { "**/one": "^1.0.0" } }) },
+  ],
+  [
+    "a global reference",
+    "",
+    {
+      "a/A.csproj": '<PackageReference Include="one" />',
+      "a/packages.lock.json": json({ dependencies: { net: { one: { type: "Direct" } } } }),
+    },
+    { "a/A.csproj": "<Project />", "Directory.Packages.props": '<GlobalPackageReference Include="one" />' },
+  ],
+])("a dependency that moves to %s gives '%s'", async (_, level, before, edits) => {
+  expect(await levels(before, edits)).toBe(level);
 });
 
 it("reads a multi-line description as text, and the dependencies after it", async () => {

@@ -49,7 +49,7 @@ const pnpm: Reader = (text, { folder }) => {
 const bun: Reader = (text, { folder }) =>
   nodeImporter(field(json(text.replace(/,(?=\s*[}\]])/g, "")), "workspaces", folder));
 
-const yarn: Reader = (text, { folder }) => {
+const yarn: Reader = (text, { folder, text: manifest }) => {
   if (/^__metadata:/m.test(text)) {
     const entry = text
       .split(/\r?\n(?=\S)/)
@@ -60,7 +60,11 @@ const yarn: Reader = (text, { folder }) => {
   const lines = splitLines(text.replaceAll('"', ""));
   const served = new Set(lines.flatMap((line) => (/^[^\s#]/.test(line) ? line.replace(/:$/, "").split(", ") : [])));
   const holds = ({ name, range }: Dependency): boolean => served.has(`${name}@${range}`);
-  return { holds, fits: holds, mayKeep: ({ name, range }) => lines.includes(`    ${name} ${range}`), pooled: true };
+  const resolutions = entriesAt(json(manifest), "resolutions");
+  const mayKeep = ({ name, range }: Dependency): boolean =>
+    lines.includes(`    ${name} ${range}`) ||
+    resolutions.some(([path, forced]) => `/${path}`.endsWith(`/${name}`) && forced === range);
+  return { holds, fits: holds, mayKeep, pooled: true };
 };
 
 const cargo: Reader = (text, member) => {
@@ -110,7 +114,7 @@ const pythonPackages: Reader = (text) => ({
 
 const pipenv: Reader = (text) => {
   const lock = json(text);
-  const entries = [...entriesAt(lock, "default"), ...entriesAt(lock, "develop")];
+  const entries = entriesAt(lock).flatMap(([category, held]) => (category === "_meta" ? [] : entriesAt(held)));
   return { ...naming(entries.map(([name]) => pythonName(name))), hashed: true };
 };
 

@@ -46,14 +46,17 @@ export async function siblingsOf(manifest: string, lock: string, commits: Commit
   const { paths, partial } = await commits.target.list();
   const all = [...new Set([...commits.files.map(({ path }) => path), ...paths])];
   const isGo = name === "go.mod";
-  const isMember = isGo
-    ? () => prefixesOf(manifest).some((prefix) => all.includes(`${prefix}go.work`))
-    : await memberMatcher(lock, commits);
+  const goWork = isGo
+    ? prefixesOf(manifest)
+        .map((prefix) => `${prefix}go.work`)
+        .filter((path) => all.includes(path))
+    : [];
+  const isMember = isGo ? () => goWork.length > 0 : await memberMatcher(lock, commits);
   const root = prefixesOf(lock)[0] + name;
   const others = all.filter(
     (path) => fileName(path) === name && path !== manifest && !isVendored(path) && (path === root || isMember(path)),
   );
-  const texts = [...(await merged(others.slice(0, MAX_MANIFESTS), commits)).values()];
+  const texts = [...(await merged([...goWork, ...others.slice(0, MAX_MANIFESTS)], commits)).values()];
   const nameIn = (text: string): string | undefined =>
     isGo
       ? /^module\s+"?([^\s"]+)/m.exec(text)?.[1]
@@ -62,10 +65,15 @@ export async function siblingsOf(manifest: string, lock: string, commits: Commit
           "name",
         );
   return {
-    names: new Set(texts.map(nameIn)),
+    names: new Set([...texts.map(nameIn), ...(isGo ? texts.flatMap(replacedIn) : [])]),
     dependencies: isGo ? [] : texts.flatMap((text) => attempt(() => packageJson(text)) ?? []),
     complete: !partial && others.length <= MAX_MANIFESTS,
   };
+}
+
+/** A replacement in a `go.work`, or in one of its modules, holds for all of them. */
+function replacedIn(text: string): (string | undefined)[] {
+  return [...text.matchAll(/^[ \t]*(?:replace )?(\S+)(?: v\S+)? +=>/gm)].map(([, name]) => name);
 }
 
 /** These files as they will be once the change is merged. */

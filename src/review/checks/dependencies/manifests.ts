@@ -10,6 +10,8 @@ export interface Ecosystem {
   manifest: RegExp;
   parse: parsers.Parser;
   locks: string[];
+  /** Matches a manifest that computes some of its dependencies, or takes them from another file. */
+  computed?: RegExp;
 }
 
 interface Input {
@@ -42,9 +44,19 @@ const ECOSYSTEMS: Ecosystem[] = [
   },
   { manifest: /^cargo\.toml$/, parse: parsers.cargoToml, locks: ["Cargo.lock"] },
   { manifest: /^go\.mod$/, parse: parsers.goMod, locks: ["go.sum"] },
-  { manifest: /^pyproject\.toml$/, parse: parsers.pythonToml, locks: ["poetry.lock", "uv.lock", "pdm.lock"] },
-  { manifest: /^pipfile$/, parse: parsers.pythonToml, locks: ["Pipfile.lock"] },
-  { manifest: /^gemfile$|\.gemspec$/, parse: parsers.gemfile, locks: ["Gemfile.lock"] },
+  {
+    manifest: /^pyproject\.toml$/,
+    parse: parsers.pythonToml,
+    locks: ["poetry.lock", "uv.lock", "pdm.lock"],
+    computed: /^dynamic\s*=\s*\[[^\]]*dependencies/m,
+  },
+  { manifest: /^pipfile$/, parse: parsers.pipfile, locks: ["Pipfile.lock"] },
+  {
+    manifest: /^gemfile$|\.gemspec$/,
+    parse: parsers.gemfile,
+    locks: ["Gemfile.lock"],
+    computed: /^[^#\n]*\b(eval_gemfile|(instance_)?eval\b|gem[ (]+([a-z]|"[^"\n]*#\{))/m,
+  },
   { manifest: /^composer\.json$/, parse: parsers.composerJson, locks: ["composer.lock"] },
   { manifest: /\.(cs|fs|vb)proj$|\.props$/, parse: parsers.msbuild, locks: ["packages.lock.json"] },
   { manifest: /^pubspec\.yaml$/, parse: parsers.pubspec, locks: [] },

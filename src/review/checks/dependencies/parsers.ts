@@ -85,7 +85,13 @@ export const goMod: Parser = (text) => {
   });
 };
 
-/** `pyproject.toml` and `Pipfile`. */
+/** Every table but Pipenv's own is a category of packages. */
+export const pipfile: Parser = (text) =>
+  entriesAt(toml(text))
+    .filter(([table]) => !["requires", "scripts", "pipenv"].includes(table))
+    .flatMap(([, category]) => entriesAt(category))
+    .map(([name, value]) => ({ name: pythonName(name), range: rangeOf(value) }));
+
 export const pythonToml: Parser = (text) => {
   const manifest = toml(text);
   const [project, tool] = [field(manifest, "project"), field(manifest, "tool")];
@@ -101,7 +107,6 @@ export const pythonToml: Parser = (text) => {
     ...groups.flatMap(([, group]) => stringsAt(group)),
   ];
   const entries = [
-    ...["packages", "dev-packages"].flatMap((section) => entriesAt(manifest, section)),
     ...["dependencies", "dev-dependencies"].flatMap((section) => entriesAt(poetry, section)),
     ...entriesAt(poetry, "group").flatMap(([, group]) => entriesAt(group, "dependencies")),
   ];
@@ -151,7 +156,7 @@ export const msbuild: Parser = (text) =>
   withoutXmlComments(text)
     .split("<ItemGroup")
     .flatMap((group) =>
-      [...group.matchAll(/<Package(Reference|Version)\s([^<>]*)>(?:\s*<Version>([^<]*))?/g)].flatMap(
+      [...group.matchAll(/<(?:Global)?Package(Reference|Version)\s([^<>]*)>(?:\s*<Version>([^<]*))?/g)].flatMap(
         ([, element, attributes = "", nested]) => {
           const name = /\bInclude="([^"]+)"/.exec(attributes)?.[1];
           const range = /\bVersion="([^"]*)"/.exec(attributes)?.[1] ?? nested ?? "";
