@@ -31,6 +31,6 @@ export async function showDashboard(port = "0"): Promise<void> {
   });
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   console.log(`\nThe dashboard, with sample data: ${url}/dashboard`);
-  console.log(`The same figures in a terminal:  DASHBOARD_PASSWORD=${PASSWORD} npx mergejury stats --worker ${url}`);
+  console.log(`The same figures in a terminal:  DASHBOARD_PASSWORD=${PASSWORD} mergejury stats --worker ${url}`);
   console.log("Press Ctrl-C to stop.");
 }

@@ -59,7 +59,9 @@ export async function reviewersPage(view: View): Promise<Page> {
 }
 
 async function sourcePanels(view: View, stats: Stats, sources: Source[], noun: "rule" | "reviewer"): Promise<Html> {
-  const [noisy, passedOver, silent] = [noisiest(sources), mostIgnored(sources), neverTriggered(sources)];
+  const [noisy, passedOver] = [noisiest(sources), mostIgnored(sources)];
+  // `overview` writes the summary, and is told to report no findings.
+  const silent = neverTriggered(sources).filter(({ name }) => noun === "rule" || name !== "overview");
   const all = fromPage(
     view,
     sources.toSorted((a, b) => b.findings.posted - a.findings.posted || b.reviews - a.reviews),

@@ -50,7 +50,7 @@ export const OVERRIDE_COLUMNS: Column<Dated<OverrideEntry>>[] = [
   ["Overridden", ({ entry }) => entry.causes.join(", ").replaceAll("`", ""), "wide"],
 ];
 export const FAILURE_COLUMNS: Column<Dated<FailureEntry>>[] = [
-  ["Cause", ({ entry }) => twoLines(entry.cause, entry.message), "wide"],
+  ["Cause", ({ entry }) => twoLines(entry.cause, entry.message.replaceAll("`", "")), "wide"],
   ["Fix", ({ entry }) => entry.fix, "wide"],
 ];
 
