@@ -130,6 +130,7 @@ export function spotName({ path, line }: Spot): string {
 /** One finding with the text of `first`, and the locations, categories and reviewers of all. */
 export function mergeFindings(first: Finding, rest: Finding[]): Finding {
   const all = [first, ...rest];
+  const rules = all.flatMap(({ rule }) => rule ?? []);
   const elsewhere = rest.filter((other) => !overlaps(first, other)).flatMap(ownSpot);
   const places = new Map([...all.flatMap(({ alsoAt }) => alsoAt), ...elsewhere].map((spot) => [spotName(spot), spot]));
   for (const own of ownSpot(first)) places.delete(spotName(own));
@@ -144,7 +145,8 @@ export function mergeFindings(first: Finding, rest: Finding[]): Finding {
       rest.flatMap(({ sources }) => sources),
     ),
     alsoAt: [...places.values()].slice(0, MAX_ALSO_AT),
-    rule: (all.find(({ rule }) => rule?.blocking) ?? all.find(({ rule }) => rule))?.rule ?? null,
+    // A team's own rule comes before a built-in one, because its result depends on the finding.
+    rule: rules.find(({ blocking }) => blocking) ?? rules.find(({ origin }) => origin) ?? rules[0] ?? null,
     question: all.find(({ question }) => question)?.question ?? null,
     taskIds: [...new Set(all.flatMap(({ taskIds }) => taskIds))].sort((a, b) => a - b),
     criticalPath: all.some(({ criticalPath }) => criticalPath),

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { HOSTS } from "../sandbox/hosts.ts";
-import { cart, discount, type Shop, shop } from "./shop.ts";
+import { cart, discount, type Shop, shop, tax } from "./shop.ts";
 import { statesOn } from "./stage.ts";
 
 const RULES = "- M-1: Amounts are integers.\n- M-2: Every price has a currency.\n";
@@ -33,6 +33,15 @@ describe.each(HOSTS)("$name", (host) => {
     on.script.fixed = [breach.title];
     await on.push({ "src/cart.js": cart({ discount: "Math.round((price * rate) / 100)" }) });
     expect([on.outcome(), counts(on)]).toEqual(["CLEAR, success", "2 passed"]);
+  });
+
+  test("the breach of a blocking rule gets its thread first, and it is open as a critical one's is", async () => {
+    const other = { ...tax, severity: "IMPORTANT", confidence: 99 };
+    const settings = "blocking_threads: [CRITICAL]\nmax_threads: 1\n";
+    const on = await shop(host, [other], { base: BLOCKING, settings });
+    answers(on, { "M-1": "FAIL", "M-2": "PASS" }, [breach]);
+    await on.send(on.mergeRequest.opened);
+    expect([on.threads().length, on.thread(breach.title)?.resolved]).toEqual([1, false]);
   });
 
   test("a blocking rule without an answer is asked for again, and then leaves the review incomplete", async () => {

@@ -60,6 +60,15 @@ describe("a rule's result", () => {
     expect(results(result)).toEqual({ "M-1": "not-checked", "M-2": "not-checked" });
   });
 
+  test("is failed when its finding is merged with one that cites a built-in rule", async () => {
+    const builtIn = ({ text }) =>
+      answer({}, [finding({ rule_id: /\[(global-[\w-]+)\]/.exec(text)[1], confidence: 99 })]);
+    const reply = answer({ "M-1": "FAIL", "M-2": "PASS" }, [finding({ rule_id: "M-1" })]);
+    const result = await check(RULES, reply, { replies: { "global-compliance": builtIn } });
+    expect(result.findings).toMatchObject([{ sources: ["global-compliance", "project-compliance"] }]);
+    expect(results(result)["M-1"]).toBe("failed");
+  });
+
   test("exists for each of many rules, which several readers share", async () => {
     const many = Array.from({ length: 200 }, (_, index) => `- R-${index}: Rule ${"word ".repeat(55)}${index}.`);
     const result = await check(many.join("\n"), passAll);

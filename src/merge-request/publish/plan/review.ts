@@ -76,7 +76,7 @@ export function stateAfter(view: MergeRequestView, review: Review, options: Opti
   };
 }
 
-/** A review that only says why it failed. Earlier findings and checks are kept, and the gate is not clear. */
+/** A review that only says why it failed. Earlier findings, checks and the overview are kept, and the gate is not clear. */
 export function failedReview(view: MergeRequestView, reason: string, usage: Usage): Review {
   const earlier = view.record.state.last?.review;
   const revision = view.description.revision ?? earlier?.revision ?? { base: "", head: "" };
@@ -89,7 +89,10 @@ export function failedReview(view: MergeRequestView, reason: string, usage: Usag
     narrowed: null,
     size: earlier?.size ?? { files: 0, added: 0, removed: 0, testFiles: 0 },
     criticalPaths: [],
-    summary: "",
+    summary: earlier?.summary ?? "",
+    walkthrough: earlier?.walkthrough,
+    // Line numbers may no longer hold at this head.
+    attention: earlier?.attention?.map((spot) => ({ ...spot, line: null })),
     scopeCheck: null,
     mentoring: null,
     strengths: [],

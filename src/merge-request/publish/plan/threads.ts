@@ -1,7 +1,7 @@
 import type { Settings } from "../../../config/settings.ts";
 import { type Anchor, anchorAt, type Change, changedLines, isOnSide, lineNumber } from "../../../domain/change.ts";
 import { type Finding, mostSeriousFirst } from "../../../domain/finding.ts";
-import { isOpen, needsFix, statusOf } from "../../../domain/lifecycle.ts";
+import { isOpen, needsFix, needsMemberToClose, statusOf } from "../../../domain/lifecycle.ts";
 import type { Place } from "../../../ports/platform.ts";
 import { shortCommit } from "../../../report/markdown/links.ts";
 import { renderThread } from "../../../report/markdown/thread.ts";
@@ -34,7 +34,7 @@ export function planThreads(view: MergeRequestView, input: ThreadPlanInput): Wri
   const mayOpen = ({ id, lines }: Finding): boolean => (!isStrict || onNewLines.includes(id)) && lines !== null;
   const toOpen = review.findings
     .filter((finding) => needsFix(finding) && (hadThread(finding) || mayOpen(finding)))
-    .sort(mostSeriousFirst)
+    .sort((a, b) => Number(needsMemberToClose(b)) - Number(needsMemberToClose(a)) || mostSeriousFirst(a, b))
     .slice(0, settings.max_threads)
     .filter((finding) => !hadThread(finding));
   return [
@@ -110,7 +110,8 @@ function planNewThread(view: MergeRequestView, given: Finding, input: ThreadPlan
   const placed = anchorFor(given, change);
   if (!placed) return [];
   const finding = placed.isExact ? given : { ...given, replacement: null };
-  const quiet = !settings.blocking_threads.some((severity) => severity === finding.severity);
+  const countsAs = finding.rule?.blocking ? ["CRITICAL", finding.severity] : [finding.severity];
+  const quiet = !settings.blocking_threads.some((severity) => countsAs.includes(severity));
   const marker = { kind: "finding" as const, key: finding.id };
   const code = finding.code.join("").length > MAX_STORED_CODE ? [] : finding.code;
   const firstLine = writeMarker(marker, { finding: { ...finding, code, replacement: null }, quiet }, secrets);
