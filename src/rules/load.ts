@@ -19,8 +19,6 @@ import { stacksOf } from "./stacks.ts";
 
 export { readRuleTexts as prefetchRules, ruleFileCandidates } from "./locations.ts";
 
-export { RULE_SHARE_LENGTH, ruleLength } from "./room.ts";
-
 const MAX_UNREAD_NAMED = 10;
 const COMMIT_FORMAT_TOOL =
   /^(\.commitlintrc[^/]*|commitlint\.config\.\w+|\.czrc|\.?cz\.(toml|json|yaml)|cog\.toml|\.versionrc[^/]*|release-please-config\.json)$/;

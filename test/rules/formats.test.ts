@@ -99,6 +99,8 @@ test.each([
   ["Follow **@docs/money.md** always.", "docs/money.md"],
   ["Follow _@docs/money.md_.", "docs/money.md"],
   ["Follow @docs/money rules.md always.", "docs/money rules.md"],
+  ["遵循@docs/money.md", "docs/money.md"],
+  ["Ask pay@example.md, or see—@docs/c++/[id].md", "docs/c++/[id].md"],
   ["@docs/money\\ rules.md", "docs/money rules.md"],
   ['@"docs/money rules.md"', "docs/money rules.md"],
 ])("%s imports, and passes on that it blocks", async (text, path) => {

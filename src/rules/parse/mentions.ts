@@ -1,5 +1,5 @@
-/** `@path`, also in emphasis or quotes. A space in it is escaped, or the path is quoted. */
-const MENTION = /(?<=^|[\s(*_"'“[>:|])@(?:"([^"\n]{1,300})"|((?:\\ |[\p{L}\p{N}_.~/\\-]){1,300}))/gu;
+/** `@path`, but not the middle of a mail address or a URL. A space in it is escaped, or the path is quoted. */
+const MENTION = /(?<![A-Za-z0-9.@/\\+-])@(?:"([^"\n]{1,300})"|((?:\\ |\[\w{1,40}\]|[\p{L}\p{N}_.~/\\+-]){1,300}))/gu;
 /** The rest of `@docs/money rules.md`. */
 const MORE_WORDS = /^(?: [\p{L}\p{N}_./&-]{1,60}){0,3}? [\p{L}\p{N}_./&-]{1,60}\.md\b/iu;
 
