@@ -5,6 +5,7 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import { HOSTS } from "../sandbox/hosts.ts";
 import { burst } from "./burst.ts";
 import { bundleTable, costTable, priceTable, type Row, slowModelTable, speedTable, webhookTable } from "./figures.ts";
+import { historyTable } from "./history.ts";
 import {
   measureAnswers,
   measureBundle,
@@ -28,7 +29,7 @@ const options = new Command("npm run bench --")
   .option("--files <counts>", "sizes of change", (text) => text.split(",").map(within(20, 3000)), [20, 150, 1500])
   .option("--first-token <ms>", "the slow model's time to its first token", within(0, 15_000), 500)
   .option("--model <ms>", "the slow model's time for a whole call; 0 leaves that run out", within(0, 120_000), 10_000)
-  .addOption(new Option("--only <part>", "measure one part only").choices(["reviews", "search", "burst"]))
+  .addOption(new Option("--only <part>", "measure one part only").choices(["reviews", "search", "burst", "history"]))
   .option("--clone <path>", "measure search on this repository, not on a generated one")
   .option("--trace", "print one review's requests and CPU profile instead")
   .parse()
@@ -97,6 +98,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   reviews,
   search: async () => section("Search", await searchTable(hosts, options.clone)),
   burst: async () => section("Burst", await burst()),
+  history: async () => section("History", await historyTable()),
 };
 const only = options.only ?? (options.trace ? "reviews" : options.clone && "search");
 for (const [name, measure] of Object.entries(PARTS)) if (name === (only ?? name)) await measure();

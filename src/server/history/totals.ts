@@ -3,7 +3,7 @@ import { insertAll } from "./rows.ts";
 
 export const DAY_MS = 86_400_000;
 /** Sums are kept for periods of these many days, so that any range is a few rows for each project. */
-export const PERIODS = [49, 7, 1] as const;
+const PERIODS = [49, 7, 1] as const;
 /** 5 January 1970 was a Monday. Every period of a week or more starts on one. */
 const FIRST_MONDAY = 4;
 
