@@ -7,5 +7,15 @@ const markdownAsText = {
 
 export default defineConfig({
   plugins: [markdownAsText],
-  test: { include: ["test/**/*.test.ts"], testTimeout: 120_000, hookTimeout: 120_000, maxWorkers: "100%" },
+  test: {
+    include: ["test/**/*.test.ts"],
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    maxWorkers: "100%",
+    // Loading the modules anew for each file takes a quarter of the run, so files share them and undo their stubs.
+    isolate: false,
+    restoreMocks: true,
+    unstubEnvs: true,
+    unstubGlobals: true,
+  },
 });

@@ -1,5 +1,5 @@
 import { getResponse } from "msw";
-import { afterAll, afterEach, expect } from "vitest";
+import { afterAll, afterEach, expect, vi } from "vitest";
 import type { FakeHost, FakeHostOptions, OpenOptions } from "../sandbox/fake-host.ts";
 import { type Files, GitRepository } from "../sandbox/git-repository.ts";
 import type { HostUnderTest } from "../sandbox/hosts.ts";
@@ -8,6 +8,8 @@ const repositories: GitRepository[] = [];
 const fakes: FakeHost[] = [];
 afterAll(() => {
   for (const repository of repositories) repository.remove();
+  // Test files share loaded modules, and the next one needs its own hooks from this one.
+  vi.resetModules();
 });
 afterEach(() => expect(fakes.splice(0).flatMap((fake) => fake.violations)).toEqual([]));
 

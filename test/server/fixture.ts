@@ -1,4 +1,4 @@
-import { afterAll } from "vitest";
+import { afterAll, vi } from "vitest";
 import type { OpenOptions } from "../sandbox/fake-host.ts";
 import { type Files, GitRepository } from "../sandbox/git-repository.ts";
 import type { HostUnderTest } from "../sandbox/hosts.ts";
@@ -9,6 +9,8 @@ export const shop = createShop();
 const repositories = [shop.repository];
 afterAll(() => {
   for (const repository of repositories) repository.remove();
+  // Test files share loaded modules, and the next one needs its own hooks from this one.
+  vi.resetModules();
 });
 
 /** `base` on `main`, and `head` on a branch that also adds the cart. */

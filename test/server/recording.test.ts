@@ -244,7 +244,10 @@ test("a review's record has each rule's result, and no secret", async () => {
   const on = recorded(HOSTS[0], { repository });
   await on.play(on.fake.open({ source: "feature", title: `Use ${PASSWORD}` }).opened);
   expect(on.list("review")).toMatchObject([
-    { mergeRequest: { title: "Use [redacted]" }, entry: { rules: [[expect.any(String), expect.any(String), false]] } },
+    {
+      mergeRequest: { title: "Use [redacted]" },
+      entry: { rules: [[expect.any(String), "not-checked", false, expect.any(String)]] },
+    },
   ]);
 });
 
