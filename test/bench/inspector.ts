@@ -3,9 +3,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fetch, type Miniflare } from "miniflare";
 
 const SAMPLE_EVERY_MS = 10;
+/** Local workerd has no limit that would make it collect garbage. Near Cloudflare's, a snapshot makes it do so. */
+const COLLECT_FROM_BYTES = 120 * 2 ** 20;
 
 export interface Inspector {
-  /** The most bytes in use at any sample while `work` ran, with garbage that was not yet collected. */
+  /** The most bytes in use at any sample while `work` ran, with garbage below `COLLECT_FROM_BYTES`. */
   peakDuring(work: () => Promise<unknown>): Promise<number>;
   /** The text of a `.cpuprofile` file. */
   profileOf(work: () => Promise<unknown>): Promise<string>;
@@ -31,13 +33,18 @@ export async function inspect(miniflare: Miniflare): Promise<Inspector> {
       waiting.set(++lastId, { resolve, reject });
       webSocket.send(JSON.stringify({ id: lastId, method, params }));
     });
+  const bytesInUse = async () => {
+    const { usedSize, embedderHeapUsedSize, backingStorageSize } = await ask("Runtime.getHeapUsage");
+    return usedSize + embedderHeapUsedSize + backingStorageSize;
+  };
   return {
     async peakDuring(work) {
       let [peak, isDone] = [0, false];
       const sample = async () => {
         while (!isDone) {
-          const { usedSize, embedderHeapUsedSize, backingStorageSize } = await ask("Runtime.getHeapUsage");
-          peak = Math.max(peak, usedSize + embedderHeapUsedSize + backingStorageSize);
+          let bytes = await bytesInUse();
+          if (bytes >= COLLECT_FROM_BYTES) bytes = await ask("HeapProfiler.takeHeapSnapshot").then(bytesInUse);
+          peak = Math.max(peak, bytes);
           await sleep(SAMPLE_EVERY_MS);
         }
       };

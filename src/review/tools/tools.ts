@@ -41,6 +41,15 @@ export function repositoryTools(
     index ??= buildIndex(workspace, changed, (path) => !isSecret(path), options);
     return index;
   };
+  // Reviewers often search for the same name, and each search of a large repository reads files from the host.
+  const searches = new Map<string, Promise<ToolResult>>();
+  const searchOnce = (input: z.output<typeof searchInput>): Promise<ToolResult> => {
+    const key = JSON.stringify(input, (_, value) => value || undefined);
+    const found = searches.get(key) ?? search(indexOnce, input);
+    searches.set(key, found);
+    found.catch(() => searches.delete(key));
+    return found;
+  };
   const onFile =
     <Input extends { path: string }>(run: (input: Input) => Promise<ToolResult>) =>
     async (input: Input): Promise<ToolResult> => {
@@ -55,7 +64,7 @@ export function repositoryTools(
       onFile((input) => readFile(workspace, input)),
     ),
     tool("list_files", listInput, ({ path }) => listFiles(workspace, path ?? "")),
-    tool("search", searchInput, (input) => search(indexOnce, input)),
+    tool("search", searchInput, searchOnce),
     tool(
       "file_history",
       historyInput,

@@ -166,3 +166,12 @@ test("memory is reserved as it is needed, and a refusal postpones the review", a
   });
   await expect(refused).rejects.toThrow(Postponed);
 });
+
+test("the same search is made once, and another page anew", async () => {
+  const repository = inMemory({ ...LARGE, "z/caller.ts": "settle();\n" });
+  const { search } = toolsOver(repository, { base: "base", head: "head" }, ["src/a.ts"]);
+  const found = await Promise.all([search({ query: "settle" }), search({ query: "settle", glob: null, offset: 0 })]);
+  const reads = () => repository.reads.filter((path) => path === "z/caller.ts").length;
+  expect([found[0], reads()]).toEqual([found[1], 1]);
+  expect([await search({ query: "settle", offset: 50 }), reads()]).toEqual(["Nothing was found.", 2]);
+});
