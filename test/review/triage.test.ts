@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { findQuote, wholeFilePassage } from "../../src/review/locate/quote.ts";
 import { squeeze } from "../../src/text/strings.ts";
 import { githubToken } from "../secrets/samples.ts";
-import { CART, FAULT, finding, hear, inMemory, LONG, lines, NEW_CART, OLD_CART, onLines } from "./harness.ts";
+import { CART, FAULT, finding, hear, LONG, lines, NEW_CART, OLD_CART, onLines } from "./harness.ts";
 
 const placeOf = ({ lines }) => lines && `${lines.side} ${lines.start}-${lines.end}`;
 
@@ -239,12 +239,5 @@ describe("a replacement", () => {
   ])("%s", async (_, replacement, rest, expected) => {
     const { findings } = await hear({ general: [finding({ severity: "MINOR", replacement, ...rest })] });
     expect(findings[0].replacement).toBe(expected);
-  });
-
-  test("is dropped in a UTF-16 file", async () => {
-    const source = inMemory({ [CART]: OLD_CART }, { [CART]: NEW_CART });
-    source.change.files[0].encoding = { name: "utf-16le", certain: true };
-    const { findings } = await hear({ general: [finding({ replacement: FIX })] }, { source });
-    expect(findings).toMatchObject([{ lines: { start: 3 }, replacement: null }]);
   });
 });

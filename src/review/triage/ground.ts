@@ -52,9 +52,9 @@ export async function ground(
     const confidence = Math.max(0, finding.confidence - UNGROUNDED_PENALTY);
     return { finding: { ...finding, confidence }, warning: { file: path, message } };
   }
-  // A host applies a suggestion as UTF-8, so no line of a UTF-16 file is safe.
-  const checked = file?.encoding?.name.startsWith("utf-16") ? null : checkedReplacement(reported, position, path);
-  const replacement = await unlessMisencoded(checked, position.code, () => request.workspace.head.content(path));
+  const replacement = await unlessMisencoded(checkedReplacement(reported, position, path), position.code, () =>
+    request.workspace.head.content(path),
+  );
   return { finding: { ...finding, lines: position.lines, code: position.code, replacement } };
 }
 
