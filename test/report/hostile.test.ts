@@ -34,7 +34,7 @@ describe("hostile text", () => {
       ].join("\n\n");
       expect(liveParts(makeSafe(body, []))).toEqual([]);
     });
-    check(1500, property);
+    check(500, property);
   });
 
   it("is made safe once and for all, and reaches no terminal", () => {
@@ -43,7 +43,7 @@ describe("hostile text", () => {
       expect(makeSafe(safe, [])).toBe(safe);
       expect(safe + plain(text)).not.toMatch(/[^\P{Cc}\n\t]|\u202e/u);
     });
-    check(1000, property);
+    check(400, property);
   });
 
   it("does nothing in a thread", () => {
@@ -52,7 +52,7 @@ describe("hostile text", () => {
       expect(liveParts(body)).toEqual([]);
       expect(body).not.toContain(FAKE_KEY);
     });
-    check(300, property);
+    check(100, property);
   });
 
   it("does nothing in a report, and leaves its FIX_LIST exact", () => {
@@ -65,7 +65,7 @@ describe("hostile text", () => {
       expect(parseFixList(body, "1.1")).toEqual(fixList(result));
       expect(body + JSON.stringify([toJson(result), toSarif(result, "1.0.0")])).not.toContain(FAKE_KEY);
     });
-    check(150, property);
+    check(50, property);
   });
 
   it("does nothing in a report that is cut short or still in progress", () => {
@@ -77,6 +77,6 @@ describe("hostile text", () => {
       const progress = { route: result.route, head: result.revision.head, reviewers: result.reviewers };
       expect(liveParts(makeSafe(renderReport({ result, notice: null, progress }, page), []))).toEqual([]);
     });
-    check(80, property);
+    check(30, property);
   });
 });

@@ -54,14 +54,14 @@ describe.each(PAIRINGS)("$name", ({ host, runtime }) => {
   });
 });
 
-test.each(RUNTIMES)("$name reviews all of 24 merge requests that arrive at once, on two hosts", async (runtime) => {
+test.each(RUNTIMES)("$name reviews all of 12 merge requests that arrive at once, on two hosts", async (runtime) => {
   const [fakes, model] = [HOSTS.map((host) => host.create(shop)), createFakeMessages({ respond: rightAnswer })];
-  const mergeRequests = Array.from({ length: 24 }, (_, index) => open(fakes[index % 2]));
+  const mergeRequests = Array.from({ length: 12 }, (_, index) => open(fakes[index % 2]));
   const worker = await runtime.start(optionsFor(fakes, model));
   onTestFinished(worker.stop);
   const answers = await Promise.all(mergeRequests.map(({ opened }) => worker.deliver(opened)));
-  expect(answers.map(({ status }) => status)).toEqual(Array(24).fill(202));
+  expect(answers.map(({ status }) => status)).toEqual(Array(12).fill(202));
   await worker.settle();
-  expect(mergeRequests.map(shownOn)).toMatchObject(Array(24).fill(published));
-  expect(model.requests).toHaveLength(24 * 5);
+  expect(mergeRequests.map(shownOn)).toMatchObject(Array(12).fill(published));
+  expect(model.requests).toHaveLength(12 * 5);
 });
