@@ -3,8 +3,8 @@ import type * as z from "zod";
 import { MAX_FILE_BYTES } from "../../src/domain/content.ts";
 import type { Person } from "../../src/domain/finding.ts";
 import { extraHeaders } from "../../src/ports/headers.ts";
+import { Memo } from "../../src/ports/memo.ts";
 import { failedWith, HostError, type HostFailure, type Network, type Variables } from "../../src/ports/platform.ts";
-import { Memo } from "../common/memo.ts";
 import {
   createTransport,
   type HostNetwork,

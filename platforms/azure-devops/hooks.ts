@@ -1,7 +1,7 @@
 import * as z from "zod";
+import { remember } from "../../src/ports/memo.ts";
 import { HostError, type Variables, type WebhookChange } from "../../src/ports/platform.ts";
 import { sha256 } from "../../src/text/hash.ts";
-import { remember } from "../common/memo.ts";
 import { callsWorker, webhookUrl } from "../common/setup.ts";
 import type { Client } from "./client.ts";
 import { idSchema, listOf, repositorySchema } from "./schema.ts";

@@ -6,10 +6,10 @@ import {
 } from "azure-devops-node-api/interfaces/GitInterfaces.js";
 import * as z from "zod";
 import type { FileContent } from "../../src/domain/content.ts";
+import { Memo } from "../../src/ports/memo.ts";
 import { HostError } from "../../src/ports/platform.ts";
 import type { Commit, Listing, Repository, Snapshot } from "../../src/ports/repository.ts";
 import { chunks } from "../../src/text/chunks.ts";
-import { Memo } from "../common/memo.ts";
 import { checkSingleReads, collectSnapshot, hasBinaryName, type StreamedFile } from "../common/snapshot.ts";
 import { Blobs, downloadedContent } from "./blobs.ts";
 import type { Client, RepositoryRef } from "./client.ts";

@@ -1,7 +1,7 @@
 import { VersionControlChangeType as Kind } from "azure-devops-node-api/interfaces/GitInterfaces.js";
 import * as z from "zod";
 import { type FileChange, type Revision, sameRevision } from "../../src/domain/change.ts";
-import { Memo } from "../common/memo.ts";
+import { Memo } from "../../src/ports/memo.ts";
 import type { Client, RepositoryRef } from "./client.ts";
 import { type changeEntrySchema, changesSchema, type Iteration, iterationSchema } from "./schema.ts";
 

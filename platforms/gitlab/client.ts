@@ -4,8 +4,8 @@ import * as z from "zod";
 import { MAX_FILE_BYTES } from "../../src/domain/content.ts";
 import type { Person } from "../../src/domain/finding.ts";
 import { extraHeaders } from "../../src/ports/headers.ts";
+import { remember } from "../../src/ports/memo.ts";
 import { HostError, type Network, type Variables } from "../../src/ports/platform.ts";
-import { remember } from "../common/memo.ts";
 import {
   createTransport,
   type HostNetwork,

@@ -1,7 +1,7 @@
 import type { Person } from "../../src/domain/finding.ts";
+import { remember } from "../../src/ports/memo.ts";
 import { type Diagnosis, HostError, type Network, type Variables } from "../../src/ports/platform.ts";
 import { nullOnHostError } from "../common/failure.ts";
-import { remember } from "../common/memo.ts";
 import { type CheckResult, callsWorker, failed, ok, unknown, webhookUrl } from "../common/setup.ts";
 import { Client } from "./client.ts";
 import {

@@ -1,6 +1,6 @@
 import { ProjectMembers } from "@gitbeaker/rest";
+import { remember } from "../../src/ports/memo.ts";
 import type { Address, Description, HostTraits, MergeRequest } from "../../src/ports/platform.ts";
-import { remember } from "../common/memo.ts";
 import { encodeSegment } from "../common/url-segment.ts";
 import { readBackground } from "./background.ts";
 import { fillInDiffs } from "./change.ts";

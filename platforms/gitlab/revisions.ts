@@ -1,8 +1,8 @@
 import { MergeRequests, Repositories } from "@gitbeaker/rest";
 import type { Revision } from "../../src/domain/change.ts";
+import { remember } from "../../src/ports/memo.ts";
 import { type Address, failedWith } from "../../src/ports/platform.ts";
 import { nullOnHostError, nullUnlessBlocked } from "../common/failure.ts";
-import { remember } from "../common/memo.ts";
 import { type ListedFile, listChangedFiles } from "./change.ts";
 import { type Client, readAll, readPage } from "./client.ts";
 import { nullIfUnsupported } from "./failure.ts";

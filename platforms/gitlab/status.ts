@@ -1,11 +1,11 @@
 import { Commits } from "@gitbeaker/rest";
 import * as z from "zod";
 import type { Revision } from "../../src/domain/change.ts";
+import { remember } from "../../src/ports/memo.ts";
 import { type Address, failedWith, type Status } from "../../src/ports/platform.ts";
 import { RETRY, retryDelay } from "../../src/ports/retry.ts";
 import { truncate } from "../../src/text/strings.ts";
 import { nullOnHostError } from "../common/failure.ts";
-import { remember } from "../common/memo.ts";
 import { type Client, readPage } from "./client.ts";
 import type { Revisions } from "./revisions.ts";
 import { commitStatusSchema, createdSchema, type MergeRequestReply } from "./schema.ts";

@@ -1,6 +1,7 @@
 import { MergeRequestDiscussions, MergeRequestNoteAwardEmojis, MergeRequestNotes } from "@gitbeaker/rest";
 import * as z from "zod";
 import type { Anchor, DiffLine, FileChange, Revision } from "../../src/domain/change.ts";
+import { remember } from "../../src/ports/memo.ts";
 import {
   type Address,
   type CommentRef,
@@ -10,7 +11,6 @@ import {
   type Thread,
 } from "../../src/ports/platform.ts";
 import type { Repository } from "../../src/ports/repository.ts";
-import { remember } from "../common/memo.ts";
 import { type Client, readAll } from "./client.ts";
 import { nullIfNotFound } from "./failure.ts";
 import type { Revisions } from "./revisions.ts";

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { DiffLine, FileChange } from "../../domain/change.ts";
 import { diffContents } from "../../domain/hunks.ts";
+import { Memo } from "../../ports/memo.ts";
 import type { Commit } from "../../ports/repository.ts";
 import { redact, redactAt } from "../../secrets/redact.ts";
 import { splitLines, truncate } from "../../text/strings.ts";
@@ -27,7 +28,7 @@ export const historyInput = z.object({
 export class FileHistory {
   readonly #workspace: Workspace;
   readonly #changed: readonly FileChange[];
-  readonly #commits = new Map<string, Promise<Commit[]>>();
+  readonly #commits = new Memo<Commit[]>();
 
   constructor(workspace: Workspace, changed: readonly FileChange[]) {
     this.#workspace = workspace;
@@ -79,10 +80,7 @@ export class FileHistory {
 
   #list(path: string): Promise<Commit[]> {
     const { repository, base } = this.#workspace;
-    const commits =
-      this.#commits.get(path) ?? repository.history?.(base.commit, path, MAX_COMMITS) ?? Promise.resolve([]);
-    this.#commits.set(path, commits);
-    return commits;
+    return this.#commits.get(path, async () => repository.history?.(base.commit, path, MAX_COMMITS) ?? []);
   }
 
   /** The redacted file before and after a commit. `known` is a version that need not be read again. */

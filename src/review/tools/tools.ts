@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { FileChange } from "../../domain/change.ts";
 import { insideRepository } from "../../domain/paths.ts";
+import { Memo } from "../../ports/memo.ts";
 import type { Tool } from "../../ports/model.ts";
 import { redactAt } from "../../secrets/redact.ts";
 import { oneLine, splitLines, truncate } from "../../text/strings.ts";
@@ -42,13 +43,10 @@ export function repositoryTools(
     return index;
   };
   // Reviewers often search for the same name, and each search of a large repository reads files from the host.
-  const searches = new Map<string, Promise<ToolResult>>();
+  const searches = new Memo<ToolResult>();
   const searchOnce = (input: z.output<typeof searchInput>): Promise<ToolResult> => {
     const key = JSON.stringify(input, (_, value) => value || undefined);
-    const found = searches.get(key) ?? search(indexOnce, input);
-    searches.set(key, found);
-    found.catch(() => searches.delete(key));
-    return found;
+    return searches.get(key, () => search(indexOnce, input));
   };
   const onFile =
     <Input extends { path: string }>(run: (input: Input) => Promise<ToolResult>) =>
