@@ -3,6 +3,7 @@ import { cleanText } from "../../src/domain/redact.ts";
 import type { ReviewRequest } from "../../src/review/input/request.ts";
 import { planReview } from "../../src/review/plan/plan.ts";
 import { repositoryTools } from "../../src/review/tools/tools.ts";
+import { newFinding } from "../../src/review/triage/ground.ts";
 import { createVerifier, verify } from "../../src/review/triage/verifier.ts";
 import { redact } from "../../src/secrets/redact.ts";
 import { splitLines } from "../../src/text/strings.ts";
@@ -37,8 +38,7 @@ async function asFinding(label: Label, { workspace }: ReviewRequest): Promise<Fi
   const { path, start_line: start, end_line: end, category } = label;
   const isOld = label.side === "left";
   const content = await (isOld ? workspace.base : workspace.head).content(path);
-  return {
-    id: "",
+  return newFinding({
     severity: "IMPORTANT",
     categories: [CATEGORIES.find((name) => name === category) ?? BENCHMARK_CATEGORIES[category ?? ""] ?? "correctness"],
     sources: ["label"],
@@ -49,18 +49,5 @@ async function asFinding(label: Label, { workspace }: ReviewRequest): Promise<Fi
     seenAt: workspace.head.commit,
     title: "",
     problem: cleanText(label.text),
-    impact: "",
-    suggestion: "",
-    replacement: null,
-    rule: null,
-    alsoAt: [],
-    question: null,
-    taskIds: [],
-    taskHint: null,
-    criticalPath: false,
-    verification: { outcome: "unverified", reason: "" },
-    decision: null,
-    fixed: null,
-    thread: null,
-  };
+  });
 }

@@ -76,32 +76,49 @@ function asFinding(
   const tasks = plan.taskPlan?.tasks ?? [];
   const claimed = tasks.filter(({ id }) => reported.task_ids.includes(id));
   const own = claimed.length > 0 ? claimed : tasks.filter(({ files }) => path !== null && files.includes(path));
-  return {
-    id: "",
+  return newFinding({
     severity,
     categories: [reported.category],
     origin: "model",
     sources: [source],
     confidence: Math.round(reported.confidence),
     path,
-    lines: null,
-    code: [],
     seenAt: head,
     title: cleanText(reported.title.trim() || reported.problem, MAX_TITLE),
     problem: cleanText(reported.problem),
     impact: cleanText(reported.impact),
     suggestion: cleanText(reported.suggestion),
-    replacement: null,
     rule,
     alsoAt: reported.also_at.slice(0, MAX_PLACES).flatMap(parseSpot),
     question: cleanText(reported.question) || null,
     taskIds: own.map(({ id }) => id),
     taskHint: cleanText(own[0]?.title ?? null, MAX_TITLE) || null,
     criticalPath: path !== null && isCriticalPath(path),
-    verification: pendingVerification(severity),
+  });
+}
+
+type Essentials = "severity" | "categories" | "sources" | "confidence" | "path" | "seenAt" | "title" | "problem";
+
+/** A finding that is not yet verified or posted. The fields that are not given are empty. */
+export function newFinding(given: Pick<Finding, Essentials> & Partial<Finding>): Finding {
+  return {
+    id: "",
+    lines: null,
+    code: [],
+    impact: "",
+    suggestion: "",
+    replacement: null,
+    rule: null,
+    alsoAt: [],
+    question: null,
+    taskIds: [],
+    taskHint: null,
+    criticalPath: false,
+    verification: pendingVerification(given.severity),
     decision: null,
     fixed: null,
     thread: null,
+    ...given,
   };
 }
 

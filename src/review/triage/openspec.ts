@@ -8,6 +8,7 @@ import { listed } from "../checks/check.ts";
 import { checkOpenSpecForm, type FormProblem, isOpenSpecFile, livingSpecOf } from "../checks/openspec.ts";
 import type { ReviewRequest } from "../input/request.ts";
 import type { Plan } from "../plan/plan.ts";
+import { newFinding } from "./ground.ts";
 
 const SOURCE = "openspec";
 const MAX_FILES = 40;
@@ -87,9 +88,8 @@ function problemsIn(
 }
 
 function formFinding({ line, ...text }: FormProblem, path: string, code: string, head: string): Finding {
-  return {
+  return newFinding({
     ...text,
-    id: "",
     severity: "IMPORTANT",
     categories: ["spec"],
     origin: "code",
@@ -99,17 +99,6 @@ function formFinding({ line, ...text }: FormProblem, path: string, code: string,
     lines: { side: "new", start: line, end: line },
     code: [code],
     seenAt: head,
-    impact: "",
-    replacement: null,
-    rule: null,
-    alsoAt: [],
-    question: null,
-    taskIds: [],
-    taskHint: null,
-    criticalPath: false,
     verification: { outcome: "confirmed", reason: "Its form was checked by code." },
-    decision: null,
-    fixed: null,
-    thread: null,
-  };
+  });
 }
