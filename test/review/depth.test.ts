@@ -107,6 +107,16 @@ describe("after an incomplete review", () => {
     expect(next.findings).toMatchObject([{ id: last.findings[0].id, verification: { outcome: "confirmed" } }]);
   });
 
+  test("it reads a file again in which a line only moved", async () => {
+    const checking = (line) => ({ [CART]: OLD_CART.replace(line, `check(items);\n  ${line}`) });
+    const last = await hear({ general: [], security: { status: 400 } }, { edits: checking("audit(items);") });
+    const next = await hear(
+      { general: [], security: [] },
+      { edits: checking("return sum;"), extra: { earlier: earlierOf(last) } },
+    );
+    expect(next.roles.toSorted()).toEqual(["general", "security"]);
+  });
+
   test("it is not asked at all if nothing changed, and is still not asked after a second failure", async () => {
     const replies = { general: [], security: { status: 400 } };
     const second = await push(await hear(replies, { edits }), edits, replies);

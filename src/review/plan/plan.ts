@@ -1,5 +1,6 @@
+import { isCompanyGap } from "../../config/load.ts";
 import type { Settings } from "../../config/settings.ts";
-import { changedLines, encodingWarnings, type FileChange } from "../../domain/change.ts";
+import { diffLines, encodingWarnings, type FileChange } from "../../domain/change.ts";
 import { insideRepository, isWithin } from "../../domain/paths.ts";
 import { redactFile } from "../../domain/redact.ts";
 import type { Route, Warning } from "../../domain/result.ts";
@@ -105,9 +106,9 @@ export async function planReview(request: ReviewRequest): Promise<Plan> {
   };
 }
 
-/** Names one file's edit. It stays the same through a rebase and through edits to other files. */
+/** Names one file's edit. Its context counts, as the same line may be right in one place and wrong in another. */
 export function editFingerprint(file: FileChange): string {
-  return shortId([file.path, ...changedLines(file).map(({ kind, text }) => kind + text)].join("\n"));
+  return shortId([file.path, ...diffLines(file).map(({ kind, text }) => kind + text)].join("\n"));
 }
 
 function finishedEarlier(files: FileChange[], { earlier, options }: ReviewRequest): Plan["finished"] {
