@@ -60,6 +60,13 @@ describe("a rule's result", () => {
     expect(results(result)).toEqual({ "M-1": "not-checked", "M-2": "not-checked" });
   });
 
+  test("is not passed while a file that it covers is over max_files", async () => {
+    const rules = "- M-1: Amounts are integers.\n\n## Web only (`web/`)\n\n- W-1: Pages have a title.\n";
+    const edits = { "web/a.ts": "let a;\n", [CART]: NEW_CART };
+    const result = await check(rules, passAll, { edits, settings: { max_files: 1 } });
+    expect(results(result)).toEqual({ "M-1": "not-checked", "W-1": "passed" });
+  });
+
   test("is failed when its finding is merged with one that cites a built-in rule", async () => {
     const builtIn = ({ text }) =>
       answer({}, [finding({ rule_id: /\[(global-[\w-]+)\]/.exec(text)[1], confidence: 99 })]);

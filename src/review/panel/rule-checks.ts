@@ -36,6 +36,8 @@ export interface RuleWork {
   isWhole: boolean;
   /** The reviewer is shown the code of some file that it covers. */
   isShown: boolean;
+  /** It covers, or may cover, a file that should have been reviewed and could not be. */
+  hasGap: boolean;
 }
 
 /** One conversation's rules, and what it said about them. `reply` is null if it gave none. */
@@ -68,7 +70,8 @@ export function planRuleChecks(plan: Plan, request: ReviewRequest, pending: Read
     const holds = answer !== "not-checked" && !isStale && readable.length > 0;
     const paths = all.filter((path) => isAsked(path) && (!holds || pending.has(path)));
     const isWhole = paths.length === all.length;
-    return { rule, paths, earlier: holds && !isWhole ? answer : null, isWhole, isShown: readable.length > 0 };
+    const hasGap = subject.change.partial || plan.selection.skipped.some(({ path, gap }) => gap && covers(path));
+    return { rule, paths, earlier: holds && !isWhole ? answer : null, isWhole, isShown: readable.length > 0, hasGap };
   });
 }
 
@@ -103,9 +106,9 @@ export function ruleResults(
   asked: RuleAnswers[],
   findings: Finding[],
 ): RuleResult[] {
-  const checked = work.map(({ rule, paths, earlier, isWhole, isShown }) => {
+  const checked = work.map(({ rule, paths, earlier, isWhole, isShown, hasGap }) => {
     const answers = asked.filter(({ rules }) => rules.includes(rule)).map(({ reply }) => answerIn(reply, rule));
-    if (answers.length === 0 && paths.length > 0) answers.push("not-checked");
+    if (hasGap || (answers.length === 0 && paths.length > 0)) answers.push("not-checked");
     // File names alone prove no pass. A blocking rule keeps its answer, or its review could never be complete.
     if (!isShown && !rule.blocking && answers.includes("passed")) answers.push("not-checked");
     // An earlier breach lives on in its finding, which fails the rule until it is fixed.
