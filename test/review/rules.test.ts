@@ -152,6 +152,15 @@ describe("a blocking rule", () => {
     expect([result.gate, results(result)["M-1"]]).toEqual(["BLOCK", "failed"]);
   });
 
+  test("blocks by a breach that a verifier had lowered before the rule was blocking", async () => {
+    const reply = answer({ "M-1": "FAIL", "M-2": "PASS" }, [breach()]);
+    const replies = { verifier: ruling("MITIGATED") };
+    const last = await check(RULES, reply, { replies });
+    const earlier = { findings: last.findings, reviewed: last.change, rules: last.rules };
+    const next = await check(BLOCKING, reply, { replies, extra: { earlier } });
+    expect([last.gate, next.gate, next.findings.length]).toEqual(["CLEAR", "BLOCK", 1]);
+  });
+
   test("that was not checked leaves the review incomplete, and one that is unclear needs discussion", async () => {
     const unanswered = await check(BLOCKING, answer({ "M-1": "PASS" }));
     expect([unanswered.complete, unanswered.gaps[0]]).toEqual([false, expect.stringContaining("`M-2`")]);
