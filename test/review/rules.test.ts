@@ -197,6 +197,17 @@ describe("a repository cannot hollow out", () => {
     expect(result.warnings.map(({ message }) => message).join()).toContain("the setting is ignored");
   });
 
+  test("a locked reviewer, by the model that stands in when it refuses", async () => {
+    const result = await review({
+      before: evading("strong_model: claude-haiku-5-5\n"),
+      settings: { ...only("security"), locked: ["reviewers.security"] },
+      replies: {
+        security: ({ body }) => (body.model === "claude-sonnet-5-6" ? { text: "", stopReason: "refusal" } : []),
+      },
+    });
+    expect(result.asked("security").at(-1).body.model).toBe("claude-opus-5-6");
+  });
+
   test("a blocking company rule", async () => {
     const result = await review({
       before: evading("reviewers: {project-compliance: off}\n"),

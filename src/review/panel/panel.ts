@@ -4,6 +4,7 @@ import type { ReviewerRun } from "../../domain/result.ts";
 import type { Answer, Tool } from "../../ports/model.ts";
 import type { ReviewRequest } from "../input/request.ts";
 import { changedFileFinder, normalizePath } from "../locate/paths.ts";
+import { isBlockingCompanyRule, isLockedReviewer } from "../plan/locks.ts";
 import type { Plan } from "../plan/plan.ts";
 import { note } from "../prompt/text.ts";
 import type { Assignment } from "./assignments.ts";
@@ -94,7 +95,9 @@ function ask(
   { reviewer, shared, task, rules }: Assignment,
   { request, plan, tools }: PanelInput,
 ): Promise<Answer<Reply>> {
-  const { settings, reviewerOptions, effortSet } = request.workspace.loaded;
+  const { loaded } = request.workspace;
+  const { settings, reviewerOptions, effortSet } = loaded;
+  const isEnforced = isLockedReviewer(loaded, reviewer.id) || rules?.some(isBlockingCompanyRule);
   const own = reviewerOptions[reviewer.id];
   const effort = own?.effort ?? (effortSet ? settings.effort : (reviewer.effort ?? settings.effort));
   const model = own?.model ?? (reviewer.readsWholeChange ? settings.strong_model : settings.model);
@@ -104,7 +107,7 @@ function ask(
   return (external?.model ?? request.jury.model).ask({
     role: reviewer.id,
     model: external?.name ?? model,
-    fallbackModel: external ? undefined : fallbackFor(model, settings),
+    fallbackModel: external ? undefined : fallbackFor(model, isEnforced ? loaded.company : settings),
     effort,
     system,
     shared,
