@@ -1,6 +1,7 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import type { Warning } from "../domain/result.ts";
 
+export const NOT_TEXT = "It is not a text file, or is far too large. Save it as UTF-8, under 64 KB.";
 const MAX_DOCUMENT_LENGTH = 64 * 1024;
 const MAX_DEPTH = 8;
 /** Counted with aliases expanded, so that a few lines cannot expand to millions of values. */
@@ -26,23 +27,28 @@ export interface Entry {
   value: Value;
 }
 
-/** Returns undefined, so that a reader can report a fault and give up in one statement. */
-export type ReportProblem = (line: number | null, message: string) => undefined;
+export interface Problem extends Warning {
+  /** None of the file is used. */
+  unread?: true;
+}
 
-export function reportTo(warnings: Warning[], file: string): ReportProblem {
+/** Returns undefined, so that a reader can report a fault and give up in one statement. */
+export type ReportProblem = (line: number | null, message: string, extent?: "unread") => undefined;
+
+export function reportTo(warnings: Problem[], file: string): ReportProblem {
   let count = 0;
-  return (line, message) => {
+  return (line, message, extent) => {
     if (++count > MAX_WARNINGS + 1) return;
     const located = line === null ? message : `On line ${line}: ${message}`;
     const text = count > MAX_WARNINGS ? "There are more faults. Fix those above to see them." : located;
-    warnings.push({ file, message: text, configuration: true });
+    warnings.push({ file, message: text, configuration: true, ...(extent && { unread: true }) });
   };
 }
 
 /** Reads YAML or JSON. A text that cannot be read is reported, and counts as empty. */
 export function readDocument(text: string, report: ReportProblem): Value {
   const refuse = (line: number | null, fault: string): Value =>
-    report(line, `${fault} None of it is used.`) ?? { kind: "empty", line: 1 };
+    report(line, `${fault} None of it is used.`, "unread") ?? { kind: "empty", line: 1 };
   if (text.length > MAX_DOCUMENT_LENGTH) return refuse(null, "It is over 64 KB. Shorten it.");
   const clean = tidy(text);
   try {

@@ -1,11 +1,12 @@
 import type { Warning } from "../domain/result.ts";
 import type { CommitView } from "../ports/commit-view.ts";
 import { failedWith } from "../ports/platform.ts";
-import { reportTo } from "./document.ts";
+import { NOT_TEXT, type Problem, reportTo } from "./document.ts";
 import { enforce, enforcedOptions, mergedOptions } from "./enforce.ts";
 import { type Layer, type LowerLayers, readLayer } from "./layer.ts";
 import { withChildren } from "./locked.ts";
 import { type ReviewerOptions, type Settings, settingsSchema } from "./settings.ts";
+import { normalizedName } from "./spelling.ts";
 
 const SETTINGS_FILES = [".mergejury.yml", ".mergejury.yaml"] as const;
 const MAX_NESTED_WARNINGS = 5;
@@ -70,7 +71,7 @@ export async function loadSettings(input: SettingsInput): Promise<LoadedSettings
     const source = prefix + file.path;
     const report = reportTo(warnings, source);
     if (file.unused) report(null, `\`${file.unused}\` exists too, and is not read. Keep one of the two.`);
-    if (file.text === null) report(null, "It is not a text file, or is far too large. Save it as UTF-8, under 64 KB.");
+    if (file.text === null) report(null, NOT_TEXT, "unread");
     else layers.push(readLayer({ origin, source }, file.text, below, report));
   }
 
@@ -101,6 +102,11 @@ export async function loadSettings(input: SettingsInput): Promise<LoadedSettings
   };
 }
 
+/** Whether a warning says that a file of the company's could not be read, so that rules or locks may be missing. */
+export function isCompanyGap({ file, unread }: Problem, { company }: CompanySettings): boolean {
+  return Boolean(unread && (file === DEPLOYMENT || file?.startsWith(`${company.central_repository}:`)));
+}
+
 async function readCentral(
   deployment: Layer | undefined,
   { host, openCentral }: SettingsInput,
@@ -109,21 +115,25 @@ async function readCentral(
   const named = deployment?.values.central_repository ?? {};
   const candidates: [host: string | undefined, name: string][] =
     typeof named === "string" ? [[host, named]] : Object.entries(named).filter(([key]) => !host || key === host);
+  let cause = "";
   for (const [itsHost, name] of candidates) {
     try {
       const opened = await openCentral(name, itsHost);
       return { ...opened, name, file: await findFile(opened.view) };
     } catch (error) {
       if (!failedWith(error, "not-found", "forbidden")) throw error;
+      cause = (error as Error).message;
     }
   }
   const report = reportTo(warnings, DEPLOYMENT);
   if (candidates.length > 0) {
     const names = candidates.map(([, name]) => `\`${name}\``).join(" or ");
-    const fault = `\`central_repository\` names ${names}, which cannot be read, so its settings and rules are not used.`;
-    report(null, `${fault} Check its full path, and give the token read access to it.`);
+    const fault = `\`central_repository\` names ${names}, which cannot be read.`;
+    report(null, `${fault} ${cause} Check its full path, and give the token read access to it.`, "unread");
   } else if (Object.keys(named).length > 0) {
     report(null, `\`central_repository\` names none for \`${host}\`, so no shared rules are used here. Add one.`);
+  } else if (deployment?.lines.has(normalizedName("central_repository"))) {
+    report(null, "`central_repository` names no repository. Write its full path, or remove the key.", "unread");
   }
   return null;
 }

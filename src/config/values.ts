@@ -44,7 +44,8 @@ export function knownEntries(value: Value, names: readonly string[], parent: str
   if (value.kind === "empty") return [];
   if (value.kind !== "map") {
     const fix = `Write \`key: value\` lines, with a space after the colon. The keys are: ${names.join(", ")}.`;
-    return (parent ? reportWrong(value, parent, fix, report) : report(value.line, `it holds no keys. ${fix}`)) ?? [];
+    if (parent) return reportWrong(value, parent, fix, report) ?? [];
+    return report(value.line, `it holds no keys. ${fix}`, "unread") ?? [];
   }
   const entries = new Map<string, Entry>();
   for (const entry of value.entries) {

@@ -46,8 +46,10 @@ export function assemble(request: ReviewRequest, stages: StageResults): Review {
   const dropped = (request.earlier?.findings ?? []).filter(({ id }) => !findings.some((one) => one.id === id));
   const tracked = [...findings, ...dropped];
   const rules = options.scan ? [] : ruleResults(stages.ruleWork, plan.rules.leftOut, panel.ruleAnswers, tracked);
-  const gaps = [...gapsOf(change, coverage, reviewers, panel.runs), ...uncheckedBlockingRules(rules)];
-  const finished = plan.narrowed === null ? gaps.length > 0 && fingerprintsOf(panel, plan) : request.earlier?.finished;
+  const gaps = [...plan.gaps, ...gapsOf(change, coverage, reviewers, panel.runs), ...uncheckedBlockingRules(rules)];
+  // Work that was narrowed, or done without the company's locks, does not spare the next review any.
+  const isFull = plan.narrowed === null && plan.gaps.length === 0;
+  const finished = isFull ? gaps.length > 0 && fingerprintsOf(panel, plan) : request.earlier?.finished;
   const cuts = panel.replies.length > 0 ? contextWarnings(subject) : [];
   const fallbacks = new Set(panel.runs.flatMap(({ state, reason }) => (state === "reported" && reason) || []));
   const keptBy = (id: string): number => triaged.keptSources.filter((source) => source === id).length;

@@ -1,4 +1,4 @@
-import { readDocument, reportTo } from "../config/document.ts";
+import { NOT_TEXT, readDocument, reportTo } from "../config/document.ts";
 import type { CompanySettings, LoadedSettings } from "../config/load.ts";
 import { settingsSchema } from "../config/settings.ts";
 import { quoted } from "../config/spelling.ts";
@@ -105,9 +105,14 @@ async function readRepository(
   const texts = await readRuleTexts(view, files, ruleFiles);
   const { rules, warnings } = await projectRules(view, texts, central);
   const prefix = central ? `${central.company.central_repository}:` : "";
-  for (const [path, why] of texts.unread.slice(0, MAX_UNREAD_NAMED)) warn(warnings, prefix + path, why);
+  for (const [path, why] of texts.unread.slice(0, MAX_UNREAD_NAMED)) {
+    reportTo(warnings, prefix + path)(null, why, why === NOT_TEXT ? "unread" : undefined);
+  }
   const more = texts.unread.length - MAX_UNREAD_NAMED;
-  if (more > 0) warn(warnings, null, `${count(more, "more rule file")} could not be read either.`);
+  if (more > 0) {
+    const message = `${count(more, "more rule file")} could not be read either.`;
+    warnings.push({ file: null, message, configuration: true });
+  }
   if (texts.unsearched > 0) {
     const where = `the ${count(texts.unsearched, "deepest folder")} of this change`;
     warnings.push({
@@ -160,8 +165,4 @@ function covering(rules: Rule[], changedPaths: string[]): Rule[] {
     if (!known.has(key)) known.set(key, changedPaths.some(ruleMatcher(rule)));
     return known.get(key);
   });
-}
-
-function warn(warnings: Warning[], file: string | null, message: string): void {
-  warnings.push({ file, message, configuration: true });
 }

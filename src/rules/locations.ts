@@ -1,3 +1,4 @@
+import { NOT_TEXT } from "../config/document.ts";
 import type { FileChange } from "../domain/change.ts";
 import { isSecretFile } from "../domain/paths.ts";
 import type { CommitView } from "../ports/commit-view.ts";
@@ -109,7 +110,7 @@ export async function readRuleTexts(
     }
     if (found.has(path) || !(rootNames.has(path.toLowerCase()) || isWanted(path))) return false;
     return optional.indexOf(path) < MAX_RULE_FILES
-      ? "It is not a text file, or is far too large. Save it as UTF-8, under 64 KB."
+      ? NOT_TEXT
       : `It is not read, as there are over ${MAX_RULE_FILES} rule files. Combine some, or leave some out with \`rule_files\`.`;
   };
   const addable = added.length > 0 ? known.filter(locate) : [];

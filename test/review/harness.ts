@@ -87,14 +87,16 @@ export function inMemory(before, edits, { target = before, head = "head" } = {})
  */
 export async function review({ before = { [CART]: OLD_CART }, edits = { [CART]: NEW_CART }, ...given } = {}) {
   const { replies = {}, settings, options, subject, variables, extra, source = inMemory(before, edits) } = given;
+  const { repositoryNamed } = given;
   const { repository, change, background } = source;
   const fake = createFakeMessages({ respond: (request) => answer(request, replies, change) });
   const network = { fetch: (url, init) => getResponse(fake.handlers, new Request(url, init)), sleep: async () => {} };
   const deployment = readDeployment({ ...fake.variables, ...variables }, given.platforms ?? []);
   const checkpoints = given.checkpoints ?? new Map();
   const { targetCommit } = background;
-  const reviewConfig = settings && JSON.stringify(settings);
-  const workspace = await openWorkspace({ repository, revision: change.revision, targetCommit, reviewConfig });
+  const reviewConfig = given.reviewConfig ?? (settings && JSON.stringify(settings));
+  const { revision } = change;
+  const workspace = await openWorkspace({ repository, revision, targetCommit, reviewConfig, repositoryNamed });
   const allowance = reviewAllowance(deployment, workspace.loaded.settings.max_usd_per_review);
   const told = { title: "Count the items", body: "", sourceBranch: "count", targetBranch: "main", draft: false };
   const { review, onNewLines } = await runReview({

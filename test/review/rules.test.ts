@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { transition } from "../../src/domain/lifecycle.ts";
 import { decide } from "../../src/domain/verdict.ts";
+import { HostError } from "../../src/ports/platform.ts";
 import { CART, finding, hear, inMemory, NEW_CART, OLD_CART, only, review, ruling } from "./harness.ts";
 
 const RULES = "- M-1: Amounts are integers.\n- M-2: Every price has a currency.\n";
@@ -235,5 +236,33 @@ describe("a repository cannot hollow out", () => {
       settings: { ...only(), locked: ["checks.migration"] },
     });
     expect(result.checks.map(({ id }) => id)).toEqual(["migration"]);
+  });
+});
+
+describe("the company's rules and locks", () => {
+  const settings = { central_repository: "org/review" };
+  const holding = (files) => async () => ({ repository: inMemory(files, {}).repository, commit: "target" });
+  const refusing = () => Promise.reject(new HostError("forbidden", "The token lacks a scope."));
+
+  test.each([
+    [/`org\/review`, which cannot be read.*lacks a scope.*read access/, { repositoryNamed: refusing }],
+    [/org\/review:.mergejury.yml.*not valid YAML/, { repositoryNamed: holding({ ".mergejury.yml": "locked: [a" }) }],
+    [/org\/review:.mergejury.yml.*not a text file/, { repositoryNamed: holding({ ".mergejury.yml": "\0" }) }],
+    [/org\/review:REVIEW.md.*not a text file/, { repositoryNamed: holding({ "REVIEW.md": "\0" }) }],
+    [/org\/review:.ocr\/rule.json.*not valid/, { repositoryNamed: holding({ ".ocr/rule.json": "{" }) }],
+    [/REVIEW_CONFIG.*not valid YAML/, { reviewConfig: "locked: [checks.secrets" }],
+    [/REVIEW_CONFIG.*holds no keys/, { reviewConfig: "central_repository:org/review" }],
+    [/`central_repository` names no repository/, { settings: { central_repository: ["org/review"] } }],
+  ])("leave the review incomplete when they cannot be loaded: %s", async (why, given) => {
+    const result = await review({ settings, options: { depth: "quick" }, ...given });
+    expect([result.gate, result.gaps]).toEqual(["NEEDS DISCUSSION", [expect.stringMatching(why)]]);
+    expect(result.warnings.filter(({ file, message }) => why.test(`${file} ${message}`))).toEqual([]);
+    expect(result.finished).toBeUndefined();
+  });
+
+  test("may be absent, and a repository's own broken file is only a warning", async () => {
+    const before = { [CART]: OLD_CART, ".mergejury.yml": "ignore: [a" };
+    const result = await hear({ general: [] }, { before, settings, repositoryNamed: holding({ "README.md": "Hi" }) });
+    expect([result.gate, result.warnings]).toMatchObject(["CLEAR", [{ file: ".mergejury.yml" }]]);
   });
 });

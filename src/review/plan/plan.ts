@@ -42,6 +42,8 @@ export interface Plan {
   /** The files that are known to exist once the change is merged. */
   existing: ReadonlySet<string>;
   activeDeltas: string[];
+  /** What could not be loaded of the company's rules and locks, a sentence each. */
+  gaps: string[];
   warnings: Warning[];
 }
 
@@ -80,6 +82,7 @@ export async function planReview(request: ReviewRequest): Promise<Plan> {
     toWiden.map(({ file }) => file),
     workspace.head,
   );
+  const problems = [...loaded.warnings, ...rules.warnings];
   return {
     selection,
     files: files.map((shown) => ({ ...shown, enclosing: enclosing.get(shown.file.path) })),
@@ -95,9 +98,11 @@ export async function planReview(request: ReviewRequest): Promise<Plan> {
     taskPlan,
     existing,
     activeDeltas: [...existing].filter(isActiveDelta),
+    gaps: problems
+      .filter((problem) => isCompanyGap(problem, loaded))
+      .map(({ file, message }) => `The company's rules and locks were not all loaded. \`${file}\`: ${message}`),
     warnings: [
-      ...loaded.warnings,
-      ...rules.warnings,
+      ...problems.filter((problem) => !isCompanyGap(problem, loaded)),
       ...encodingWarnings(whole),
       ...(selection.restored.size > 0 ? [readDespiteSettings(selection.restored)] : []),
       ...(taskPlan?.warnings ?? []).map((message) => ({ file: options.plan, message })),
