@@ -3,7 +3,7 @@ import { fileName, folderOf } from "../../domain/paths.ts";
 import { type Check, type CheckContext, type Hit, hitAt, listed } from "./check.ts";
 import { attempt } from "./dependencies/documents.ts";
 import { LOCK_READERS, type Lock } from "./dependencies/lock-formats.ts";
-import { siblingsOf, untouchedLock } from "./dependencies/locks.ts";
+import { lernaSiblingsOf, siblingsOf, untouchedLocks } from "./dependencies/locks.ts";
 import {
   dependencySpot,
   difference,
@@ -25,6 +25,13 @@ interface Drift {
   kind: Kind;
 }
 
+interface LockFile {
+  path: string;
+  lock: Lock | null;
+  /** Why `lock` is null. */
+  cause?: string;
+}
+
 /** These do not copy each manifest's list, so without their text nothing is sure. */
 const NEEDS_READING = /^(yarn\.lock|go\.sum|Gemfile\.lock)$/;
 /** Here several manifests feed one list of the lock file, so a dependency can move between them. */
@@ -44,16 +51,25 @@ export const lockfile: Check = {
 };
 
 async function driftOf(file: FileChange, manifests: FileChange[], context: CheckContext): Promise<Drift[]> {
-  const path = await untouchedLock(file.path, context);
-  const change = path && (await manifestChange(file, context));
-  if (!path || !change) return [];
+  const paths = await untouchedLocks(file.path, context);
+  const change = paths.length > 0 && (await manifestChange(file, context));
+  if (!change) return [];
   const isLocked = ({ unlocked }: Dependency): boolean => !unlocked;
   const { added, removed } = difference(change.before.filter(isLocked), change.after.filter(isLocked));
   const reranged = difference(change.before, change.after).reranged.filter((one) => isLocked(one) || one.central);
   if (added.length + removed.length + reranged.length === 0) return [];
 
-  const lock = await readLock(path, change, context);
-  const siblings = lock?.pooled ? await siblingsOf(file.path, path, context) : null;
+  const locks = await Promise.all(paths.map((one) => readLock(one, change, context)));
+  // Of several lock files, the one in use is taken to be the one that agrees best with the manifest.
+  const agreement = ({ lock }: LockFile): number =>
+    lock ? 2 * change.after.filter(lock.holds).length - removed.filter(lock.holds).length : -Infinity;
+  const { path, lock, cause } = locks.reduce((best, next) => (agreement(next) > agreement(best) ? next : best));
+  if (!lock) {
+    context.warn({ file: path, message: `This lock file ${cause}, so \`lockfile\` judged by the manifest alone.` });
+  }
+  const siblings =
+    (await lernaSiblingsOf(file.path, path, context)) ??
+    (lock?.pooled ? await siblingsOf(file.path, path, context) : null);
   const others = SHARED_LIST.test(fileName(path))
     ? await Promise.all(manifests.map((one) => manifestChange(one, context)))
     : [change];
@@ -90,15 +106,13 @@ async function driftOf(file: FileChange, manifests: FileChange[], context: Check
   ];
 }
 
-async function readLock(path: string, { file, text }: ManifestChange, context: CheckContext): Promise<Lock | null> {
+async function readLock(path: string, { file, text }: ManifestChange, context: CheckContext): Promise<LockFile> {
   const content = await context.target.content(path);
   const folder = folderOf(file.path).slice(prefixesOf(path)[0]?.length);
   const lock =
     content?.kind === "text" && attempt(() => LOCK_READERS[fileName(path)]?.(content.text, { folder, text }));
-  if (lock) return lock;
-  const cause = content?.kind === "too-large" ? "is over 1 MB" : "cannot be parsed";
-  context.warn({ file: path, message: `This lock file ${cause}, so \`lockfile\` judged by the manifest alone.` });
-  return null;
+  if (lock) return { path, lock };
+  return { path, lock: null, cause: content?.kind === "too-large" ? "is over 1 MB" : "cannot be parsed" };
 }
 
 function lockedName({ name, lockedAs = name }: Dependency): string {

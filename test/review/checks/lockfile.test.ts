@@ -163,6 +163,65 @@ describe("a Yarn 1 workspace", () => {
   });
 });
 
+describe.each([
+  ["package-lock.json", (names) => json({ packages: { "": JSON.parse(node(names)) } })],
+  ["yarn.lock", yarn1],
+])("Lerna packages that each have a %s", (lock, locked) => {
+  const before = {
+    "lerna.json": "{}",
+    "packages/a/package.json": node(["one"], { name: "a" }),
+    [`packages/a/${lock}`]: locked(["one"]),
+    "packages/b/package.json": node(["one", "two"], { name: "@shop/b" }),
+  };
+  const needing = (names, files = {}) =>
+    levels({ ...before, ...files }, { "packages/a/package.json": node(names, { name: "a" }) });
+
+  it("need no entry for each other", async () => {
+    expect(await needing(["one", "@shop/b"])).toBe("");
+    expect(await needing(["one", "@shop/b"], { "lerna.json": json({ packages: ["packages/a"] }) })).toBe("block");
+  });
+
+  it("still record all else", async () => {
+    expect([await needing(["one", "two"]), await needing([])]).toEqual(["block", "block"]);
+  });
+});
+
+describe("a stale second lock file", () => {
+  const npm = (folder, names) => json({ packages: { [folder]: JSON.parse(node(names)) } });
+  const [one, two] = [["one"], ["one", "two"]];
+
+  it.each(["yarn.lock", "deno.lock"])("does not count beside an updated %s", async (live) => {
+    const before = { "package.json": node(one), "package-lock.json": npm("", one), [live]: yarn1(one) };
+    expect(await levels(before, { "package.json": node(two), [live]: yarn1(two) })).toBe("");
+  });
+
+  it("does not count in a member whose workspace's lock file is updated", async () => {
+    const root = (workspaces) => ({ "package.json": json({ workspaces }), "package-lock.json": npm("a", one) });
+    const member = { "a/package.json": node(one), "a/yarn.lock": yarn1(one) };
+    const edits = { "a/package.json": node(two), "package-lock.json": npm("a", two) };
+    expect(await levels({ ...root(["a"]), ...member }, edits)).toBe("");
+    expect(await levels({ ...root(["b"]), ...member }, edits)).toBe("block");
+  });
+
+  it("gives way to the one that agrees with the manifest", async () => {
+    const before = (names) => ({
+      "package.json": node(names),
+      "package-lock.json": npm("", []),
+      "yarn.lock": yarn1(two),
+    });
+    expect(await levels(before(one), { "package.json": node(two) })).toBe("");
+    const [hit] = await hitsOf(scenario(before(two), { "package.json": node(one), "package-lock.json": null }));
+    expect(hit).toMatchObject({ level: "block", fix: expect.stringContaining("commit yarn.lock") });
+    expect(await levels(before(two), { "package.json": node(one) })).toBe("block");
+  });
+});
+
+it("points at the line of the dependency, not of a longer name", async () => {
+  const before = { "package.json": node([]), "yarn.lock": yarn1(["@types/one", "one-dom"]) };
+  const [hit] = await hitsOf(scenario(before, { "package.json": node(["@types/one", "one-dom", "one"]) }));
+  expect(hit).toMatchObject({ id: "lockfile", spots: [{ line: 5 }] });
+});
+
 it("only flags a gem that the Gemfile asks for under a condition", async () => {
   const edits = { Gemfile: `${gems(["one"])}if ENV["DB"]\n  gem "pg"\nend\n` };
   expect(await levels({ Gemfile: gems(["one"]), "Gemfile.lock": gemLock(["one"]) }, edits)).toBe("flag");

@@ -23,25 +23,40 @@ export interface Siblings {
   complete: boolean;
 }
 
-/** The lock file that records this manifest and that the change leaves alone; null when there is none. */
-export async function untouchedLock(manifest: string, commits: Commits): Promise<string | null> {
+/** The lock files that may record this manifest, nearest first. None if the change updates any one of them. */
+export async function untouchedLocks(manifest: string, commits: Commits): Promise<string[]> {
   const { files, target } = commits;
-  const names = ecosystemOf(manifest)?.locks ?? [];
+  const { locks = [], otherLocks = [] } = ecosystemOf(manifest) ?? {};
   const prefixes = prefixesOf(manifest).slice(0, WORKSPACE_MANIFEST.test(fileName(manifest)) ? undefined : 1);
-  const changed = new Set(files.flatMap((file) => [file.path, file.oldPath]));
+  const pathsOf = (names: string[]): string[] => prefixes.flatMap((prefix) => names.map((name) => prefix + name));
+  const recording = async (lock: string): Promise<string[]> =>
+    folderOf(lock) === folderOf(manifest) || (await memberMatcher(lock, commits))(manifest) ? [lock] : [];
+  const isUpdated = (lock: string): boolean => files.some(({ path, status }) => path === lock && status !== "deleted");
+  const updated = await Promise.all(
+    pathsOf([...locks, ...otherLocks])
+      .filter(isUpdated)
+      .map(recording),
+  );
+  if (updated.flat().length > 0) return [];
+  const untouched = pathsOf(locks).filter((lock) => !files.some(({ oldPath }) => oldPath === lock));
   const { paths, partial } = await target.list();
-  for (const prefix of prefixes) {
-    const candidates = names.map((name) => prefix + name);
-    if (candidates.some((path) => changed.has(path))) return null;
-    const lock =
-      candidates.find((path) => paths.includes(path)) ?? (partial ? await firstExisting(candidates, target) : null);
-    if (lock) return prefix === prefixes[0] || (await memberMatcher(lock, commits))(manifest) ? lock : null;
-  }
-  return null;
+  const exists = async (lock: string) => paths.includes(lock) || (partial && (await target.content(lock)));
+  return (await Promise.all(untouched.map(async (lock) => ((await exists(lock)) ? recording(lock) : [])))).flat();
 }
 
-/** For the lock files that leave a workspace's own packages out: Yarn 1's and Go's. */
-export async function siblingsOf(manifest: string, lock: string, commits: Commits): Promise<Siblings> {
+/** The packages that Lerna links to a manifest with a lock file of its own, which leaves them out. */
+export async function lernaSiblingsOf(manifest: string, lock: string, commits: Commits): Promise<Siblings | null> {
+  if (fileName(manifest) !== "package.json" || folderOf(lock) !== folderOf(manifest)) return null;
+  const { paths, partial } = await commits.target.list();
+  const above = prefixesOf(manifest).slice(1);
+  const candidates = above.map((prefix) => prefix + LERNA.definition).filter((path) => partial || paths.includes(path));
+  const [definition] = (await commits.target.texts(candidates)).keys();
+  if (!definition || !(await memberMatcher(definition, commits))(manifest)) return null;
+  return { ...(await siblingsOf(manifest, definition, commits)), dependencies: [] };
+}
+
+/** For the lock files that leave a workspace's own packages out: Yarn 1's and Go's. `rootFile` is at its root. */
+export async function siblingsOf(manifest: string, rootFile: string, commits: Commits): Promise<Siblings> {
   const name = fileName(manifest);
   const { paths, partial } = await commits.target.list();
   const all = [...new Set([...commits.files.map(({ path }) => path), ...paths])];
@@ -51,8 +66,8 @@ export async function siblingsOf(manifest: string, lock: string, commits: Commit
         .map((prefix) => `${prefix}go.work`)
         .filter((path) => all.includes(path))
     : [];
-  const isMember = isGo ? () => goWork.length > 0 : await memberMatcher(lock, commits);
-  const root = prefixesOf(lock)[0] + name;
+  const isMember = isGo ? () => goWork.length > 0 : await memberMatcher(rootFile, commits);
+  const root = prefixesOf(rootFile)[0] + name;
   const others = all.filter(
     (path) => fileName(path) === name && path !== manifest && !isVendored(path) && (path === root || isMember(path)),
   );
@@ -86,15 +101,10 @@ async function merged(paths: string[], { files, head, target }: Commits): Promis
   return new Map([...changed, ...others]);
 }
 
-async function firstExisting(paths: string[], target: CommitView): Promise<string | null> {
-  const contents = await Promise.all(paths.map((path) => target.content(path)));
-  return paths.find((_, index) => contents[index]) ?? null;
-}
-
-/** Tells whether a manifest below a lock file belongs to its workspace. */
-async function memberMatcher(lock: string, commits: Commits): Promise<(manifest: string) => boolean> {
-  const root = prefixesOf(lock)[0] ?? "";
-  const { definition, members } = WORKSPACES[fileName(lock)] ?? NODE_WORKSPACE;
+/** Tells whether a manifest belongs to the workspace that has this lock file, or lerna.json, at its root. */
+async function memberMatcher(rootFile: string, commits: Commits): Promise<(manifest: string) => boolean> {
+  const root = prefixesOf(rootFile)[0] ?? "";
+  const { definition, members } = WORKSPACES[fileName(rootFile)] ?? NODE_WORKSPACE;
   const [text = ""] = (await merged([root + definition], commits)).values();
   const globs = (attempt(() => members(text)) ?? []).map((glob) => glob.replace(/\/$/, ""));
   if (globs.every((glob) => glob.startsWith("!"))) return () => false;
@@ -120,8 +130,14 @@ const NODE_WORKSPACE: Workspace = {
   members: (text) => [...stringsAt(json(text), "workspaces"), ...stringsAt(json(text), "workspaces", "packages")],
 };
 
-/** By the lock file's name. */
+const LERNA: Workspace = {
+  definition: "lerna.json",
+  members: (text) => (field(json(text), "packages") ? stringsAt(json(text), "packages") : ["packages/*"]),
+};
+
+/** By the name of the file at the root. */
 const WORKSPACES: Record<string, Workspace> = {
+  [LERNA.definition]: LERNA,
   "pnpm-lock.yaml": { definition: "pnpm-workspace.yaml", members: (text) => stringsAt(yaml(text), "packages") },
   "Cargo.lock": { definition: "Cargo.toml", members: (text) => tomlMembers(field(toml(text), "workspace")) },
   "uv.lock": {

@@ -10,6 +10,8 @@ export interface Ecosystem {
   manifest: RegExp;
   parse: parsers.Parser;
   locks: string[];
+  /** Lock files that are never asked for. An update to one shows that the others are no longer in use. */
+  otherLocks?: string[];
   /** Matches a manifest that computes some of its dependencies, or takes them from another file. */
   computed?: RegExp;
 }
@@ -41,6 +43,7 @@ const ECOSYSTEMS: Ecosystem[] = [
     manifest: /^package\.json$/,
     parse: parsers.packageJson,
     locks: ["package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock", "bun.lockb"],
+    otherLocks: ["deno.lock"],
   },
   { manifest: /^cargo\.toml$/, parse: parsers.cargoToml, locks: ["Cargo.lock"] },
   { manifest: /^go\.mod$/, parse: parsers.goMod, locks: ["go.sum"] },
@@ -48,6 +51,7 @@ const ECOSYSTEMS: Ecosystem[] = [
     manifest: /^pyproject\.toml$/,
     parse: parsers.pythonToml,
     locks: ["poetry.lock", "uv.lock", "pdm.lock"],
+    otherLocks: ["pylock.toml", "pixi.lock", "requirements.lock", "Pipfile.lock"],
     computed: /^dynamic\s*=\s*\[[^\]]*dependencies/m,
   },
   { manifest: /^pipfile$/, parse: parsers.pipfile, locks: ["Pipfile.lock"] },
@@ -127,9 +131,17 @@ export function difference(before: parsers.Dependency[], after: parsers.Dependen
 /** The first added line that names the dependency, else the file. `index` is its place in the list that is shown. */
 export function dependencySpot(file: FileChange, name: string, index: number): Spot {
   const wanted = parsers.pythonName(name);
-  const line = (index < MAX_LOCATED ? addedLines(file) : []).find(({ text }) =>
+  const lines = (index < MAX_LOCATED ? addedLines(file) : []).filter(({ text }) =>
     parsers.pythonName(text).includes(wanted),
   );
+  // `react` is also part of `@types/react` and `react-dom`.
+  const line =
+    lines.find(({ text }) =>
+      parsers
+        .pythonName(text)
+        .split(/[^\w@/-]+/)
+        .includes(wanted),
+    ) ?? lines[0];
   return { path: file.path, line: line?.newLine ?? null };
 }
 
