@@ -8,6 +8,7 @@ const MAX_TITLE_LENGTH = 120;
 const NAMED = /^(?:task\s*[#-]?\s*|T-?)(\d{1,6})((?:\.\d+)*[a-z]?)(?![\p{L}\p{N}])/iu;
 const NUMBERED =
   /^(?:(?:step|phase)\s*#?|(?=\d+[a-z]?(?:[.):、．]| [–—-] )))(\d{1,3})((?:\.\d+)*[a-z]?)(?:[.):、．]|\s|$)/i;
+const BARE_NUMBER = /^\d{1,3}(?= )/;
 const NOT_A_TASK = /^(user-confirmed scope|overview|summary|background|context|goals?|notes?|risks?|out of scope)\b/i;
 const TASK_SECTION = /\b(tasks?|steps?|to-?dos?|implementation|work items?)\b/i;
 
@@ -59,7 +60,7 @@ export function parseTaskPlan(text: string, changedPaths: string[]): TaskPlan {
   const whole = withoutBom(text).replace(/\r\n?/g, "\n");
   const kept = whole.slice(0, MAX_PLAN_LENGTH);
   const { tree, source } = outlineOf(kept);
-  const parts = partsOf(tree.children, source);
+  const parts = withBareNumbers(partsOf(tree.children, source));
   const chosen = outermost(STYLES.map((style) => parts.filter(style)).find((some) => some.length > 0) ?? []);
   const { ids, renumbered } = numbering(chosen);
   const filesIn = namedFilesFinder(changedPaths);
@@ -97,6 +98,28 @@ function numbering(entries: OutlineEntry[]): { ids: number[]; renumbered: boolea
   }
   let highest = numbers.reduce((most, { id }) => Math.max(most, id), 0);
   return { ids: written.map((number) => number?.id ?? ++highest), renumbered: false };
+}
+
+/**
+ * Writes `1 Pay` as `1. Pay`. A title such as `404 page` starts with a number too, so the headings or the items count
+ * as numbered only if one of their bare numbers is 1, or is at most one away from another entry's number.
+ */
+function withBareNumbers(parts: OutlineEntry[]): OutlineEntry[] {
+  const isBare = ({ title, ordinal }: OutlineEntry): boolean =>
+    ordinal === null && BARE_NUMBER.test(title) && !NUMBERED.test(title);
+  const numberOf = ({ title }: OutlineEntry): number => Number.parseInt(title, 10);
+  const numbered = (["heading", "item"] as const).filter((kind) => {
+    const own = parts.filter((part) => part.kind === kind);
+    const numbers = own.map(numberOf);
+    const continues = (number: number): boolean =>
+      number === 1 || numbers.filter((other) => Math.abs(other - number) <= 1).length > 1;
+    return own.filter(isBare).map(numberOf).some(continues);
+  });
+  return parts.map((part) =>
+    numbered.some((kind) => kind === part.kind) && isBare(part)
+      ? { ...part, title: part.title.replace(BARE_NUMBER, "$&.") }
+      : part,
+  );
 }
 
 function partsOf(nodes: RootContent[], source: string): OutlineEntry[] {
