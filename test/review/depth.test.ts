@@ -48,6 +48,29 @@ test.each([
   expect(findings.map(statusOf)).toEqual([status]);
 });
 
+describe("a dismissal that quotes code which the change removed", () => {
+  const GUARD = "if (!items.count) return 0;";
+  const guarded = { [CART]: OLD_CART.replace("  sum +=", `  ${GUARD}\n$&`) };
+  const dismiss = async (reported, disproof, given) => {
+    const verifier = ruling("FALSE_POSITIVE", "See the base.", disproof);
+    return (await hear({ general: [reported], verifier }, given)).findings.map(statusOf);
+  };
+
+  test.each([
+    ["a guard", finding(), GUARD],
+    ["a guard among lines that stay", finding(), `let sum = 0;\n${GUARD}\nsum += items.price;`],
+    ["the very lines whose removal is the claim", finding({ side: "old", evidence: GUARD }), GUARD],
+  ])("is no proof if that is %s", async (_, reported, quote) => {
+    expect(await dismiss(reported, { path: CART, quote }, { before: guarded })).toEqual(["disputed"]);
+  });
+
+  test("is proof if that is the finding's code before it moved", async () => {
+    const moved = { before: { "src/old.ts": NEW_CART }, edits: { "src/old.ts": null, [CART]: NEW_CART } };
+    const quote = `let sum = 0;\n${FAULT}`;
+    expect(await dismiss(finding(), { path: "src/old.ts", quote }, moved)).toEqual(["refuted"]);
+  });
+});
+
 test("an invalid value costs at most its own finding, with a warning", async () => {
   const other = { evidence: "sum -= items.discount;", start_line: 4, title: "Discount" };
   const { findings, warnings, complete } = await hear({

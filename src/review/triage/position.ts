@@ -1,5 +1,7 @@
 import type { FileChange, Side } from "../../domain/change.ts";
+import type { Finding } from "../../domain/finding.ts";
 import { insideRepository, isSecretFile } from "../../domain/paths.ts";
+import type { CommitView } from "../../ports/commit-view.ts";
 import { redactAt } from "../../secrets/redact.ts";
 import { squeeze } from "../../text/strings.ts";
 import type { ReviewRequest } from "../input/request.ts";
@@ -62,21 +64,45 @@ function quoteVariants(evidence: string): ((side: Side) => { quote: string; isWh
   ];
 }
 
-/** Whether a quote is in a file at the head or, since a fault may be old, at the base. */
-export async function isInRepository(given: { path: string; quote: string }, request: ReviewRequest): Promise<boolean> {
-  const { workspace, subject } = request;
+/**
+ * Whether a verifier's quote can disprove a finding. Code at the head can. A line that the change removed guards nothing
+ * now, so the base counts only to show that the fault is old: each removed line must be an earlier form of one of the
+ * finding's own.
+ */
+export async function isDisproof(
+  given: { path: string; quote: string },
+  finding: Finding,
+  { workspace, subject }: ReviewRequest,
+): Promise<boolean> {
   const file = changedFileFinder(subject.change.files)(given.path);
   const path = insideRepository(file?.path ?? normalizePath(given.path));
   if (!path || secretFileMatcher(subject.change.files)(path)) return false;
-  for (const side of ["new", "old"] as const) {
-    const content = await (side === "new"
-      ? workspace.head.content(path)
-      : workspace.base.content(file?.oldPath ?? path));
-    const text = squeeze(content?.kind === "text" ? redactAt(path, content.text) : "");
-    const quotes = quoteVariants(given.quote).map((read) => squeeze(read(side).quote));
-    // A bracket or a letter is in every file, and proves nothing.
-    if (quotes.some((quote) => quote.length >= MIN_PROOF_LENGTH && /[\p{L}\p{N}]/u.test(quote) && text.includes(quote)))
-      return true;
-  }
-  return false;
+  const read = async (view: CommitView, name: string): Promise<string> =>
+    squeeze(redactAt(name, (await view.texts([name])).get(name) ?? ""));
+  const quotesIn = (text: string, side: Side): string[] =>
+    quoteVariants(given.quote)
+      .map((variant) => variant(side).quote)
+      // A bracket or a letter is in every file, and proves nothing.
+      .filter((quote) => squeeze(quote).length >= MIN_PROOF_LENGTH && wordsOf(quote).length > 0)
+      .filter((quote) => text.includes(squeeze(quote)));
+  const head = await read(workspace.head, path);
+  if (quotesIn(head, "new").length > 0) return true;
+  if (!finding.path || finding.lines?.side !== "new") return false;
+  const [base, own] = await Promise.all([
+    read(workspace.base, file?.oldPath ?? path),
+    read(workspace.head, finding.path),
+  ]);
+  const remains = (line: string): boolean =>
+    [head, own].some((text) => text.includes(squeeze(line))) || finding.code.some((now) => isEarlierForm(line, now));
+  return quotesIn(base, "old").some((quote) => quote.split("\n").every(remains));
+}
+
+/** Whether more than half of a line's words are still in the line as it is now. */
+function isEarlierForm(line: string, now: string): boolean {
+  const [before, after] = [wordsOf(line), wordsOf(now)];
+  return before.length === 0 || 2 * before.filter((word) => after.includes(word)).length > before.length;
+}
+
+function wordsOf(code: string): string[] {
+  return code.match(/[\p{L}\p{N}]+/gu) ?? [];
 }

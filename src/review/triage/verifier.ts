@@ -18,7 +18,7 @@ import { isProtected } from "../plan/locks.ts";
 import type { Plan } from "../plan/plan.ts";
 import { diffText, type ShownFile, shownLines } from "../prompt/diff.ts";
 import { note, paragraphs, untrusted } from "../prompt/text.ts";
-import { isInRepository } from "./position.ts";
+import { isDisproof } from "./position.ts";
 
 /** Up to this size every verifier shares the whole diff. Each also gets the function or the lines around its finding. */
 const SHARED_DIFF = { lines: 2000, characters: 160_000 };
@@ -44,7 +44,7 @@ const OUTCOMES: Record<VerifierReply["verdict"], Verification["outcome"]> = {
   FIXED: "refuted",
 };
 
-/** `disproof` is null unless its quote is really in that file. */
+/** `disproof` is null unless `isDisproof` accepts its quote. */
 export type VerifierReply = z.output<typeof verifierReplySchema>;
 
 /** Asks about one finding in a new conversation that has the claim, the code and the tools. */
@@ -81,7 +81,8 @@ export function createVerifier(request: ReviewRequest, plan: Plan, tools: Tool[]
       purse: "verification" as const,
     };
     const answer = await limit(() => request.jury.model.ask(question));
-    if (!answer.ok || !answer.reply.disproof || (await isInRepository(answer.reply.disproof, request))) return answer;
+    if (!answer.ok || !answer.reply.disproof || (await isDisproof(answer.reply.disproof, finding, request)))
+      return answer;
     return { ok: true, reply: { ...answer.reply, disproof: null } };
   };
 }
