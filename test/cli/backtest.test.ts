@@ -15,7 +15,19 @@ it.each([
   `Regression caused by #12 (${ID})`,
   `Oversight in commit ${ID}.`,
   `Regressed-by: ${ID}`,
+  `Fixes: shop/api@${ID}`,
+  `A regression from shop/backend/api.js@${ID}, fixed in 0123456789`,
+  `Fixes: ${ID} ("Revert 0123456789, 9876543210")`,
 ])("takes this for blame: %s", (message) => expect(blamedIn(message)).toEqual([ID]));
+
+it.each([
+  `Fixes: ${ID}, aaaaaaa1, bbbbbbb2`,
+  `Fixes: ${ID} aaaaaaa1 & shop/api@bbbbbbb2`,
+  `Fixes: ${ID} ("Add the tax (again)"), aaaaaaa1 ("Add the fee"), and bbbbbbb2`,
+  `Broken by commits \`${ID}\`, \`aaaaaaa1\` and https://gitlab.com/shop/api/-/commit/bbbbbbb2`,
+  `${ID}, aaaaaaa1 and bbbbbbb2 broke refunds.`,
+  `Revert the tax\n\nThis reverts commits ${ID}, aaaaaaa1 and bbbbbbb2. It breaks refunds.`,
+])("takes each of a list for blame: %s", (message) => expect(blamedIn(message)).toEqual([ID, "aaaaaaa1", "bbbbbbb2"]));
 
 it.each([
   `Revert "Fix a crash"\n\nThis reverts commit ${ID}.`,
