@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { checkOpenSpecForm, isActiveDelta, isOpenSpecFile } from "../../src/review/checks/openspec.ts";
 import { formFindings } from "../../src/review/triage/openspec.ts";
 import { scenario } from "./checks/scenario.ts";
+import { hear } from "./harness.ts";
 
 const DELTA = "openspec/changes/refunds/specs/pay/spec.md";
 const LIVING = "openspec/specs/pay/spec.md";
@@ -95,12 +96,19 @@ test("files past the fortieth are named, and their earlier findings stay open", 
   const paths = Array.from({ length: 41 }, (_, index) => `openspec/changes/a/specs/${index}/spec.md`);
   const { files, settings, head, base } = scenario({}, Object.fromEntries(paths.map((path) => [path, "Prose\n"])));
   const request = { workspace: { head, base, loaded: { settings } } };
-  const plan = (some) => ({ files: some.map((file) => ({ file })) });
+  const plan = (some) => ({ files: some.map((file) => ({ file })), selection: { skipped: [] } });
   const earlier = await formFindings(request, plan(files.slice(40)), []);
   const warnings = [];
   const findings = await formFindings(request, plan(files), earlier, ({ message }) => warnings.push(message));
   expect(warnings).toEqual([expect.stringContaining(paths[40])]);
   expect(findings.filter(({ fixed }) => !fixed)).toHaveLength(41);
+});
+
+test("an error of form is not called fixed while its file goes unread", async () => {
+  const edits = { "src/a.ts": "let a;\n", [DELTA]: "Prose\n" };
+  const { findings } = await hear({ general: [] }, { edits });
+  const next = await hear({ general: [] }, { edits, settings: { max_files: 1 }, extra: { earlier: { findings } } });
+  expect([next.coverage.skipped, next.findings]).toMatchObject([[{ path: DELTA }], [{ path: DELTA, fixed: null }]]);
 });
 
 test("a delta with lone CRs is read by its rows, and placed on git's one line", () => {

@@ -69,7 +69,8 @@ export async function formFindings(
   }
   const event = { kind: "fixed", head: head.commit, reason: "Its form is now right." } as const;
   const gone = earlier.filter(({ id }) => !found.has(id));
-  const stays = (known: Finding): boolean => statusOf(known) === "fixed" || unchecked.includes(known.path ?? "");
+  const unread = [...unchecked, ...plan.selection.skipped.flatMap(({ path, gap }) => (gap ? path : []))];
+  const stays = (known: Finding): boolean => statusOf(known) === "fixed" || unread.includes(known.path ?? "");
   return [...found.values(), ...gone.map((known) => (stays(known) ? known : transition(known, event)))];
 }
 
