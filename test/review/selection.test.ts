@@ -39,6 +39,15 @@ describe("skipping", () => {
     expect(files.map(({ file }) => file.path)).toEqual(["a/b.ts", "vendor/d.go"]);
   });
 
+  it("reads a mark as git does, so that a pattern for a folder's files leaves out deeper ones", async () => {
+    const before = {
+      ".gitattributes": "api/* linguist-generated\nschema linguist-generated\nout/ linguist-generated\n",
+    };
+    const paths = ["api/a.ts", "api/handlers/b.ts", "db/schema", "db/v2/schema/c.ts", "out/deep/d.ts"];
+    const { files } = await select(before, Object.fromEntries(paths.map((path) => [path, "a\n"])));
+    expect(files.map(({ file }) => file.path)).toEqual(["api/handlers/b.ts", "db/v2/schema/c.ts"]);
+  });
+
   it("does not believe the change's own attributes", async () => {
     const { skipped } = await select({}, { ".gitattributes": "*.ts linguist-generated\n", "a.ts": "a\n" });
     expect(skipped).toEqual([]);

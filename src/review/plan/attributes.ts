@@ -38,7 +38,8 @@ function rulesOf(folder: string, line: string): AttributeRule[] {
   return rest.split(/\s+/).flatMap((word) => {
     const [, sign, attribute, value] = SETTING.exec(word) ?? [];
     if (!attribute) return [];
-    const covers = globMatcher([globUnder(folder, pattern)]);
+    // Unlike in .gitignore, a pattern that matches a folder does not match the files in it.
+    const covers = globMatcher([globUnder(folder || ".", pattern)], { anchored: true });
     return [{ attribute, value: sign === "!" ? undefined : sign !== "-" && value !== "false", covers }];
   });
 }
