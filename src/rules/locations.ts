@@ -80,11 +80,7 @@ export async function readRuleTexts(
   files: readonly FileChange[],
   ruleFiles: readonly string[] = [],
 ): Promise<RuleTexts> {
-  const added = ruleFiles.filter((glob) => !glob.startsWith("!"));
-  const isExcluded = globMatcher(
-    ruleFiles.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1)),
-    { nocase: true },
-  );
+  const { added, isExcluded } = splitRuleFiles(ruleFiles);
   const { partial } = await view.list();
   const certain = ruleFileCandidates(partial ? files : []);
   const known = await knownPaths(view, certain, added);
@@ -133,6 +129,18 @@ export async function readRuleTexts(
     unmatched: added.filter((glob) => !addable.some(globMatcher([glob], { nocase: true }))),
     unsearched: partial ? Math.max(0, above.size - 1 - MAX_PROBED_FOLDERS) : 0,
   };
+}
+
+/** Matches the rule files of every format, as `rule_files` adds to them and leaves some out. */
+export function ruleFileMatcher(ruleFiles: readonly string[] = []): (path: string) => boolean {
+  const { added, isExcluded } = splitRuleFiles(ruleFiles);
+  const locate = locator(added);
+  return (path) => locate(path) !== undefined && !isExcluded(path);
+}
+
+function splitRuleFiles(globs: readonly string[]): { added: string[]; isExcluded(path: string): boolean } {
+  const excluded = globs.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1));
+  return { added: globs.filter((glob) => !glob.startsWith("!")), isExcluded: globMatcher(excluded, { nocase: true }) };
 }
 
 /** A repository too large to list is asked for the usual names, while the folders that may hold rules are listed. */

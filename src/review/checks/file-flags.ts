@@ -1,5 +1,6 @@
 import { changedLines } from "../../domain/change.ts";
 import { isCriticalPath, isMigration, isRuleOrSettingsFile } from "../../domain/paths.ts";
+import { ruleFileMatcher } from "../../rules/locations.ts";
 import { type Check, hitAt, wholeFile } from "./check.ts";
 
 const MAX_CHANGED_LINES = 500;
@@ -16,11 +17,14 @@ export const migration: Check = {
 
 export const criticalPath: Check = {
   level: "flag",
-  run({ files, own }) {
+  run({ files, own, settings }) {
     const considered = new Set(own);
+    const isRuleFile = ruleFileMatcher(settings.rule_files);
     // A glob such as `*.md` in `ignore` must not hide a change to the review's own rules.
     const critical = files.filter((file) =>
-      [file.path, file.oldPath].some(considered.has(file) ? isCriticalPath : isRuleOrSettingsFile),
+      [file.path, file.oldPath].some(
+        (path) => isRuleFile(path) || (considered.has(file) ? isCriticalPath : isRuleOrSettingsFile)(path),
+      ),
     );
     return hitAt(critical.map(wholeFile), {
       level: "flag",

@@ -25,6 +25,18 @@ it("honours `ignore`, but not for rule files", async () => {
 });
 
 it.each([
+  [".coderabbit.yaml", "flag"],
+  ["web/.cursor/rules/style.mdc", "flag"],
+  [".github/copilot-instructions.md", "flag"],
+  ["docs/standards/money.md", "flag"],
+  ["GEMINI.md", ""],
+  ["docs/guide.md", ""],
+])("knows a rule file of any format, and those of `rule_files`: %s", async (path, level) => {
+  const settings = { ignore: ["*.md"], rule_files: ["docs/standards/*.md", "!GEMINI.md"] };
+  expect(await levelsOf("critical-path", { [path]: "A rule\n" }, { [path]: null }, { settings })).toBe(level);
+});
+
+it.each([
   ["block", "block flag"],
   ["flag", "flag"],
   ["note", "note"],
