@@ -52,6 +52,14 @@ test("every bullet becomes one rule, on its own line", () => {
   fc.assert(property, { seed: 4 });
 });
 
+test.each([
+  ["- Leave no `<!-- TODO -->` in a page. <!-- Agreed in May -->", "Leave no `<!-- TODO -->` in a page."],
+  ["Never write `<!--` in a template, as it is sent.", "Never write `<!--` in a template, as it is sent."],
+  ["## W-1: Pages open so\n```html\n<!-- Licence -->\n```", "Pages open so\n```html\n<!-- Licence -->\n```"],
+])("a comment in code is part of its rule: %j", (text, expected) => {
+  expect(parse(text).rules).toMatchObject([{ text: expected }]);
+});
+
 test("any text gives rules in order, on lines that exist", () => {
   const unit = fc.constantFrom(
     "\n",

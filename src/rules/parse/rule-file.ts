@@ -18,6 +18,7 @@ const LEAD_IN = /[:：]([*_]{0,2})$/;
 const TITLE =
   /^(?!\W*(?:No|Never|Always|Avoid|Use|Prefer) )(?:\*\*[^*.!\n]{1,40}\*\*|\p{Lu}\p{L}*(?: (?:\p{Lu}\p{L}*|and|&)){0,2})$/u;
 const EXAMPLE_LABEL = /^\W{0,8}(good|bad|(in)?correct|wrong|right|example)s?( examples?)?\W{0,8}$/i;
+const CODE_OR_COMMENT = /(```|~~~)[\s\S]*?\1|`[^`\n]+`|<!--[\s\S]*?(?:-->|$)/g;
 const SHORT_ORDER = /^(no|never|always|avoid|use|prefer) |[\u3040-\uD7AF]{6}/i;
 
 export interface WrittenRule {
@@ -224,9 +225,9 @@ function foldersOf(text: string): string[] {
   return words.filter((word) => /^[\w.][\w./-]*\/(\*\*)?$/.test(word));
 }
 
-/** Keeps the line ends, so that lines keep their numbers. */
+/** Keeps the line ends, so that lines keep their numbers. A comment inside code is part of the rule. */
 function withoutComments(text: string): string {
-  return text.replace(/<!--[\s\S]*?(?:-->|$)/g, (comment) => comment.replace(/[^\n]/g, ""));
+  return text.replace(CODE_OR_COMMENT, (found) => (found.startsWith("<") ? found.replace(/[^\n]/g, "") : found));
 }
 
 function collapseSpaces(text: string): string {
