@@ -4,11 +4,12 @@ import { isCriticalPath, isTest, isWithin } from "../domain/paths.ts";
 import { cleanText } from "../domain/redact.ts";
 import type { CheckHit, Coverage, Review, ReviewerRun, RuleResult, Warning } from "../domain/result.ts";
 import type { Rule } from "../domain/rule.ts";
+import { sourceName } from "../rules/load.ts";
 import { count } from "../text/strings.ts";
 import { listed } from "./checks/check.ts";
 import type { Options, ReviewRequest } from "./input/request.ts";
 import { changedFileFinder } from "./locate/paths.ts";
-import { overviewOf } from "./overview.ts";
+import { MAX_NOTE, overviewOf } from "./overview.ts";
 import { contextWarnings } from "./panel/briefing.ts";
 import { isRealPlace, type PanelResult, type ReviewerReply } from "./panel/panel.ts";
 import type { SelectedReviewer } from "./panel/reviewers.ts";
@@ -18,7 +19,6 @@ import { summariseProject } from "./project-summary.ts";
 import type { Triaged } from "./triage/triage.ts";
 
 const MAX_STRENGTHS = 3;
-const MAX_NOTE = 600;
 
 export interface StageResults {
   plan: Plan;
@@ -47,7 +47,7 @@ export function assemble(request: ReviewRequest, stages: StageResults): Review {
   const tracked = [...findings, ...dropped];
   const rules = options.scan ? [] : ruleResults(stages.ruleWork, plan.rules.leftOut, panel.ruleAnswers, tracked);
   const gaps = [...plan.gaps, ...gapsOf(change, coverage, reviewers, panel.runs), ...uncheckedBlockingRules(rules)];
-  // Work that was narrowed, or done without the company's locks, does not spare the next review any.
+  // The next review must not skip files that were read in a narrowed review, or without the company's locks.
   const isFull = plan.narrowed === null && plan.gaps.length === 0;
   const finished = isFull ? gaps.length > 0 && fingerprintsOf(panel, plan) : request.earlier?.finished;
   const cuts = panel.replies.length > 0 ? contextWarnings(subject) : [];
@@ -176,7 +176,5 @@ function checkedSources(
     reported.some(({ enforces, appliesChecklists }) =>
       rule.tier === "checklist" ? appliesChecklists : enforces === rule.tier && !isWritten(rule),
     );
-  const nameOf = ({ source, inRepository }: Rule): string =>
-    inRepository ? source : source.replace(/^prompts\/\w+\/([\w-]+)\.md$/, "built-in $1");
-  return [...new Set(plan.rules.rules.filter(wasChecked).map(nameOf))];
+  return [...new Set(plan.rules.rules.filter(wasChecked).map(sourceName))];
 }

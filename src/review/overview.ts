@@ -7,7 +7,7 @@ import type { Reply } from "./panel/reply.ts";
 import type { Plan } from "./plan/plan.ts";
 import { isSmall } from "./plan/route.ts";
 
-const MAX_NOTE = 600;
+export const MAX_NOTE = 600;
 const MAX_GROUPS = 20;
 const MAX_ATTENTION = 3;
 /** Whose summary is used, best first. */

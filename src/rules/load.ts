@@ -17,7 +17,7 @@ import { projectRules, withoutCopies } from "./project.ts";
 import { withinRoom } from "./room.ts";
 import { stacksOf } from "./stacks.ts";
 
-export { readRuleTexts as prefetchRules, ruleFileCandidates } from "./locations.ts";
+export { readRuleTexts as prefetchRules } from "./locations.ts";
 
 const MAX_UNREAD_NAMED = 10;
 const COMMIT_FORMAT_TOOL =
@@ -70,12 +70,14 @@ export async function loadRules(input: RulesInput): Promise<LoadedRules> {
     ...checklists.filter(({ origin }) => !origin),
   ];
   const rules = [...kept, ...besideWritten(builtIn, written)];
-  const sources = rules.map(({ source, origin }) =>
-    origin ? source : source.replace(/^prompts\/\w+\/([\w-]+)\.md$/, "built-in $1"),
-  );
   const prose = own.texts.sources.filter(({ folder, path }) => !folder && /\.md$/i.test(path)).map(({ text }) => text);
   const languageSample = languageSampleOf([...own.texts.named(README_FILES).values(), ...prose]);
-  return { rules, leftOut, sources: [...new Set(sources)], warnings, languageSample };
+  return { rules, leftOut, sources: [...new Set(rules.map(sourceName))], warnings, languageSample };
+}
+
+/** How a report names the rule's file. */
+export function sourceName({ source, origin }: Rule): string {
+  return origin ? source : source.replace(/^prompts\/\w+\/([\w-]+)\.md$/, "built-in $1");
 }
 
 /** Whether the company has one, whichever files it covers. */

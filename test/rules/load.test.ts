@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { loadSettings } from "../../src/config/load.ts";
-import { loadRules, prefetchRules, ruleFileCandidates } from "../../src/rules/load.ts";
+import { loadRules, prefetchRules } from "../../src/rules/load.ts";
+import { ruleFileCandidates } from "../../src/rules/locations.ts";
 import { viewOf } from "../config/memory-view.ts";
 import { change, load } from "./loading.ts";
 

@@ -1,5 +1,6 @@
 import { addedLines, type DiffLine, type FileChange, type Hunk, isOnSide } from "../../domain/change.ts";
 import { isConfiguration, isExample, isMigration, isSource } from "../../domain/paths.ts";
+import { squeeze } from "../../text/strings.ts";
 import { logicLines } from "./statements.ts";
 
 const SUPPORTING_FOLDER =
@@ -43,16 +44,15 @@ export function onlyLogic({ file, lines }: Logic, text: string | undefined): Log
 
 /** Both ends of each move. */
 function movedLines(lines: DiffLine[]): Set<DiffLine> {
-  const squeezed = (line: DiffLine): string => line.text.replace(/\s+/g, "");
   const removed = new Map<string, DiffLine[]>();
   for (const line of lines.filter(({ kind }) => kind === "removed")) {
-    const alike = removed.get(squeezed(line)) ?? [];
+    const alike = removed.get(squeeze(line.text)) ?? [];
     alike.push(line);
-    removed.set(squeezed(line), alike);
+    removed.set(squeeze(line.text), alike);
   }
   return new Set(
     lines.flatMap((line) => {
-      const origin = line.kind === "added" ? removed.get(squeezed(line))?.pop() : undefined;
+      const origin = line.kind === "added" ? removed.get(squeeze(line.text))?.pop() : undefined;
       return origin ? [origin, line] : [];
     }),
   );

@@ -43,7 +43,7 @@ export function assign(
     let shared: string[] | undefined;
     return { files, shared: () => (shared ??= sharedBlocks(request, plan, files, aboutPart(files, all))) };
   });
-  // Money goes first to those who have finished nothing, so that each run under a small cap gets further.
+  // Reviewers that have finished nothing go first, so that each run under a small cap gets further.
   const hasBegun = ({ id }: SelectedReviewer): number => Number(plan.finished.has(id));
   return working
     .toSorted((a, b) => hasBegun(a) - hasBegun(b))

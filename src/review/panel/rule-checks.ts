@@ -111,7 +111,7 @@ export function ruleResults(
     if (hasGap || (answers.length === 0 && paths.length > 0)) answers.push("not-checked");
     // File names alone prove no pass. A blocking rule keeps its answer, or its review could never be complete.
     if (!isShown && !rule.blocking && answers.includes("passed")) answers.push("not-checked");
-    // An earlier breach lives on in its finding, which fails the rule until it is fixed.
+    // An earlier breach with a finding counts as passed here: `decide` fails the rule while that finding is open.
     const isTracked = findings.some((finding) => finding.rule?.id === rule.id && statusOf(finding) !== "refuted");
     if (!isWhole) answers.push(earlier === "failed" && isTracked ? "passed" : (earlier ?? "not-checked"));
     return resultOf(rule, PRECEDENCE.find((outcome) => answers.includes(outcome)) ?? "not-checked");

@@ -117,7 +117,7 @@ export function editFingerprint(file: FileChange): string {
 }
 
 function finishedEarlier(files: FileChange[], { earlier, options }: ReviewRequest): Plan["finished"] {
-  // A new plan, another threshold or named paths ask another question than the one that was answered.
+  // Earlier answers do not hold for a new plan, another threshold or named paths.
   const isSameQuestion = !earlier?.startOver && options.threshold === null && options.paths.length === 0;
   const stored = Object.entries((isSameQuestion && earlier?.finished) || {});
   const paths = new Map(stored.length > 0 ? files.map((file) => [editFingerprint(file), file.path]) : []);
