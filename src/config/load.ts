@@ -129,7 +129,7 @@ async function readCentral(
   if (candidates.length > 0) {
     const names = candidates.map(([, name]) => `\`${name}\``).join(" or ");
     const fault = `\`central_repository\` names ${names}, which cannot be read.`;
-    report(null, `${fault} ${cause} Check its full path, and give the token read access to it.`, "unread");
+    report(null, `${fault} Check its full path, and give the token read access to it. ${cause}`, "unread");
   } else if (Object.keys(named).length > 0) {
     report(null, `\`central_repository\` names none for \`${host}\`, so no shared rules are used here. Add one.`);
   } else if (deployment?.lines.has(normalizedName("central_repository"))) {

@@ -245,7 +245,7 @@ describe("the company's rules and locks", () => {
   const refusing = () => Promise.reject(new HostError("forbidden", "The token lacks a scope."));
 
   test.each([
-    [/`org\/review`, which cannot be read.*lacks a scope.*read access/, { repositoryNamed: refusing }],
+    [/`org\/review`, which cannot be read.*read access.*lacks a scope/, { repositoryNamed: refusing }],
     [/org\/review:.mergejury.yml.*not valid YAML/, { repositoryNamed: holding({ ".mergejury.yml": "locked: [a" }) }],
     [/org\/review:.mergejury.yml.*not a text file/, { repositoryNamed: holding({ ".mergejury.yml": "\0" }) }],
     [/org\/review:REVIEW.md.*not a text file/, { repositoryNamed: holding({ "REVIEW.md": "\0" }) }],
