@@ -1,44 +1,12 @@
 import { describe, expect, onTestFinished, test } from "vitest";
-import { LIMITS } from "../../src/cloudflare/limits.ts";
-import { openSqlite } from "../../src/node/sqlite.ts";
-import { Scheduler } from "../../src/server/scheduler.ts";
-import { HOSTS, type HostUnderTest } from "../sandbox/hosts.ts";
-import { startInProcess } from "../sandbox/in-process.ts";
+import { HOSTS } from "../sandbox/hosts.ts";
 import { billedUsd, createFakeMessages } from "../sandbox/messages/index.ts";
 import { requestOf } from "../sandbox/worker.ts";
 import { startWorkerd } from "../sandbox/workerd.ts";
 import { repositoryWith, shop } from "./fixture.ts";
+import { database, PASSWORD, RUNS_NOTE, recorded, SIGNED_IN, SUBTRACTS } from "./recorded.ts";
 import { rightAnswer } from "./shop.ts";
 import { createWorld, SMALL_PANEL, shownOn } from "./world.ts";
-
-const PASSWORD = "a-long-dashboard-password";
-const SIGNED_IN = { authorization: `Basic ${btoa(`anyone:${PASSWORD}`)}` };
-const DAY = 24 * 3_600_000;
-const ALL = { since: null, until: null, project: null };
-const [SUBTRACTS, RUNS_NOTE] = ["The total subtracts", "The note is run as code"];
-
-function database() {
-  const sql = openSqlite(":memory:");
-  onTestFinished(() => sql.close());
-  return sql;
-}
-
-function recorded(host: HostUnderTest, { sql = database(), variables = {}, repository = shop.repository } = {}) {
-  const on = createWorld(host, { repository, sql, variables: { DASHBOARD_PASSWORD: PASSWORD, ...variables } });
-  return {
-    ...on,
-    sql,
-    open: (version = 0) => on.fake.open({ source: "feature", sourceCommit: shop.heads[version] }),
-    stats: async () => (await on.worker.fetch("/api/stats?since=2026-01-01", { headers: SIGNED_IN })).json(),
-    list: (name: string) => on.worker.history.read({ name: "list", input: [name, ALL, 1000, 0] }),
-    tokens: () => on.worker.history.read({ name: "tokens", input: [] }),
-    async maintain() {
-      const uninstall = on.clock.install();
-      on.clock.after(0, () => on.worker.history.maintain());
-      await on.clock.run(on.worker).finally(uninstall);
-    },
-  };
-}
 
 const threadOn = (mergeRequest, title: string): string =>
   shownOn(mergeRequest).threads.find(({ comments }) => comments[0].body.includes(title)).id;
@@ -146,86 +114,6 @@ describe.each(HOSTS)("$name", (host) => {
     expect(shownSoon).toMatchObject({ gate: "CLEAR" });
     expect(await on.stats()).toMatchObject({ reviews: 1, overrides: 1, findings: { open: 2 } });
   });
-
-  test("a refused token and a refused key are failures with their causes, and show until they work", async () => {
-    const on = recorded(host);
-    const token = `${host.name.toUpperCase().replace("-", "_")}_TOKEN`;
-    on.fake.token.state = "expired";
-    await on.play(on.open().opened);
-    on.fake.token.state = "valid";
-    on.worker.interfere = (request) => (on.isForModel(request) ? new Response("{}", { status: 401 }) : undefined);
-    await on.play(on.open().opened);
-    expect(
-      on
-        .list("failure")
-        .map(({ entry, mergeRequest }) => [mergeRequest.project, entry.cause])
-        .sort(),
-    ).toEqual([
-      ["shop/api", "The host's token was refused"],
-      ["shop/api", "The model's key was refused"],
-    ]);
-    const failing = () => on.tokens().flatMap(({ id, problem }) => (problem ? id : []));
-    expect(failing()).toEqual([token, "The model's key"]);
-
-    on.worker.interfere = () => undefined;
-    await on.play(on.open().opened);
-    await on.maintain();
-    expect(failing()).toEqual([]);
-    on.fake.token.state = "expired";
-    await on.maintain();
-    expect(failing()).toEqual([]);
-    on.clock.now += DAY;
-    await on.maintain();
-    expect(failing()).toEqual([token]);
-  });
-
-  test("a pilot is incremental, obeys commands, posts nothing, and ends in a normal first review", async () => {
-    const on = recorded(host, { variables: { DRY_RUN: "shop/*" } });
-    const mergeRequest = on.open();
-    const wouldPost = (place: string) =>
-      on.list("pilot").flatMap(({ entry }) => (entry.place.startsWith(place) ? entry.body : []));
-    await on.play(mergeRequest.opened, mergeRequest.opened);
-    expect([wouldPost("Report").length, wouldPost("Thread on src/cart.js:").length]).toEqual([1, 2]);
-    expect(wouldPost("Status")).toEqual([expect.stringMatching(/^failure: /)]);
-    const asked = on.model.requests.length;
-    await on.play(mergeRequest.opened);
-    expect(on.model.requests).toHaveLength(asked);
-
-    await on.play(mergeRequest.push({ source: shop.heads[1] }));
-    expect(wouldPost("Thread")).toHaveLength(3);
-    expect(wouldPost("Reply")).toEqual([expect.stringMatching(/fixed/i)]);
-    await on.play(mergeRequest.comment("member", "/review override It is a pilot."));
-    expect(wouldPost("Report")).toEqual([expect.stringMatching(/Merge gate: \S+ CLEAR/)]);
-    expect([shownOn(mergeRequest).comments, mergeRequest.statuses(), on.fake.echoes]).toEqual([[], [], []]);
-    expect(await on.stats()).toMatchObject({
-      reviews: 2,
-      usd: expect.closeTo(on.billed(), 8),
-      findings: { posted: 0 },
-    });
-    expect(await (await on.worker.fetch("/health")).json()).toMatchObject({ dryRun: true });
-
-    const variables = { ...on.fake.variables, ...on.model.variables, REVIEW_CONFIG: SMALL_PANEL, DRY_RUN: "bank/*" };
-    const after = startInProcess({ variables, handlers: [...on.fake.handlers, ...on.model.handlers] });
-    after.stores = on.worker.stores;
-    after.crash();
-    await after.deliver(mergeRequest.push({ source: shop.heads[2] }));
-    await after.settle();
-    const shown = shownOn(mergeRequest);
-    expect(shown).toMatchObject({ gate: "BLOCK", status: "failure", reports: { length: 1 }, threads: { length: 1 } });
-    expect(shown.report).not.toMatch(/It is a pilot|The total subtracts|dry-run/);
-  });
-
-  test("only the webhook's secret has the deployment prove its credentials, five times a minute", async () => {
-    const on = recorded(host);
-    const { headers, body } = on.open().opened;
-    const ask = (given = headers) => on.worker.fetch(`/check/${host.name}`, { method: "POST", headers: given, body });
-    expect([(await ask({})).status, on.model.requests]).toEqual([401, []]);
-    const answers = [];
-    for (let count = 0; count < 6; count++) answers.push(await ask());
-    expect(answers.map(({ status }) => status)).toEqual([200, 200, 200, 200, 200, 429]);
-    expect(await answers[0].json()).toMatchObject({ checks: [{ state: "ok" }, { state: "ok" }] });
-    expect([on.model.requests.length, on.tokens().length]).toEqual([5, 2]);
-  });
 });
 
 test("a job is listed while it runs and while it waits", async () => {
@@ -249,35 +137,6 @@ test("a review's record has each rule's result, and no secret", async () => {
       entry: { rules: [[expect.any(String), "not-checked", false, expect.any(String)]] },
     },
   ]);
-});
-
-test("a pilot's comments are deleted from the merge request's rows and the history after 30 days", async () => {
-  const on = recorded(HOSTS[0], { variables: { DRY_RUN: "true" } });
-  const mergeRequest = on.open();
-  await on.play(mergeRequest.opened);
-  const [, store] = [...on.worker.stores].find(([name]) => name.startsWith("gitlab:"));
-  const startedAt = on.clock.now;
-  const alarms = [];
-  const scheduler = new Scheduler(
-    { store, now: () => on.clock.now, limits: LIMITS },
-    { setAlarm: async (at) => alarms.push(at), deleteAll: async () => store.rows.clear() },
-  );
-  const isKept = () => [JSON.stringify(store.list({ prefix: "" })).includes(SUBTRACTS), on.list("pilot").length > 0];
-
-  // An event on day 20 keeps the other rows until day 50.
-  on.clock.now += 20 * DAY;
-  await scheduler.wake();
-  await on.maintain();
-  expect([isKept(), Math.round((alarms[0] - startedAt) / DAY)]).toEqual([[true, true], 30]);
-  on.clock.now = startedAt + 30 * DAY + 1;
-  await scheduler.alarm();
-  await on.maintain();
-  expect([isKept(), Math.round((alarms[1] - startedAt) / DAY)]).toEqual([[false, false], 50]);
-  expect(await on.stats()).toMatchObject({ reviews: 1 });
-
-  on.clock.now = startedAt + 402 * DAY;
-  await on.maintain();
-  expect(await on.stats()).toMatchObject({ reviews: 0, usd: 0 });
 });
 
 test.each([true, false])(
