@@ -109,3 +109,9 @@ test("a database opens again as it was, unless a later release wrote it", async 
   sql.run("UPDATE history_format SET version = 99");
   expect(open).toThrow("from a later release");
 });
+
+test("half of an emoji in a title or a rule can be read back", async () => {
+  const { history, page } = openHistory(everyKind("\uD83D"));
+  history.write([{ kind: "token", id: "A", at: NOW, problem: "\uD83D", expiresAt: null }]);
+  expect(await page("/merge-request?key=shop/api!1")).toMatch(/Title \uFFFD.*Rule \uFFFD/s);
+});
