@@ -77,7 +77,8 @@ export class JobResources {
         onProgress();
       },
       onPanelDone: () => {
-        const isLate = runtime.now() - this.#startedAt > runtime.limits.panelMs;
+        // An attempt that called no model spent its time on the host, and the next one would too.
+        const isLate = this.#slice.calls.model > 0 && runtime.now() - this.#startedAt > runtime.limits.panelMs;
         if (isLate) throw new Postponed("Verification gets an alarm of its own.", 0);
       },
     };

@@ -64,6 +64,19 @@ describe("on either host", () => {
     expect(Math.max(...on.worker.alarms.map(({ milliseconds }) => milliseconds))).toBeLessThan(MINUTE);
   });
 
+  test("a change that takes 7 minutes to read puts verification off only once", async () => {
+    const on = openShop(host);
+    let slowAlarm = -1;
+    on.worker.interfere = ({ url }) => {
+      const { length } = on.worker.alarms;
+      if (slowAlarm === length || length > 3 || !/\/(diffs|compare|versions\/\d+)\b/.test(url)) return;
+      slowAlarm = length;
+      on.worker.skippedMs += 7 * MINUTE;
+    };
+    await on.play(on.mergeRequest.opened);
+    expect([on.shown(), on.worker.alarms.length]).toMatchObject([published, 2]);
+  });
+
   test("a ledger that cannot be settled leaves the review standing", async () => {
     const on = openShop(host);
     on.worker.interfereWithObjects = (method) => (method === "settle" ? Promise.reject(new Error("Reset")) : undefined);
