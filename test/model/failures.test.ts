@@ -143,3 +143,9 @@ test("the probe names a bad key, an unknown model and an unreachable server, and
   const fixes = ["Set ANTHROPIC_API_KEY", "claude-imaginary", "[redacted]). Check its URL"];
   expect(details).toMatchObject(fixes.map((fix) => ({ state: "failed", detail: expect.stringContaining(fix) })));
 });
+
+test("a password in the base URL is not sent or quoted", async () => {
+  const { endpoint, ask } = job();
+  endpoint.baseUrl = endpoint.baseUrl.replace("//", "//me:made-up@");
+  expect(await ask()).toEqual({ ok: true, reply: FINE.json });
+});

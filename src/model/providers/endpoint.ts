@@ -66,8 +66,10 @@ export async function sendTo(
 }
 
 export function baseUrlOf(endpoint: Endpoint): string {
+  // Node refuses an address with a password, in an error that quotes it.
+  const url = endpoint.baseUrl?.trim().replace(/(?<=^https?:\/\/)[^/]*@/i, "");
   // The SDK adds the version to the path itself.
-  return endpoint.baseUrl?.trim().replace(/\/v1\/?$/, "") || "https://api.anthropic.com";
+  return url?.replace(/\/v1\/?$/, "") || "https://api.anthropic.com";
 }
 
 /** The SDK with its retries, logs and redirects off, and nothing taken from the process's environment. */
