@@ -107,6 +107,17 @@ test("a stream that fails is charged what it is known to have used", async () =>
   expect(totalSpent(checkpoints).usd).toBeLessThan(2 * billedUsd(fake.requests));
 });
 
+test("the cap holds behind a gateway that reports no usage", async () => {
+  const { fake, network, attempt, checkpoints } = job(undefined, { cap: 0.05 });
+  const { fetch } = network;
+  network.fetch = async (url, init) => {
+    const response = await fetch(url, init);
+    return new Response((await response.text()).replace(/_tokens":\d+/g, '_tokens":0'), response);
+  };
+  expect((await askAll(attempt(), "abcdefgh")).at(-1)).toMatchObject({ reason: EXHAUSTED });
+  expect(totalSpent(checkpoints).usd).toSatisfy((usd) => usd >= billedUsd(fake.requests) && usd <= 0.05);
+});
+
 /** Checkpoints of a process that dies at its nth write. */
 function dyingAt(writes, checkpoints, controller) {
   return {

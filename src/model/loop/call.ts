@@ -1,6 +1,7 @@
 import { abortable } from "../../ports/abortable.ts";
 import { RETRY, retryDelay } from "../../ports/retry.ts";
 import { Postponed } from "../../ports/store.ts";
+import { byteLength } from "../../text/strings.ts";
 import type { Reservation } from "../budget/budget.ts";
 import { affordableOutput, costOf, type Tokens, totalInput, worstCase } from "../budget/prices.ts";
 import type { Turn } from "../messages/turn.ts";
@@ -142,7 +143,7 @@ async function sendAndSettle(
 /** For a failure, `used` is the input that the API counted and a token for each byte of output. Null before a count. */
 async function send(
   { endpoint, network, uploads, timing, pacer }: Connection,
-  { prefix, price, request, deadline }: ModelCall,
+  { prefix, price, request, deadline, transcript }: ModelCall,
   reservation: Reservation,
   onFirstToken: () => void,
 ): Promise<{ outcome: Turn | ModelFailure; used: Tokens | null }> {
@@ -174,7 +175,11 @@ async function send(
   try {
     const client = new Client(endpoint, prefix.bytes > LARGE_REQUEST_BYTES ? limited : upload, timing.silenceMs);
     const turn = await streamTurn(client, { ...request, model }, deadline.signal, { onInputCounted, onOutput });
-    return { outcome: turn, used: turn.tokens };
+    if (totalInput(turn.tokens) > 0) return { outcome: turn, used: turn.tokens };
+    // Some gateways report no usage. If such a call were free, no cap would hold.
+    const outputTokens = Math.min(byteLength(JSON.stringify(turn.content)), request.max_tokens);
+    const bounds = { inputTokens: transcript.tokens, outputTokens: turn.tokens.outputTokens || outputTokens };
+    return { outcome: turn, used: { ...turn.tokens, ...bounds } };
   } catch (error) {
     deadline.signal.throwIfAborted();
     if (storeFailure) throw storeFailure.error;
