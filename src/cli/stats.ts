@@ -5,7 +5,7 @@ import { readFilter } from "../server/dashboard/filter.ts";
 import { counted, duration, money, number, percent } from "../server/dashboard/format.ts";
 import { type Stats, statsSchema } from "../server/history/stats.ts";
 import { OUTCOMES } from "../server/history/totals.ts";
-import { parseWorkerUrl } from "./admin/worker.ts";
+import { parseWorkerUrl, send } from "./admin/worker.ts";
 import type { CommandContext } from "./context/context.ts";
 import { EXIT } from "./context/exit.ts";
 import type { Printer } from "./terminal/printer.ts";
@@ -65,20 +65,11 @@ async function fetchStats({ deployment, shell }: CommandContext, flags: StatsFla
   if (typeof filter === "string") throw new UsageError(filter.replace(/`(since|until|project)`/g, "--$1"));
   const password = deployment.variables.DASHBOARD_PASSWORD?.trim();
   if (!password) throw new UsageError("DASHBOARD_PASSWORD is not set. Set it to the deployment's own.");
-  const { fetch, signal } = shell.network;
   const url = `${worker}/api/stats`;
-  let response: Response;
-  try {
-    response = await fetch(`${url}?${new URLSearchParams({ since, until, project })}`, {
-      headers: { authorization: `Basic ${Buffer.from(`mergejury:${password}`).toString("base64")}` },
-      redirect: "manual",
-      signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
-    });
-  } catch (error) {
-    signal.throwIfAborted();
-    const { message, cause } = error as Error & { cause?: NodeJS.ErrnoException };
-    return `${worker} cannot be reached (${cause?.code ?? cause?.message ?? message}). Check --worker.`;
-  }
+  const headers = { authorization: `Basic ${Buffer.from(`mergejury:${password}`).toString("base64")}` };
+  const query = new URLSearchParams({ since, until, project });
+  const response = await send(`${url}?${query}`, { headers }, shell.network, TIMEOUT_MS);
+  if (typeof response === "string") return `${worker} cannot be reached (${response}). Check --worker.`;
   const body = await response.json().catch(() => null);
   const { status } = response;
   // The answer is printed as it came, so that the fields of a later release are kept.

@@ -30,7 +30,7 @@ export async function fetchFor(variables: Variables, send: Fetch): Promise<Fetch
   return (url, init) => explained(url, { ...init, dispatcher } as unknown as RequestInit);
 }
 
-/** Node says only "fetch failed". The reason is in the last of the error's causes. */
+/** Node says only "fetch failed", with the reason in the last of the error's causes. This says it, and has no cause. */
 function explain(error: unknown, hasProxy: boolean): unknown {
   if (!(error instanceof TypeError) || !(error.cause instanceof Error)) return error;
   let reason: NodeJS.ErrnoException = error.cause;
@@ -40,7 +40,7 @@ function explain(error: unknown, hasProxy: boolean): unknown {
     : hasProxy
       ? "; a proxy is set, so check HTTPS_PROXY, HTTP_PROXY and NO_PROXY"
       : "";
-  return fix ? new TypeError(`${reason.message || reason.code}${fix}`, { cause: error.cause }) : error;
+  return Object.assign(new TypeError(`${reason.message || reason.code}${fix}`), { code: reason.code });
 }
 
 /** Empty if there is none. As in curl, the lower-case name goes first and the scheme may be left out. */

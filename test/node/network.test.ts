@@ -1,9 +1,13 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
+import { diagnoseWorker } from "../../src/cli/admin/worker.ts";
+import { readDeployment } from "../../src/config/deployment.ts";
+import { probeModel } from "../../src/model/probe.ts";
 import { fetchFor } from "../../src/node/network.ts";
 import { review } from "../../src/node/review.ts";
 import { checkout, mergejury, TAX } from "../cli/harness.ts";
+import { question } from "../model/harness.ts";
 import { commandBundle } from "../sandbox/bundle.ts";
 import { HOSTS } from "../sandbox/hosts.ts";
 import { startProxy } from "../sandbox/proxy.ts";
@@ -59,6 +63,24 @@ test("an unknown authority and a proxy that refuses are named", async () => {
   proxy.credentials = "ci:secret";
   await expect(get()).rejects.toThrow(/407.*check HTTPS_PROXY/);
   expect(proxy.requests).toEqual([]);
+});
+
+test("the authority's fix is named for the model and the deployment too", async () => {
+  const { model } = checkout([]);
+  const fetch = await fetchFor({ HTTPS_PROXY: (await openProxy(model.handlers)).url }, globalThis.fetch);
+  const network = { fetch, sleep: async () => {}, signal: new AbortController().signal };
+  const { endpoint } = readDeployment(model.variables, []);
+  const found = [
+    await probeModel(endpoint, question(), network),
+    ...(await diagnoseWorker("https://gitlab.test", null, { shell: { network } })),
+  ];
+  expect(found).toMatchObject(Array(2).fill({ detail: expect.stringContaining("set NODE_EXTRA_CA_CERTS") }));
+});
+
+test("without a proxy, a connection that is refused is named", async () => {
+  const stopped = await serve();
+  await stopped.stop();
+  await expect((await fetchFor({}, fetch))(stopped.url, {})).rejects.toThrow("ECONNREFUSED");
 });
 
 test.each([

@@ -135,7 +135,7 @@ async function checkSecret(
 }
 
 /** Returns the response, or the reason that the request failed. */
-async function send(
+export async function send(
   url: string,
   init: RequestInit,
   { fetch, signal }: Required<Network>,
@@ -146,7 +146,6 @@ async function send(
     return await fetch(url, { ...init, redirect: "manual", signal: limited });
   } catch (error) {
     signal.throwIfAborted();
-    const { message, cause } = error as Error & { cause?: NodeJS.ErrnoException };
-    return cause?.code ?? cause?.message ?? message;
+    return (error as Error).message;
   }
 }
