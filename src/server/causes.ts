@@ -21,10 +21,22 @@ const HOST_CAUSES: Record<HostFailure, Cause> = {
 };
 
 export const KEY_REFUSED: Cause = { cause: "The model's key was refused", fix: `Set a valid key. ${AGAIN}` };
+export const MODEL_DOWN: Cause = {
+  cause: "The model was unavailable",
+  fix: `Check the provider's status and your rate limit. ${AGAIN}`,
+};
 
 /** A review's gaps are stored as sentences, so their causes are told apart by their words. The first match counts. */
 const WORDED_CAUSES: [RegExp, Cause][] = [
-  [/refused the key|The model API .* refused the request \(401|is not set, so no reviewer ran/, KEY_REFUSED],
+  [
+    /refused the key|is not set, so no reviewer ran|gave no token \(4(?!08|29)|private key in \w+ is damaged/,
+    KEY_REFUSED,
+  ],
+  // Bedrock refuses credentials with 403, as it does a missing right.
+  [
+    /refused the request for \S+ \((401|403: [^)]*(expired|signature|security token|api key|authenticat))/i,
+    KEY_REFUSED,
+  ],
   [
     /billing problem|spend limit/,
     { cause: "The model's account is out of money", fix: `Add credit, or raise its spend limit. ${AGAIN}` },
@@ -34,11 +46,8 @@ const WORDED_CAUSES: [RegExp, Cause][] = [
     { cause: "The day's cap was reached", fix: "Raise MAX_USD_PER_DAY or MAX_USD_PER_REPOSITORY_PER_DAY." },
   ],
   [/The cap of .* on one review/, { cause: "A review's cap was reached", fix: "Raise it, or split the change." }],
-  [
-    /The model API .*(is limiting requests|is unavailable|did not answer|broke off)/,
-    { cause: "The model was unavailable", fix: `Check the provider's status and your rate limit. ${AGAIN}` },
-  ],
-  [/The model API/, { cause: "The model refused a request", fix: "Run mergejury doctor." }],
+  [/The (model API|token server) .*(did not answer|broke off|\((408|409|424|429|5\d\d): )/, MODEL_DOWN],
+  [/The (model API|token server)/, { cause: "The model refused a request", fix: "Run mergejury doctor." }],
   [/stopped again and again/, { cause: "The process kept stopping", fix: "Split the change, or review some paths." }],
   [/error of its own/, { cause: "An error in mergejury", fix: "Report it, with the job's lines from the log." }],
   [/did not report/, { cause: "A reviewer gave no usable answer", fix: "Comment /review to ask it again." }],

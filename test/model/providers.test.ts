@@ -11,6 +11,7 @@ import { readProvider } from "../../src/model/providers/index.ts";
 import { namesOf } from "../../src/model/providers/model-ids.ts";
 import { readEnvironment } from "../../src/node/environment.ts";
 import { createJury } from "../../src/review/input/jury.ts";
+import { causeOf } from "../../src/server/causes.ts";
 import { signatureProblem } from "../sandbox/clouds/bedrock.ts";
 import { CLOUDS } from "../sandbox/clouds/index.ts";
 import { SERVICE_ACCOUNT } from "../sandbox/clouds/vertex.ts";
@@ -267,6 +268,22 @@ test.each([
   if (Array.isArray(mistake)) cloud.errors = Array(2).fill({ status: mistake[0], message: mistake[1] });
   expect(await probe()).toMatchObject({ state: "failed", detail: expect.stringContaining(fix) });
   expect([await ask(), sleeps]).toMatchObject([{ ok: false, reason: expect.stringContaining(fix) }, []]);
+});
+
+test.each([
+  [TOKEN, { AWS_BEARER_TOKEN_BEDROCK: "wrong" }, "key was refused"],
+  [SESSION, { AWS_SECRET_ACCESS_KEY: "wrong" }, "key was refused"],
+  [SESSION, [403, "The security token included in the request is expired"], "key was refused"],
+  [VERTEX, { [GOOGLE]: compact.replace("reviews@", "gone@") }, "key was refused"],
+  [VERTEX, { [GOOGLE]: compact.replace("MII", "") }, "key was refused"],
+  [FOUNDRY, { ANTHROPIC_FOUNDRY_API_KEY: "wrong" }, "key was refused"],
+  [ENTRA, { AZURE_CLIENT_SECRET: "wrong" }, "key was refused"],
+  [VERTEX, [429, "Quota exceeded"], "was unavailable"],
+  [TOKEN, [403, "User is not authorized to perform: bedrock:InvokeModel"], "refused a request"],
+])("%s: the history counts failure %# under its cause", async (name, mistake, cause) => {
+  const { cloud, probe } = jobOn(name, Array.isArray(mistake) ? {} : mistake);
+  if (Array.isArray(mistake)) cloud.errors.push({ status: mistake[0], message: mistake[1] });
+  expect(causeOf(`\`general\` did not report. ${(await probe()).detail}`).cause).toContain(cause);
 });
 
 test("Bedrock's schema failure, as a status or in the stream, is sent again and is no refusal of the format", async () => {
