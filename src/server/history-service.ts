@@ -43,10 +43,16 @@ export class HistoryService {
     await this.#logged(async () => {
       while (this.#history.prune()) await network.sleep(1);
     });
-    for (const platform of platforms.filter((one) => one.isConfigured(deployment.variables))) {
+    for (const platform of platforms) {
       await this.#logged(async () => {
         const tokens = this.read({ name: "tokens", input: [] }) as QueryAnswer<"tokens">;
         const last = tokens.find(({ id }) => id === platform.secretVariables[0]);
+        if (!platform.isConfigured(deployment.variables)) {
+          // A host that was taken away must not leave its warning on every page.
+          if (last?.problem || last?.expiresAt)
+            this.write([{ ...last, kind: "token", problem: null, expiresAt: null }]);
+          return;
+        }
         if (last && !last.problem && last.at + CHECK_EVERY_MS > now()) return;
         const { record } = await checkToken(platform, this.#setting);
         if (record) this.write([record]);

@@ -6,12 +6,13 @@ import type { Repository } from "../ports/repository.ts";
 import { isTransient } from "../ports/retry.ts";
 import { openWorkspace } from "../review/input/workspace.ts";
 import { redact } from "../secrets/redact.ts";
+import { causeOf, MODEL_DOWN } from "./causes.ts";
 import type { TokenRecord } from "./history/records.ts";
 
 /** Not its variable's name, so that a change of provider leaves no old failure on the dashboard. */
 export const MODEL_KEY = "The model's key";
 
-const NO_REPOSITORY: Repository = {
+export const NO_REPOSITORY: Repository = {
   readFiles: async () => new Map(),
   listFiles: async () => ({ paths: [], partial: false }),
   snapshot: async () => ({ files: new Map(), partial: false }),
@@ -67,7 +68,8 @@ async function checkKey(platform: Platform, setting: CheckSetting): Promise<Chec
     const { model, effort } = loaded.settings;
     const probe = { model, effort, schema: z.object({ ok: z.boolean() }), tools: [] };
     const { state, detail } = await probeModel(endpoint, probe, network);
-    return checked(MODEL_KEY, "model key", state, detail, setting);
+    const found = checked(MODEL_KEY, "model key", state, detail, setting);
+    return causeOf(detail) === MODEL_DOWN ? { ...found, record: null } : found;
   } catch (error) {
     if (!(error instanceof HostError)) throw error;
     return checked(MODEL_KEY, "model key", "unknown", `The settings could not be read. ${error.message}`, setting);

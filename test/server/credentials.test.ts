@@ -47,3 +47,18 @@ describe.each(HOSTS)("$name", (host) => {
     expect([on.model.requests.length, on.tokens().length]).toEqual([5, 2]);
   });
 });
+
+test("a model that is down during a check is not shown as a failing key", async () => {
+  const on = recorded(HOSTS[0]);
+  on.model.respond = () => ({ status: 529 });
+  expect(await on.worker.history.selfCheck("gitlab")).toMatchObject([{ state: "ok" }, { state: "failed" }]);
+  expect(on.tokens()).toMatchObject([{ id: "GITLAB_TOKEN" }]);
+});
+
+test("the token of a host that is no longer configured is no longer shown", async () => {
+  const on = recorded(HOSTS[0]);
+  const id = "AZURE_DEVOPS_TOKEN";
+  on.worker.history.write([{ kind: "token", id, at: on.clock.now, problem: "Revoked.", expiresAt: on.clock.now }]);
+  await on.maintain();
+  expect(on.tokens()[0]).toMatchObject({ id, problem: null, expiresAt: null });
+});

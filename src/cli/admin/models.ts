@@ -6,17 +6,11 @@ import { cloudInVariables } from "../../model/providers/index.ts";
 import { namesOf } from "../../model/providers/model-ids.ts";
 import { repositoryFinder } from "../../node/hosts.ts";
 import { type Diagnosis, HostError } from "../../ports/platform.ts";
-import type { Repository } from "../../ports/repository.ts";
 import { openWorkspace, type Workspace } from "../../review/input/workspace.ts";
 import { replySchema } from "../../review/panel/reply.ts";
 import { repositoryTools } from "../../review/tools/tools.ts";
+import { NO_REPOSITORY } from "../../server/self-check.ts";
 import type { CommandContext } from "../context/context.ts";
-
-const NO_REPOSITORY: Repository = {
-  readFiles: async () => new Map(),
-  listFiles: async () => ({ paths: [], partial: false }),
-  snapshot: async () => ({ files: new Map(), partial: false }),
-};
 
 /** Checks the settings and each model that they name. It uses the local key, as the Worker's cannot be read. */
 export async function diagnoseModels(context: CommandContext, hasWorker: boolean): Promise<Diagnosis[]> {
