@@ -1,5 +1,6 @@
 import { Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import { HTTPException } from "hono/http-exception";
 import { version } from "../../package.json";
 import type { Deployment } from "../config/deployment.ts";
 import { mayHoldCommand } from "../merge-request/commands/parse.ts";
@@ -87,6 +88,15 @@ export function createApp(options: AppOptions): Hono {
 
   const routes = platforms.map(({ name }) => `POST /webhooks/${name}`).join(", ");
   app.notFound((context) => context.json({ error: `There is no such route. Use ${routes} or GET /health.` }, 404));
+  // Hono's own handler would print the error past the log, which hides secrets.
+  app.onError((error, context) => {
+    if (error instanceof HTTPException) return error.getResponse();
+    log("request failed", { path: context.req.path, reason: String(error) });
+    return context.json(
+      { error: `The request failed. The deployment's log has the cause, under "request failed".` },
+      500,
+    );
+  });
   return app;
 }
 

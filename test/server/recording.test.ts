@@ -127,6 +127,18 @@ test("a job is listed while it runs and while it waits", async () => {
   expect([listed, on.list("job")]).toEqual([["waiting Comment", "running Review"], []]);
 });
 
+test("a history that cannot be read has its cause in the log", async () => {
+  const sql = database();
+  sql.run("CREATE TABLE history_format AS SELECT 99 AS version");
+  const on = recorded(HOSTS[0], { sql });
+  expect((await on.worker.fetch("/dashboard")).status).toBe(401);
+  const response = await on.worker.fetch("/dashboard", { headers: SIGNED_IN });
+  expect([response.status, await response.text()]).toEqual([500, expect.stringContaining("log")]);
+  expect(on.worker.logs).toEqual([
+    { message: "request failed", path: "/dashboard", reason: expect.stringContaining("from a later release") },
+  ]);
+});
+
 test("a review's record has each rule's result, and no secret", async () => {
   const repository = repositoryWith({ "REVIEW.md": "- Every price is in cents.\n" }, {});
   const on = recorded(HOSTS[0], { repository });
