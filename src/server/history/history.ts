@@ -1,3 +1,4 @@
+import { DRY_RUN_KEPT_MS } from "../../merge-request/context/dry-run.ts";
 import type { Sql } from "../../ports/sql.ts";
 import { findMergeRequest, readList, readMergeRequest, readRuleTexts, readTokens } from "./lists.ts";
 import type { HistoryRecord } from "./records.ts";
@@ -6,7 +7,7 @@ import { readStats } from "./stats.ts";
 import { addRow, DAY_MS, dayOf, TotalsChange, type TotalsRow } from "./totals.ts";
 import { writeRecords } from "./write.ts";
 
-export const PILOT_DAYS = 30;
+export const PILOT_DAYS = DRY_RUN_KEPT_MS / DAY_MS;
 
 const QUERIES = {
   stats: readStats,
@@ -79,6 +80,6 @@ export class ReviewHistory {
   }
 
   #pilotStart(): number {
-    return Math.max(this.#start(), this.#options.now() - PILOT_DAYS * DAY_MS);
+    return Math.max(this.#start(), this.#options.now() - DRY_RUN_KEPT_MS);
   }
 }
