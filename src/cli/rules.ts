@@ -33,7 +33,7 @@ interface RuleListing extends LoadedRules {
 /** Loads the rules as a review of these paths, or of the change, would. */
 export async function printRules(context: CommandContext, typed: string[], flags: RulesFlags): Promise<number> {
   const { shell, deployment, out, err } = context;
-  const ruleFiles = await readRuleFiles(shell, flags.rule);
+  const ruleFiles = await readRuleFiles({ ...shell, variables: deployment.variables }, flags.rule);
   const checkout = await openCheckout(shell.cwd);
   const scope = { kind: "default", base: flags.base, head: flags.head } as const;
   const { repository, change, background, sourceBranch, targetBranch } = await checkout.load(scope);

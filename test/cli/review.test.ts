@@ -101,6 +101,8 @@ it("reads --rule, and the user's rule file from OCR_RULE_FILE or the home folder
   };
   expect(await shown("review")).toEqual(["Home rule"]);
   expect(await shown("review", { OCR_RULE_FILE: "~/named.json" })).toEqual(["Named rule"]);
+  writeFileSync(join(home, "variables"), "OCR_RULE_FILE=~/named.json\n");
+  expect(await shown("review --secrets-file ~/variables")).toEqual(["Named rule"]);
   expect(await shown(["review", "--rule", join(home, "given.json")])).toEqual(["Given rule"]);
 });
 

@@ -18,7 +18,7 @@ import { reviewMergeRequest } from "./remote.ts";
 export async function review(context: CommandContext, flags: ReviewFlags, operands: string[]): Promise<number> {
   const { shell, deployment, out, err } = context;
   const { subject, options, format, post } = parseArguments(flags, operands, context);
-  const ruleFiles = await readRuleFiles(shell, flags.rule);
+  const ruleFiles = await readRuleFiles({ ...shell, variables: deployment.variables }, flags.rule);
   const fixer = flags.fix ? await prepareFix(context) : null;
   // A problem with the model's endpoint is skipped here, because the result reports it.
   for (const problem of deployment.problems) if (problem !== deployment.endpoint) err.say(problem);
