@@ -4,7 +4,7 @@ import { type HistoryStore, NO_HISTORY } from "../../ports/history.ts";
 import type { Platform } from "../../ports/platform.ts";
 import type { CommandContext } from "./context.ts";
 
-/** Track records and remembered dismissals live in the Worker. */
+/** Track records and remembered dismissals are kept only by a deployment. */
 const NO_HISTORY_STORE: HistoryStore = {
   recall: async () => NO_HISTORY,
   record: async () => undefined,
