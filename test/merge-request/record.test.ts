@@ -5,7 +5,7 @@ import { planReport } from "../../src/merge-request/publish/plan/report.ts";
 import { findingsToPublish } from "../../src/merge-request/publish/plan/review.ts";
 import { MAX_STATE_LENGTH, stateMarker } from "../../src/merge-request/state/compact.ts";
 import { knownFindings } from "../../src/merge-request/state/findings.ts";
-import { readMarker, writeMarker } from "../../src/merge-request/state/marker.ts";
+import { readMarker, withoutMarker, writeMarker } from "../../src/merge-request/state/marker.ts";
 import { REPORT, readRecord } from "../../src/merge-request/state/record.ts";
 import { NEW_STATE } from "../../src/merge-request/state/schemas.ts";
 import type { Description } from "../../src/ports/platform.ts";
@@ -93,6 +93,14 @@ describe("any marker", () => {
       fc.property(marker, before, (name, text) => readMarker(text + writeMarker(name)) === null),
       RUNS,
     );
+  });
+
+  test.each(["> MARKER", "What is `MARKER`?", "<!-- mergejury: hello -->"])("is found below %j", (typed) => {
+    const marker = writeMarker(REPORT, { paused: true });
+    const above = (quoted: string) => `${typed.replace("MARKER", quoted)}\n\n`;
+    expect(recordOf([[above(writeMarker(REPORT, {})) + marker]]).state.paused).toBe(true);
+    expect(recordOf([[above(marker)]]).comments.size).toBe(0);
+    expect(withoutMarker(above(marker) + marker)).not.toContain(marker);
   });
 
   test("keeps the deployment's secrets out of its data", () => {

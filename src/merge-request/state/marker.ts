@@ -20,7 +20,7 @@ export interface FoundMarker {
   data(): unknown;
 }
 
-/** Packed data escapes `makeSafe`, so secrets are hidden here. */
+/** `makeSafe` cannot read packed data, so secrets are hidden here. */
 export function writeMarker(marker: Marker, data?: unknown, secrets: readonly string[] = []): string {
   return packMarker(marker, data === undefined ? data : redactData(data, secrets));
 }
@@ -44,14 +44,18 @@ export function readMarker(body: string): FoundMarker | null {
 
 /** The first marker outside a quote, for the bot's own comments, in which a person may have typed above it. */
 export function findMarker(body: string): FoundMarker | null {
-  const start = body.indexOf("<!-- mergejury:");
-  const before = body.slice(body.lastIndexOf("\n", start) + 1, start);
-  return start < 0 || /^\s*>|`$/.test(before) ? null : readMarker(body.slice(start));
+  for (const row of body.split("\n")) {
+    const start = row.indexOf("<!-- mergejury:");
+    const marker = start < 0 || /^\s*>|`$/.test(row.slice(0, start)) ? null : readMarker(row.slice(start));
+    if (marker) return marker;
+  }
+  return null;
 }
 
 /** What a reader sees of a comment. */
 export function withoutMarker(body: string): string {
-  return body.replace(findMarker(body)?.text ?? "", "").trim();
+  const marker = findMarker(body);
+  return (marker ? body.replaceAll(marker.text, "") : body).trim();
 }
 
 /** The same data under another name. */
