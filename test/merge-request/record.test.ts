@@ -5,6 +5,7 @@ import { planReport } from "../../src/merge-request/publish/plan/report.ts";
 import { findingsToPublish } from "../../src/merge-request/publish/plan/review.ts";
 import { MAX_STATE_LENGTH, stateMarker } from "../../src/merge-request/state/compact.ts";
 import { knownFindings } from "../../src/merge-request/state/findings.ts";
+import { currentResult } from "../../src/merge-request/state/last-review.ts";
 import { readMarker, withoutMarker, writeMarker } from "../../src/merge-request/state/marker.ts";
 import { REPORT, readRecord } from "../../src/merge-request/state/record.ts";
 import { NEW_STATE } from "../../src/merge-request/state/schemas.ts";
@@ -140,6 +141,14 @@ test.each([
   const record = recordOf([[writeMarker({ kind: "finding", key: finding.id }, { finding, quiet: true })]]);
   const view = { record, description: { url: "https://git.test/1" } as Description, traits: samplePage().traits };
   expect(findingsToPublish(view, sampleResult({ findings: [] }))).toMatchObject([{ id: finding.id, fixed }]);
+});
+
+test("a finding that came back blocks, though only the reply that called it fixed is left of its thread", () => {
+  const finding = sampleFinding({ severity: "CRITICAL" });
+  const report = writeMarker(REPORT, { last: { review: sampleResult({ findings: [finding], checks: [] }) } });
+  const update = { finding: finding.id, serial: 1, fixed: { head: BASE }, closed: true };
+  const record = recordOf([[report], [writeMarker({ kind: "note", key: "fixed" }, update)]]);
+  expect(currentResult({ record, description: {} as Description, traits: samplePage().traits }).gate).toBe("BLOCK");
 });
 
 describe("a state that is too large for its marker", () => {

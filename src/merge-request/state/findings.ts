@@ -57,6 +57,8 @@ function withThreadText(stored: Finding, posted: Finding | null | undefined): Fi
 
 /** The thread may say "fixed" or "withdrawn" before the report does, if a job stopped between the two writes. */
 function applyUpdate(finding: Finding, record: MergeRequestRecord): Finding {
+  // Once a thread's first comment is deleted it gets no more updates, so its last one may be out of date.
+  if (!record.findingThreads.has(finding.id)) return finding;
   const { fixed, refuted } = activeUpdate(finding.id, record) ?? {};
   const next = fixed ? transition(finding, { kind: "fixed", ...fixed }) : finding;
   return refuted ? transition(next, { kind: "withdrawn", ...refuted }) : next;
