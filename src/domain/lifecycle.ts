@@ -127,6 +127,10 @@ export function contestOf(finding: Finding): { by: Person | null; reason: string
   };
 }
 
+export function breachesBlockingRule({ rule, verification }: Finding): boolean {
+  return rule?.blocking === true && verification.outcome === "confirmed";
+}
+
 /** Whether its author's word is not enough to close it. */
 export function needsMemberToClose({ severity, rule }: Finding): boolean {
   return severity === "CRITICAL" || rule?.blocking === true;
@@ -154,7 +158,9 @@ function afterRepeat(known: Finding, report: Finding): Finding {
   const { id, thread, decision } = known;
   const isBack = statusOf(known) === "fixed" && isOpen(report) && report.severity !== "MINOR";
   const replacesKnown = !isClosedByPerson(known) && (isBack || report.verification.outcome === "confirmed");
-  if (replacesKnown) return { ...report, id, thread, decision };
+  // A reviewer that does not know the blocking rule must not lift the block.
+  const rule = breachesBlockingRule(known) ? known.rule : report.rule;
+  if (replacesKnown) return { ...report, id, thread, decision, rule };
   if (!isOpen(known)) return known;
   const { lines, code, replacement } = known.lines || report.path !== known.path ? known : report;
   return { ...mergeFindings({ ...known, lines, code, replacement }, [report]), alsoAt: known.alsoAt };

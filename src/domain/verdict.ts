@@ -1,6 +1,6 @@
 import { count } from "../text/strings.ts";
 import { BLOCKING_CATEGORIES, type Finding } from "./finding.ts";
-import { isDisputed, isOpen, statusOf } from "./lifecycle.ts";
+import { breachesBlockingRule, isDisputed, isOpen, statusOf } from "./lifecycle.ts";
 import type { CheckHit, Gate, Override, Result, Review, RuleOutcome, RuleResult, Verdict } from "./result.ts";
 
 const BLOCKING_CONFIDENCE = 90;
@@ -52,10 +52,6 @@ function ruleOutcome({ id, answer }: RuleResult, findings: Finding[]): RuleOutco
   if (citing.some((finding) => isOpen(finding) && !isDisputed(finding))) return "failed";
   const isInDoubt = citing.some((finding) => !["fixed", "refuted"].includes(statusOf(finding)));
   return answer !== "not-checked" && (answer === "failed" || isInDoubt) ? "unclear" : answer;
-}
-
-function breachesBlockingRule({ rule, verification }: Finding): boolean {
-  return rule?.blocking === true && verification.outcome === "confirmed";
 }
 
 function isBlocking(finding: Finding): boolean {

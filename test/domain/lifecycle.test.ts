@@ -47,3 +47,14 @@ test("a mitigated finding is one level less severe, and a second opinion is disp
   expect(transition(unverified(), verified("mitigated")).severity).toBe("IMPORTANT");
   expect(statusOf(transition({ ...unverified(), sources: ["second-opinion"] }, verified("refuted")))).toBe("disputed");
 });
+
+test.each([
+  ["confirmed", "PAY-1"],
+  ["refuted", undefined],
+])("a %s breach of a blocking rule, reported again as more severe and with no rule, cites %s", (outcome, id) => {
+  const rule = { id: "PAY-1", blocking: true };
+  const known = sampleFinding({ severity: "IMPORTANT", rule, verification: { outcome, reason: "" } });
+  const report = { ...again("confirmed").report, severity: "CRITICAL", rule: null };
+  const after = transition(known, { kind: "reported-again", report });
+  expect([after.severity, after.rule?.id]).toEqual(["CRITICAL", id]);
+});
