@@ -111,8 +111,11 @@ describe.each(HOSTS)("$name", (host) => {
     await on.say("member", "/review override The shop is down");
     expect([on.outcome(), on.fixList().length]).toEqual(["CLEAR, success", 1]);
     expect(on.report()).toMatch(/Override.*member.*The shop is down/);
+    const source = on.repository.git("rev-parse", "feature");
     await on.push({ "src/one.js": "export const one = 1;\n" });
     expect(on.outcome()).toBe("BLOCK, failure");
+    await on.send(on.mergeRequest.push({ source }));
+    expect([on.outcome(), on.report()]).toEqual(["BLOCK, failure", said("no longer in force")]);
     await on.say("member", "/review override Still down");
     on.repository.commit("release", { "NEWS.md": "News\n" });
     await on.send(on.mergeRequest.retarget("release"));

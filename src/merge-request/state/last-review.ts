@@ -28,7 +28,7 @@ export function showsProgress({ record }: MergeRequestView): boolean {
   return record.comments.has(nameOf(REPORT)) && record.state !== NEW_STATE && record.state.gist === "";
 }
 
-/** Retargeting ends an override, because it changes the diff that the member approved. */
-export function activeOverride({ record: { state }, description }: MergeRequestView): Override | null {
-  return state.last?.target === description.targetBranch ? state.override : null;
+/** A push or a new target ends an override, because it changes the diff that the member approved. */
+export function activeOverride(view: MergeRequestView): Override | null {
+  return isReportCurrent(view) ? view.record.state.override : null;
 }
