@@ -60,6 +60,15 @@ describe.each(HOSTS)("$name", (host) => {
     expect([on.fixList(), on.thread(finding.title).resolved]).toEqual([[], true]);
   });
 
+  test("a question to the bot is checked if it objects, and answered if it does not", async () => {
+    const on = await openedShop(host, [discount]);
+    hearAs(on, "none");
+    await replyTo(on, discount, "author", `${on.fake.botMention} are you sure?`);
+    hearAs(on, "objection", "FALSE_POSITIVE");
+    await replyTo(on, discount, "author", `${on.fake.botMention} isn't this checked by the caller?`);
+    expect([on.gate(), on.notes()]).toEqual(["CLEAR", [said("never checked"), said("Withdrawn")]]);
+  });
+
   test("thanks, side talk and outsiders get no reply, and most cost nothing", async () => {
     const on = await openedShop(host, [discount]);
     hearAs(on, "none");

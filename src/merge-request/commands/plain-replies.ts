@@ -111,13 +111,15 @@ async function respond(
   mentionsBot: boolean,
 ): Promise<Response> {
   const words = truncate(redact(comment.body), MAX_COMMENT);
-  const isPlainQuestion = mentionsBot && /[?？؟]\s*$/.test(words);
-  const kind = isPlainQuestion ? "question" : await classify(context, jury, comment, finding, words);
+  const asksBot = mentionsBot && /[?？؟]\s*$/.test(words);
+  // In a finding's thread, a question may be an objection: "Isn't this checked by the caller?"
+  const kind = asksBot && !finding ? "question" : await classify(context, jury, comment, finding, words);
   // A verifier cannot overrule a check of form, which code makes again on each push.
   if (kind === "objection" && finding && isOpen(finding) && finding.origin !== "code") {
     return { verification: await verifyAgain(context, jury, comment, finding, words) };
   }
-  if (kind === "none" || (kind === "objection" && !mentionsBot && finding?.origin !== "code")) return null;
+  if (kind === "none" && !asksBot) return null;
+  if (kind === "objection" && !mentionsBot && finding?.origin !== "code") return null;
   const answer = await ask(context, jury, comment, words);
   return answer.ok || mentionsBot ? { answer: answerText(answer) } : null;
 }
