@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { mergejury } from "../cli/harness.ts";
 import { HOSTS } from "../sandbox/hosts.ts";
 import { discount, openedShop, type Shop, total } from "./shop.ts";
 
@@ -67,6 +68,21 @@ describe.each(HOSTS)("$name", (host) => {
     hearAs(on, "objection", "FALSE_POSITIVE");
     await replyTo(on, discount, "author", `${on.fake.botMention} isn't this checked by the caller?`);
     expect([on.gate(), on.notes()]).toEqual(["CLEAR", [said("never checked"), said("Withdrawn")]]);
+  });
+
+  test("a CI job hears an objection, and answers ten questions in one run", async () => {
+    const on = await openedShop(host, [discount]);
+    const { fake, model, mergeRequest } = on;
+    const variables = { ...fake.variables, ...model.variables };
+    const run = () =>
+      mergejury(`review ${mergeRequest.url} --post`, { variables, handlers: [...fake.handlers, ...model.handlers] });
+    hearAs(on, "objection", "FALSE_POSITIVE");
+    mergeRequest.comment("author", "Callers pass a fraction.", on.thread(discount.title).id);
+    for (let count = 0; count < 11; count++) mergeRequest.comment("author", `/review ask Why, number ${count}?`);
+    await run();
+    expect([on.gate(), on.asked()]).toEqual(["CLEAR", ["reply", "verifier", ...Array(10).fill("answer")]]);
+    await run();
+    expect(on.asked()).toEqual(["answer"]);
   });
 
   test("thanks, side talk and outsiders get no reply, and most cost nothing", async () => {

@@ -38,7 +38,8 @@ export async function catchUpAndReview(
   // Without the list, nothing says which head an override was written for.
   const isOldOverride = ({ command }: Pending): boolean => !heard && last !== null && command?.verb === "override";
   for (const { comment } of pending.filter(isOldOverride)) done.add(heardKey(comment));
-  await handleAllButReviews(context, done, reportedHead);
+  const questions = pending.filter(({ command }) => command?.verb === "ask").length;
+  await handleAllButReviews(context, done, reportedHead, MAX_QUESTIONS);
   // Saved before the review, which may fail. An override that is still pending then would apply to the next head.
   if (last) await saveHeard(context, done);
 
@@ -53,7 +54,7 @@ export async function catchUpAndReview(
   }
 
   // Comments written during the review were written for the report before it.
-  const late = await handleAllButReviews(context, done, reportedHead);
+  const late = await handleAllButReviews(context, done, reportedHead, Math.max(0, MAX_QUESTIONS - questions));
   await saveHeard(context, done);
   return result && late === 0 ? result : resultWithoutReview(context);
 }
@@ -65,10 +66,15 @@ function pendingComments({ view }: MergeRequestContext, done: Set<string>): Pend
     .map((comment) => ({ comment, command: parseCommand(comment.body, mentions) }));
 }
 
-/** Returns how many there were. Questions past the limit wait for the next run. */
-async function handleAllButReviews(context: MergeRequestContext, done: Set<string>, head: string): Promise<number> {
+/** Returns how many there were. Questions past `maxQuestions` wait for the next run. */
+async function handleAllButReviews(
+  context: MergeRequestContext,
+  done: Set<string>,
+  head: string,
+  maxQuestions: number,
+): Promise<number> {
   const pending = pendingComments(context, done).filter(({ command }) => command?.verb !== "review");
-  const waiting = pending.filter(({ command }) => command?.verb === "ask").slice(MAX_QUESTIONS);
+  const waiting = pending.filter(({ command }) => command?.verb === "ask").slice(maxQuestions);
   for (const one of pending) if (!waiting.includes(one)) await handle(context, one, done, head);
   return pending.length;
 }
