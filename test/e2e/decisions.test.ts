@@ -97,6 +97,13 @@ describe.each(HOSTS)("$name", (host) => {
     expect(on.fixList()).toEqual([]);
   });
 
+  test("dismissing a blocking check says what to do instead, and closes no finding", async () => {
+    const head = { "src/cart.js": cart({}), "src/auth/login.js": "export const tries = 3;\n" };
+    const on = await openedShop(host, [discount], { head, settings: "checks: {critical-path: block}" });
+    await decide(on, "member", `dismiss ${on.fixList()[0].finding_id} It is harmless`, discount);
+    expect([on.notes(), on.fixList().length]).toEqual([[expect.stringMatching(/critical-path.*override/)], 2]);
+  });
+
   test("no narrowed review stands in for a full one", async () => {
     const on = await shop(host);
     silence(on, "security");

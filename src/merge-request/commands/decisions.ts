@@ -3,6 +3,7 @@ import { closesFinding, decisionBy, isOpen, statusOf } from "../../domain/lifecy
 import { cleanText } from "../../domain/redact.ts";
 import type { CommentEvent } from "../../ports/platform.ts";
 import { step } from "../../ports/store.ts";
+import { identifyChecks } from "../../report/formats/fix-entries.ts";
 import { awaitsMemberText } from "../../report/markdown/finding-text.ts";
 import { bullets, some } from "../../report/markdown/layout.ts";
 import { code, line } from "../../report/safe-text/text.ts";
@@ -15,6 +16,7 @@ import type { Command } from "./parse.ts";
 import { commentKey, findingIdAt, placeToAnswer, reply } from "./replies.ts";
 
 const MAX_REASON = 500;
+const PAST_A_CHECK = "Fix what it found, or have a member other than the author comment `/review override REASON`.";
 const KINDS = { dismiss: "dismissed", defer: "deferred", accept: "accepted" } as const;
 const EFFECTS = {
   dismissed: "It will not be raised again on this merge request.",
@@ -27,6 +29,10 @@ export async function decideFinding(
   comment: CommentEvent,
   command: Extract<Command, { id: unknown }>,
 ): Promise<void> {
+  const checks = identifyChecks(context.view.record.state.last?.review.checks ?? []);
+  const check = checks.find(({ id }) => id === command.id)?.hit;
+  if (check)
+    return reply(context, comment, `That id names the check ${code(check.id)}, not a finding. ${PAST_A_CHECK}`);
   const findings = knownFindings(context.view);
   const named = findings.find(({ id }) => id === command.id);
   const finding = named ?? findings.find(({ id }) => id === findingIdAt(context.view, comment));
