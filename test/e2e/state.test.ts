@@ -75,15 +75,25 @@ describe.each(HOSTS)("$name", (host) => {
     expect(rulingSchema.parse(data(update)).decision.awaitsMember).toBe(true);
   });
 
-  test("a fixed finding that comes back reopens its thread", async () => {
+  test("a fixed finding that a force push or a revert brings back reopens its thread, unreported", async () => {
     const on = await openedShop(host, [total]);
-    const [{ finding_id }] = on.fixList();
-    Object.assign(on.script, { findings: [], fixed: [total.title] });
-    await on.push({ "src/cart.js": cart({ total: "price * quantity" }) });
-    expect(on.threads()).toMatchObject([{ resolved: true }]);
-    on.script.fixed = [];
-    await on.push({ "src/cart.js": cart({}) });
-    expect([on.gate(), on.fixList(), on.threads()]).toMatchObject(["BLOCK", [{ finding_id }], [{ resolved: false }]]);
+    const [[{ finding_id }], [{ id }]] = [on.fixList(), on.threads()];
+    const broken = on.repository.git("rev-parse", "feature");
+    const mended = on.repository.commit("feature", { "src/cart.js": cart({ total: "price * quantity" }) });
+    const reverted = on.repository.commit("feature", { "src/cart.js": cart({}) });
+    for (const source of [broken, reverted]) {
+      Object.assign(on.script, { findings: [], fixed: [total.title] });
+      await on.send(on.mergeRequest.push({ source: mended }));
+      expect([on.outcome(), on.threads()]).toMatchObject(["CLEAR, success", [{ resolved: true }]]);
+      on.script.fixed = [];
+      await on.send(on.mergeRequest.push({ source }));
+      expect([on.outcome(), on.fixList(), on.threads(), on.notes().at(-1)]).toMatchObject([
+        "BLOCK, failure",
+        [{ finding_id }],
+        [{ id, resolved: false }],
+        said("is back"),
+      ]);
+    }
   });
 
   test("a new comment carries the verdict when it changes or was asked for", async () => {
