@@ -37,6 +37,8 @@ export interface Review {
   /** Of the whole change. No files means that there is nothing to review. */
   size: { files: number; added: number; removed: number; testFiles: number };
   criticalPaths: string[];
+  /** The deleted files that the report names. They are linked at the base. */
+  deleted?: string[];
   summary: string;
   scopeCheck: ScopeCheck | null;
   mentoring: string | null;

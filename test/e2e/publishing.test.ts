@@ -14,6 +14,9 @@ const posts = async (request: Request, kind: string) =>
   request.method === "POST" && (await request.clone().text()).includes(`mergejury:v1:${kind}:`);
 const everything = (on: Shop) => JSON.stringify([on.mergeRequest.threads(), on.worker.logs]);
 
+const refuseDiffs = ({ url }: Request) =>
+  /\/(versions|diffs|changes|compare)\b/.test(url) ? new Response("", { status: 403 }) : undefined;
+
 test("one change gives the same findings on the same lines on both hosts, under any address", async () => {
   const kept = filler("k", 20);
   const base = {
@@ -191,10 +194,48 @@ describe.each(HOSTS)("$name", (host) => {
     expect([on.mergeRequest.threads(), on.mergeRequest.statuses()]).toEqual([[], []]);
   });
 
+  test("the walkthrough is on the first screen with live links, and outlasts a push and a failed review", async () => {
+    const [old, cartPath] = ["src/auth/old.js", "src/cart.js"];
+    const base = { [old]: "export const old = 0;\n" };
+    const on = await shop(host, [discount], {
+      base,
+      head: { [old]: null, [cartPath]: cart({ top: filler("c", 40) }) },
+    });
+    const json = {
+      summary: "It replaces the old cart.",
+      scope_check: { outcome: "DRIFT DETECTED", intent: "A", source: "description", delivered: "B", deviations: [] },
+      walkthrough: [{ title: "The cart", text: "Start here.", paths: [cartPath, old, "src/made-up.js"] }],
+      attention: [{ path: cartPath, line: 1, text: "Is it in cents?" }],
+      findings: [],
+      strengths: [{ text: "It is short.", path: cartPath, line: 1 }],
+    };
+    on.script.answer = ({ role }) => (role === "overview" ? { json } : undefined);
+    const linkedAt = (path: string) =>
+      new Set([...on.report().matchAll(new RegExp(`\\[\`${path}\`\\]\\(\\S*([0-9a-f]{40})`, "g"))].map(([, at]) => at));
+    const expectWalkthrough = () => {
+      const [firstScreen] = on.report().split("<details>");
+      expect(firstScreen).toMatch(/Merge gate.*replaces the old cart.*DRIFT.*The discount.*Start here.*in cents/s);
+      const commits = ["main", "feature"].map((branch) => new Set([on.repository.git("rev-parse", branch)]));
+      expect([linkedAt(old), linkedAt(cartPath)]).toEqual(commits);
+    };
+    await on.send(on.mergeRequest.opened);
+    expectWalkthrough();
+    expect(on.report()).not.toContain("made-up");
+
+    on.script.findings = [];
+    await on.push({ "src/one.js": "export const one = 1;\n" });
+    expectWalkthrough();
+    expect(on.report()).toMatch(/Added in a later push.*src\/one\.js/);
+
+    on.worker.interfere = refuseDiffs;
+    await on.push({ "src/two.js": "export const two = 2;\n" });
+    expectWalkthrough();
+    expect(on.report()).toContain("The review failed");
+  });
+
   test("a diff that cannot be read is a failed review, and earlier findings stand", async () => {
     const on = await openedShop(host, [discount]);
-    const isDiff = ({ url }: Request) => /\/(versions|diffs|changes|compare)\b/.test(url);
-    on.worker.interfere = (request) => (isDiff(request) ? new Response("", { status: 403 }) : undefined);
+    on.worker.interfere = refuseDiffs;
     await on.push({ "src/one.js": "export const one = 1;\n" });
     expect([on.outcome(), on.fixList().length]).toEqual([`NEEDS DISCUSSION, ${error}`, 1]);
     expect(on.report()).toMatch(/The review failed.*403.*token/);

@@ -47,7 +47,7 @@ export async function reviewUnposted(context: MergeRequestContext, given: Option
   const options = given.scan ? given : { ...given, plan: given.plan ?? view.record.state.plan };
   const request = await requestFor(context, options);
   const earlier = request.earlier && { ...request.earlier, startOver: true };
-  const { review } = await untilIdle(request.jury, (jury) => runReview({ ...request, earlier, jury }));
+  const { review } = await run({ ...request, earlier });
   if (given.scan) return decide(review);
   const findings = review.findings.map((finding) => applyDecisions(finding, view));
   return decide({ ...review, findings }, activeOverride(view));
@@ -87,7 +87,7 @@ async function runWithProgress(
       isShown = true;
       writer.show({ route, reviewers, head });
     };
-    return await untilIdle(request.jury, (jury) => runReview({ ...request, jury, onProgress }));
+    return await run({ ...request, onProgress });
   } catch (error) {
     if (error instanceof Postponed) acknowledge(error.message);
     throw error;
@@ -95,6 +95,26 @@ async function runWithProgress(
     clearTimeout(timer);
     await writer.stop();
   }
+}
+
+/** Runs the review, and notes which of the files that it names have no page at the head to link to. */
+async function run(request: ReviewRequest): Promise<Reviewed> {
+  const { review, onNewLines } = await untilIdle(request.jury, (jury) => runReview({ ...request, jury }));
+  const { walkthrough = [], attention = [], strengths, checks, findings, criticalPaths } = review;
+  const places = [
+    attention,
+    strengths,
+    findings,
+    ...checks.map((hit) => hit.spots),
+    ...findings.map((one) => one.alsoAt),
+  ];
+  const named = new Set([
+    ...criticalPaths,
+    ...walkthrough.flatMap(({ paths }) => paths),
+    ...places.flat().map(({ path }) => path),
+  ]);
+  const deleted = request.subject.change.files.filter(({ status, path }) => status === "deleted" && named.has(path));
+  return { review: { ...review, deleted: deleted.map(({ path }) => path) }, onNewLines };
 }
 
 /** Everything that `runReview` needs, read side by side. */

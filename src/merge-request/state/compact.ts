@@ -136,6 +136,7 @@ function withShortLists(review: Review): Review {
   return {
     ...review,
     criticalPaths: review.criticalPaths.map(shortPath),
+    deleted: review.deleted?.slice(0, MAX_LISTED),
     coverage: {
       ...review.coverage,
       shortened: shortened.map(shortPath),

@@ -100,6 +100,7 @@ const review = object({
   // No files would mean that there is nothing to review.
   size: withDefaults({ files: z.int().catch(1), added: amount, removed: amount, testFiles: amount }),
   criticalPaths: texts,
+  deleted: texts.optional(),
   summary: text,
   scopeCheck: orNull(
     object({

@@ -28,7 +28,7 @@ export function projectSummary({ result: { projectSummary: summary }, limits }: 
 export function advice({ result, page, limits }: SectionInput): string {
   const strengths = result.strengths
     .slice(0, MAX_STRENGTHS)
-    .map((strength) => dotted(line(strength.text, limits.text), spotLink(strength, result.revision.head, page)));
+    .map((strength) => dotted(line(strength.text, limits.text), spotLink(strength, result, page)));
   const parts = Object.entries({
     Strengths: bullets(strengths),
     Mentoring: prose(result.mentoring ?? "", limits.text),

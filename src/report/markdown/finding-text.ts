@@ -66,7 +66,7 @@ export function impactAndFix(finding: Finding, limits: Limits): string {
 
 /** The other places where it occurs, and the rule that it breaks. */
 export function references({ alsoAt, rule }: Finding, commits: Commits, page: Page, limits: Limits): string {
-  const places = some(alsoAt, limits.items, (spot) => spotLink(spot, commits.revision.head, page));
+  const places = some(alsoAt, limits.items, (spot) => spotLink(spot, commits, page));
   const wording = rule?.text ? `: “${line(rule.text, limits.text)}”` : "";
   return blocks(
     labelled("Also at", places.join(", ")),

@@ -9,7 +9,7 @@ export type Page = { traits: HostTraits; repositoryUrl: string; inJob?: boolean 
 
 export const READ_ON_NEXT_RUN = "Replies and commands are read when the review job next runs.";
 
-export type Commits = Pick<Review, "revision" | "targetCommit">;
+export type Commits = Pick<Review, "revision" | "targetCommit" | "deleted">;
 
 const MAX_PATH_LENGTH = 300;
 const MAX_URL_LENGTH = 2000;
@@ -18,19 +18,24 @@ export function shortCommit(commit: string): string {
   return code(plain(commit).slice(0, 8));
 }
 
-export function spotLink(spot: Spot, commit: string, page: Page, name = spotName(spot)): string {
+/** A link to the head, or to the base for a deleted file. */
+export function spotLink(spot: Spot, { revision, deleted }: Commits, page: Page, name = spotName(spot)): string {
+  return linkAt(spot, deleted?.includes(spot.path) ? revision.base : revision.head, page, name);
+}
+
+function linkAt(spot: Spot, commit: string, page: Page, name = spotName(spot)): string {
   const label = code(name, MAX_PATH_LENGTH);
   if (!page || !isLinkable(spot.path) || !/^\w+$/.test(commit)) return label;
   return link(label, page.traits.fileUrl(page.repositoryUrl, commit, spot.path, spot.line));
 }
 
 /** Empty for a finding about the change as a whole. */
-export function findingLink({ path, lines }: Finding, { revision }: Commits, page: Page): string {
+export function findingLink({ path, lines }: Finding, commits: Commits, page: Page): string {
   if (path === null) return "";
   const spot = { path, line: lines?.start ?? null };
   const name = lines && lines.end > lines.start ? `${spotName(spot)}-${lines.end}` : spotName(spot);
-  if (lines?.side === "old") return `${spotLink(spot, revision.base, page, name)} (removed code)`;
-  return spotLink(spot, revision.head, page, name);
+  if (lines?.side === "old") return `${linkAt(spot, commits.revision.base, page, name)} (removed code)`;
+  return spotLink(spot, commits, page, name);
 }
 
 type CitedRule = Pick<Rule, "id" | "source" | "line" | "inRepository" | "url">;
@@ -38,7 +43,7 @@ type CitedRule = Pick<Rule, "id" | "source" | "line" | "inRepository" | "url">;
 export function ruleLink(rule: CitedRule, { targetCommit }: Commits, page: Page): string {
   const id = code(rule.id, MAX_PATH_LENGTH);
   const spot = { path: rule.source, line: rule.line };
-  if (rule.inRepository) return `${id} in ${spotLink(spot, targetCommit, page)}`;
+  if (rule.inRepository) return `${id} in ${linkAt(spot, targetCommit, page)}`;
   if (!rule.url) return id;
   const label = code(spotName(spot), MAX_PATH_LENGTH);
   return `${id} in ${(isLinkable(rule.source) && hostLink(label, rule.url, page)) || label}`;

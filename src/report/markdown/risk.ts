@@ -27,12 +27,12 @@ export function blockersAndFlags(input: SectionInput): string {
 
 /** The rest of the profile, folded. */
 export function riskProfile(input: SectionInput): string {
-  const { reviewers, size, criticalPaths, scopeCheck, revision, route } = input.result;
+  const { reviewers, size, criticalPaths, scopeCheck, route } = input.result;
   const { page, limits } = input;
   const dispatched = reviewers.filter(({ state }) => state !== "skipped");
   const returned = dispatched.filter(({ state }) => state === "reported");
   const tally = `Dispatched: ${returned.length} of ${dispatched.length} returned`;
-  const paths = some(criticalPaths, limits.items, (path) => spotLink({ path, line: null }, revision.head, page));
+  const paths = some(criticalPaths, limits.items, (path) => spotLink({ path, line: null }, input.result, page));
   const missing = dispatched.filter(({ state }) => state !== "reported");
   const rest = blocks(
     bullets([
@@ -58,9 +58,7 @@ function reviewerState({ id, state, reason }: ReviewerRun, all: ReviewerRun[], m
 function checkItems({ result, page, limits }: SectionInput, level: CheckHit["level"]): string[] {
   const hits = result.checks.filter((hit) => hit.level === level);
   return some(hits, limits.items, ({ id, message, fix, spots }) => {
-    const places = some(spots, Math.min(limits.items, MAX_SPOTS_SHOWN), (at) =>
-      spotLink(at, result.revision.head, page),
-    );
+    const places = some(spots, Math.min(limits.items, MAX_SPOTS_SHOWN), (at) => spotLink(at, result, page));
     const text = line(`${message}${/[.!?]$/.test(message) ? "" : "."} ${fix}`, limits.text);
     return labelled(CHECK_LABELS[level], dotted(code(id), text, places.join(", ")));
   });

@@ -13,7 +13,7 @@ export function walkthrough(input: SectionInput): string {
   const { result, page, limits } = input;
   const groups = result.walkthrough ?? [];
   const places = (result.attention ?? []).map((spot) =>
-    dotted(spotLink(spot, result.revision.head, page), line(spot.text, limits.text)),
+    dotted(spotLink(spot, result, page), line(spot.text, limits.text)),
   );
   const steps = some(groups, limits.items, (group) => step(group, input));
   const order = steps.map((text, index) => `${index + 1}. ${text}`).join("\n");
@@ -29,9 +29,7 @@ export function walkthrough(input: SectionInput): string {
 }
 
 function step({ title, text, paths, skim }: WalkthroughGroup, { result, page, limits }: SectionInput): string {
-  const links = some(paths, Math.min(limits.items, MAX_PATHS), (path) =>
-    spotLink({ path, line: null }, result.revision.head, page),
-  );
+  const links = some(paths, Math.min(limits.items, MAX_PATHS), (path) => spotLink({ path, line: null }, result, page));
   const name = `**${line(title, Math.min(limits.text, 200)) || "Untitled"}**${skim ? " (skim)" : ""}`;
   return dotted(name, line(text, limits.text), links.join(", "));
 }

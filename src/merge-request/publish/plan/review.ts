@@ -89,11 +89,12 @@ export function failedReview(view: MergeRequestView, reason: string, usage: Usag
     narrowed: null,
     size: earlier?.size ?? { files: 0, added: 0, removed: 0, testFiles: 0 },
     criticalPaths: [],
+    deleted: earlier?.deleted,
     summary: earlier?.summary ?? "",
     walkthrough: earlier?.walkthrough,
     // Line numbers may no longer hold at this head.
     attention: earlier?.attention?.map((spot) => ({ ...spot, line: null })),
-    scopeCheck: null,
+    scopeCheck: earlier?.scopeCheck ?? null,
     mentoring: null,
     strengths: [],
     finished: view.record.state.last?.target === view.description.targetBranch ? earlier?.finished : undefined,
