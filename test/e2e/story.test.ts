@@ -59,7 +59,7 @@ describe.each(PAIRINGS)("$name", ({ host, runtime }) => {
     expect(on.asked()).toEqual([]);
 
     await on.say("author", `${on.fake.botMention} why is this wrong?`, on.thread(tax.title).id);
-    expect(on.asked()).toEqual(["answer"]);
+    expect(on.asked()).toEqual(["reply", "answer"]);
     expect(on.thread(tax.title).comments.at(-1).body).toContain("Because the total is never checked.");
 
     script.fixed = [tax.title];
