@@ -16,9 +16,12 @@ const KIND = "password in a package manager's settings";
 /** What follows a package whose name ends like a password's, such as `shop/csrf-token`. */
 const VERSION_RANGE = /^(dev-[\w./-]+|[\^~<>=v]*\d+\.[\d.*x|,^~<>=v -]+(@?dev)?)$/;
 
+/** A password may start as a variable does. One with small letters and a digit, and no bracket, is taken as written. */
+const LEADING_SIGN = /^(?!%\w+%$|\$env:)[$%#]+(?=.*[a-z])(?=.*\d)/;
+
 /** `key` also names projects and caches, and `token` a word to replace, so there a plain word does not count. */
 const accepts: KeyFormat["accepts"] = ({ name = "", value = "" }) => {
-  if (!couldBeCredential(value) || VERSION_RANGE.test(value)) return false;
+  if (!couldBeCredential(value.replace(LEADING_SIGN, "")) || VERSION_RANGE.test(value)) return false;
   if (name.toLowerCase() === "key") return /^(?=.*\d)[^\s:.]{16,}$/.test(value);
   return name.toLowerCase() !== "token" || !/^[a-z]{1,12}$/.test(value);
 };
