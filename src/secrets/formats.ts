@@ -35,6 +35,9 @@ function isUserAndPassword(base64: string): boolean {
   return couldBeCredential(/^[ -9;-~]*:([ -~]+)$/.exec(decoded)?.[1] ?? "");
 }
 
+/** Every format below needs 12 characters without a space, so most names and sentences need no search. */
+export const MAY_HOLD_KEY = /\S{12}/;
+
 export const KEY_FORMATS: readonly KeyFormat[] = [
   {
     kind: "AWS access key id",

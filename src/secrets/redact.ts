@@ -1,5 +1,5 @@
 import { findUnescaped } from "./escapes.ts";
-import { KEY_FORMATS, type KeyFormat } from "./formats.ts";
+import { KEY_FORMATS, type KeyFormat, MAY_HOLD_KEY } from "./formats.ts";
 import { findKnown } from "./known.ts";
 import { passwordFormats } from "./package-settings.ts";
 import { isPlaceholder } from "./placeholders.ts";
@@ -66,8 +66,9 @@ function hideSpans(text: string, spans: Span[]): string {
 }
 
 function findTokens(text: string, path: string): Secret[] {
+  const keyFormats = MAY_HOLD_KEY.test(text) ? KEY_FORMATS : [];
   // `search` is much cheaper than `matchAll` on the many short texts that hold nothing.
-  return [...KEY_FORMATS, ...passwordFormats(path)].flatMap((format) =>
+  return [...keyFormats, ...passwordFormats(path)].flatMap((format) =>
     text.search(format.pattern) < 0 ? [] : matchesOf(format, text),
   );
 }
