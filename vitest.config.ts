@@ -7,7 +7,10 @@ const markdownAsText = {
 
 export default defineConfig({
   plugins: [markdownAsText],
+  // Some packages have a slower build for development, which the product never loads.
+  ssr: { resolve: { conditions: ["node", "production"] } },
   test: {
+    globalSetup: "test/setup.ts",
     include: ["test/**/*.test.ts"],
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -1,22 +1,12 @@
 import { getResponse } from "msw";
-import { afterAll, afterEach, expect, vi } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import type { FakeHost, FakeHostOptions, OpenOptions } from "../sandbox/fake-host.ts";
 import { type Files, GitRepository } from "../sandbox/git-repository.ts";
 import type { HostUnderTest } from "../sandbox/hosts.ts";
 
-const repositories: GitRepository[] = [];
-const fakes: FakeHost[] = [];
-afterAll(() => {
-  for (const repository of repositories) repository.remove();
-  // Test files share loaded modules, and the next one needs its own hooks from this one.
-  vi.resetModules();
-});
-afterEach(() => expect(fakes.splice(0).flatMap((fake) => fake.violations)).toEqual([]));
-
 /** `before` on `main`, and `after` committed over it on `feature`. */
 export function repositoryWith(before: Files, after: Files = {}) {
   const repository = GitRepository.create(before);
-  repositories.push(repository);
   const base = repository.git("rev-parse", "HEAD");
   return { repository, base, head: repository.commit("feature", after, "Change files\n\nAnd say why.") };
 }
@@ -29,7 +19,7 @@ type Interference = (request: Request, pass: () => Promise<Response>) => Respons
 
 /** A network that ends at the fake and never waits. `interfere` may answer in the fake's place. */
 function networkTo(fake: FakeHost) {
-  fakes.push(fake);
+  onTestFinished(() => expect(fake.violations).toEqual([]));
   const network = {
     requests: [] as string[],
     interfere: (() => undefined) as Interference,

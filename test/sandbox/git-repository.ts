@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 
@@ -14,6 +14,9 @@ const ENVIRONMENT = {
   GIT_COMMITTER_EMAIL: "sandbox@example.com",
   GIT_COMMITTER_DATE: "2026-01-01T00:00:00Z",
 };
+
+/** Starting processes is most of a test's time, so a commit prints its whole id and starts no housekeeping. */
+const COMMIT = ["-c", "core.abbrev=40", "-c", "maintenance.auto=false", "commit", "--allow-empty"];
 
 /** A file's text or bytes; null deletes it. */
 export type Files = Record<string, string | Uint8Array | null>;
@@ -67,9 +70,7 @@ export class GitRepository {
 
   /** Commits on `branch`, which starts from `main` if it is new, and returns the commit's id. */
   commit(branch: string, files: Files, message = "Change files"): string {
-    const branches = this.git("branch", "--format=%(refname:short)").split("\n");
-    if (branches.includes(branch)) this.git("checkout", "--quiet", branch);
-    else if (branch !== "main") this.git("checkout", "--quiet", "-b", branch, "main");
+    if (!this.#isOn(branch)) this.#switchTo(branch);
     for (const [name, content] of Object.entries(files)) {
       const path = join(this.path, name);
       mkdirSync(dirname(path), { recursive: true });
@@ -77,8 +78,8 @@ export class GitRepository {
       else writeFileSync(path, content);
     }
     this.git("add", "--all", "--force");
-    this.git("commit", "--quiet", "--allow-empty", "--message", message);
-    return this.git("rev-parse", "HEAD");
+    const summary = this.git(...COMMIT, "--message", message);
+    return /([\da-f]{40})\]/.exec(summary)[1];
   }
 
   rebase(branch: string, onto = "main"): string {
@@ -88,6 +89,16 @@ export class GitRepository {
 
   remove(): void {
     rmSync(this.path, { recursive: true, force: true });
+  }
+
+  #isOn(branch: string): boolean {
+    const head = join(this.path, ".git", "HEAD");
+    return existsSync(head) && readFileSync(head, "utf8") === `ref: refs/heads/${branch}\n`;
+  }
+
+  #switchTo(branch: string): void {
+    if (this.git("branch", "--list", branch)) this.git("checkout", "--quiet", branch);
+    else if (branch !== "main") this.git("checkout", "--quiet", "-b", branch, "main");
   }
 
   #run(args: string[], input?: string): Buffer {

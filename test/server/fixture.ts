@@ -1,4 +1,3 @@
-import { afterAll, vi } from "vitest";
 import type { OpenOptions } from "../sandbox/fake-host.ts";
 import { type Files, GitRepository } from "../sandbox/git-repository.ts";
 import type { HostUnderTest } from "../sandbox/hosts.ts";
@@ -6,18 +5,11 @@ import { createShop, PATH } from "./shop.ts";
 import { createWorld, shownOn } from "./world.ts";
 
 export const shop = createShop();
-const repositories = [shop.repository];
-afterAll(() => {
-  for (const repository of repositories) repository.remove();
-  // Test files share loaded modules, and the next one needs its own hooks from this one.
-  vi.resetModules();
-});
 
 /** `base` on `main`, and `head` on a branch that also adds the cart. */
 export function repositoryWith(base: Files, head: Files, { branch = "feature", message = "Add a cart" } = {}) {
   const repository = GitRepository.create({ "README.md": "# Shop\n", ...base });
   repository.commit(branch, { [PATH]: "export const total = 1;\n", ...head }, message);
-  repositories.push(repository);
   return repository;
 }
 

@@ -14,9 +14,19 @@ function* walk(node: Nodes, inLink = false): Generator<[Nodes, boolean]> {
   for (const child of node.children) yield* walk(child, inLink || node.type.startsWith("link"));
 }
 
+type Note = Readonly<{ stored: string; effects: readonly string[] }>;
+
+/** Parsing is slow, and tests post the same notes many times. */
+const notes = new Map<string, Note>();
+
 /** What GitLab would store of a note, and what the note would set off. */
-export function readNote(sent: string): { stored: string; effects: string[] } {
-  const body = sent.replaceAll("\r", "");
+export function readNote(sent: string): Note {
+  if (notes.size > 500) notes.clear();
+  if (!notes.has(sent)) notes.set(sent, parseNote(sent.replaceAll("\r", "")));
+  return notes.get(sent);
+}
+
+function parseNote(body: string): Note {
   const tree = fromMarkdown(body);
   const sourceOf = ({ position }: Nodes) => body.slice(position.start.offset, position.end.offset);
   const actions = tree.children.filter(({ type }) => type === "paragraph").flatMap((node) => quickActions(node, body));
