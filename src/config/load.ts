@@ -1,7 +1,7 @@
 import type { Warning } from "../domain/result.ts";
 import type { CommitView } from "../ports/commit-view.ts";
 import { failedWith } from "../ports/platform.ts";
-import { NOT_TEXT, type Problem, reportTo } from "./document.ts";
+import { NOT_TEXT, type Problem, type ReportProblem, reportTo } from "./document.ts";
 import { enforce, enforcedOptions, mergedOptions } from "./enforce.ts";
 import { type Layer, type LowerLayers, readLayer } from "./layer.ts";
 import { withChildren } from "./locked.ts";
@@ -10,6 +10,8 @@ import { normalizedName } from "./spelling.ts";
 
 const SETTINGS_FILES = [".mergejury.yml", ".mergejury.yaml"] as const;
 const MAX_NESTED_WARNINGS = 5;
+/** A broken file without one of these loses only preferences, and the defaults stand in for those. */
+const ENFORCING_WORD = /locked|blocking|central/i;
 const DEPLOYMENT = "REVIEW_CONFIG";
 
 export interface SettingsInput {
@@ -69,7 +71,9 @@ export async function loadSettings(input: SettingsInput): Promise<LoadedSettings
   function add(origin: Layer["origin"], prefix: string, file: SettingsFile | null): void {
     if (!file) return;
     const source = prefix + file.path;
-    const report = reportTo(warnings, source);
+    const record = reportTo(warnings, source);
+    const mayEnforce = file.text === null || ENFORCING_WORD.test(file.text);
+    const report: ReportProblem = (line, message, extent) => record(line, message, mayEnforce ? extent : undefined);
     if (file.unused) report(null, `\`${file.unused}\` exists too, and is not read. Keep one of the two.`);
     if (file.text === null) report(null, NOT_TEXT, "unread");
     else layers.push(readLayer({ origin, source }, file.text, below, report));

@@ -260,6 +260,11 @@ describe("the company's rules and locks", () => {
     expect(result.finished).toBeUndefined();
   });
 
+  test("are not at stake in a broken REVIEW_CONFIG that holds only preferences", async () => {
+    const result = await hear({ general: [] }, { reviewConfig: "ignore: [a" });
+    expect([result.gate, result.warnings]).toMatchObject(["CLEAR", [{ file: "REVIEW_CONFIG" }]]);
+  });
+
   test("may be absent, and a repository's own broken file is only a warning", async () => {
     const before = { [CART]: OLD_CART, ".mergejury.yml": "ignore: [a" };
     const result = await hear({ general: [] }, { before, settings, repositoryNamed: holding({ "README.md": "Hi" }) });
