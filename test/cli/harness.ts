@@ -5,8 +5,9 @@ import { PassThrough } from "node:stream";
 import { getResponse, type RequestHandler } from "msw";
 import { expect, onTestFinished } from "vitest";
 import { run } from "../../src/cli/program.ts";
+import { repositoryOf } from "../e2e/repository.ts";
 import { reported } from "../e2e/stage.ts";
-import { type Files, GitRepository } from "../sandbox/git-repository.ts";
+import type { Files } from "../sandbox/git-repository.ts";
 import { createFakeMessages, type ModelRequest, type Scripted } from "../sandbox/messages/index.ts";
 import type { Interference } from "../sandbox/worker.ts";
 
@@ -72,8 +73,7 @@ export function scriptedModel(findings: unknown[], url?: string) {
 
 /** A repository on its `feature` branch, and the command line inside it. */
 export function checkout(findings: unknown[] = [], head: Files = HEAD, base: Files = BASE) {
-  const repository = GitRepository.create(base);
-  repository.commit("feature", head);
+  const repository = repositoryOf(base, head);
   const model = scriptedModel(findings);
   onTestFinished(() => {
     repository.remove();

@@ -54,7 +54,8 @@ async function sweep(prepare: () => Promise<{ on: Stage; delivery }>, counts?: (
   };
   const calm = await run(0, "before");
   for (const [index, call] of calm.calls.entries()) {
-    for (const when of ["before", "after"] as const) {
+    // A read whose reply is lost leaves all as it was before the read.
+    for (const when of call.startsWith("GET ") ? (["before"] as const) : (["before", "after"] as const)) {
       const { on, replies } = await run(index + 1, when);
       const where = `${when} ${call}`;
       expect(
@@ -71,7 +72,7 @@ async function sweep(prepare: () => Promise<{ on: Stage; delivery }>, counts?: (
 }
 
 describe.each(HOSTS)("$name", (host) => {
-  test("a crash before or after any call of a first review changes nothing", async () => {
+  test("a crash before any call of a first review, or after any but a read, changes nothing", async () => {
     const calm = await sweep(async () => {
       const on = openShop(host);
       return { on, delivery: on.mergeRequest.opened };
