@@ -6,7 +6,7 @@ import { reported, stage } from "../e2e/stage.ts";
 import { HOSTS } from "../sandbox/hosts.ts";
 import { BASE, HEAD, mergejury, type Setting, TAX } from "./harness.ts";
 
-/** What each host documents that it gives the job in docs/cli.md. */
+/** What each host documents that it gives the job in docs/ci.md. */
 const JOBS = {
   gitlab: ({ variables, projectUrl }, number) => ({
     GITLAB_TOKEN: variables.GITLAB_TOKEN,

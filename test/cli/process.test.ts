@@ -43,7 +43,7 @@ it("hangs up on the model at Ctrl-C", async () => {
 
 it("stops a push with the documented hook, and then reviews only what the remote lacks", async () => {
   const { repository, at, model, start } = await open();
-  const [, hook] = /```sh\n(#!\/bin\/sh\n.*?)```/s.exec(readFileSync("docs/cli.md", "utf8"));
+  const [, hook] = /```sh\n(#!\/bin\/sh\n.*?)```/s.exec(readFileSync("docs/ci.md", "utf8"));
   repository.git("init", "--quiet", "--bare", ".git/remote");
   mkdirSync(at(".git/hooks"));
   writeFileSync(at(".git/hooks/pre-push"), hook, { mode: 0o755 });
