@@ -98,6 +98,9 @@ export const discussionSchema = z.object({
       body: text,
       author: userSchema,
       system: z.boolean().nullish(),
+      internal: z.boolean().nullish(),
+      /** The older name of `internal`. */
+      confidential: z.boolean().nullish(),
       resolved: z.boolean().nullish(),
       resolved_by: userSchema.nullish(),
       resolved_at: time,

@@ -115,7 +115,8 @@ function saved<T>(schema: z.ZodType<T>, reply: unknown): T {
 }
 
 function threadOf({ id, notes }: Discussion): Thread {
-  const written = notes.filter((note) => !note.system);
+  // An answer to an internal note would be public.
+  const written = notes.filter((note) => !note.system && !note.internal && !note.confidential);
   const resolved = written[0]?.resolved === true;
   return {
     id,

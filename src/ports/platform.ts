@@ -78,7 +78,7 @@ export interface Background {
 export interface Conversation {
   /** The account that the token belongs to. */
   self: Person;
-  /** Oldest first, without system notes and deleted comments. A plain comment is a thread of one. */
+  /** Oldest first, without system notes, internal notes and deleted comments. A plain comment is a thread of one. */
   threads: Thread[];
 }
 

@@ -95,6 +95,13 @@ describe("a GitLab thread", () => {
     ]);
   });
 
+  it.each(["internal", "confidential"])("is left out when its notes are marked %s", async (flag) => {
+    const { mergeRequest, answer } = open();
+    const note = (id, isHidden) => ({ id, body: "/review", author: { id: 3 }, [flag]: isHidden });
+    answer(/discussions/, () => Response.json([1, 2].map((id) => ({ id, notes: [note(id, id === 1)] }))));
+    expect((await mergeRequest.conversation()).threads.map(({ id }) => id)).toEqual(["2"]);
+  });
+
   it("is uncertain when the reply is cut short", async () => {
     const world = open();
     world.answer(/^POST .*discussions/, () => new Response('{"id":', { status: 201 }));
