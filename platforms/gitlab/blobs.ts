@@ -10,7 +10,7 @@ import { nullIfNotFound } from "./failure.ts";
 import { blobsSchema } from "./schema.ts";
 
 /** Each path adds to a query's complexity, which GitLab caps. */
-const BATCH = 50;
+export const BATCH = 50;
 const QUERY = `query ($fullPath: ID!, $ref: String!, $paths: [String!]!) {
   project(fullPath: $fullPath) { repository { blobs(ref: $ref, paths: $paths) { nodes { path size rawTextBlob } } } }
 }`;

@@ -1,7 +1,7 @@
 import { Branches, Commits, Projects, Repositories } from "@gitbeaker/rest";
 import * as z from "zod";
 import type { FileContent } from "../../src/domain/content.ts";
-import { fileName } from "../../src/domain/paths.ts";
+import { fileName, folderOf } from "../../src/domain/paths.ts";
 import { remember } from "../../src/ports/memo.ts";
 import { HostError } from "../../src/ports/platform.ts";
 import type { Commit, Listing, Repository, Snapshot } from "../../src/ports/repository.ts";
@@ -9,7 +9,7 @@ import { chunks } from "../../src/text/chunks.ts";
 import { nullOnHostError, nullUnlessBlocked } from "../common/failure.ts";
 import { checkSingleReads, collectSnapshot, hasBinaryName, type StreamedFile } from "../common/snapshot.ts";
 import { filesOfArchive } from "./archive.ts";
-import { Blobs, isInsideRepository } from "./blobs.ts";
+import { BATCH, Blobs, isInsideRepository } from "./blobs.ts";
 import { type Client, type Page, readPage } from "./client.ts";
 import { nullIfNotFound, nullIfUnsupported } from "./failure.ts";
 import { branchSchema, parseReply, projectSchema, treeEntrySchema } from "./schema.ts";
@@ -84,10 +84,7 @@ export class GitLabRepository implements Repository {
       isWhole = false;
     }
     this.#client.network.signal?.throwIfAborted();
-    // The root's attributes often leave themselves out.
-    if (isWhole && !seen.has(ATTRIBUTES))
-      isWhole = !hidesFiles((await this.readFiles(commit, [ATTRIBUTES])).get(ATTRIBUTES));
-    if (isWhole) return;
+    if (isWhole && ![...(await this.readFiles(commit, unseenAttributes(seen))).values()].some(hidesFiles)) return;
     const before = this.#blobs.singleReads;
     for await (const paths of this.#allPaths(commit)) {
       for (const batch of chunks(paths.filter(isMissing), FILES_AT_ONCE)) {
@@ -149,9 +146,22 @@ function isAttributes(path: string): boolean {
   return fileName(path) === ATTRIBUTES;
 }
 
+/** Attributes often keep themselves out of the archive. These are the places to look, the highest folders first. */
+function unseenAttributes(seen: Set<string>): string[] {
+  const folders = new Set([""]);
+  for (const path of seen) {
+    for (let folder = folderOf(path); !folders.has(folder); folder = folderOf(folder)) folders.add(folder);
+  }
+  return [...folders]
+    .map((folder) => (folder ? `${folder}/${ATTRIBUTES}` : ATTRIBUTES))
+    .filter((path) => !seen.has(path))
+    .sort((a, b) => a.split("/").length - b.split("/").length)
+    .slice(0, BATCH);
+}
+
 /** Git leaves the files that are marked `export-ignore` out of an archive. */
-function hidesFiles(attributes: FileContent | undefined): boolean {
-  return attributes?.kind === "text" && /^[^#\n]*[ \t]export-ignore\b/m.test(attributes.text);
+function hidesFiles(attributes: FileContent): boolean {
+  return attributes.kind === "text" && /^[^#\n]*[ \t]export-ignore\b/m.test(attributes.text);
 }
 
 function isFile({ type }: { type: string }): boolean {

@@ -72,7 +72,8 @@ export class Revisions {
     this.#api.allDiffVersions(this.#address.repository, this.#address.number, page);
 
   readonly #withoutVersions = (error: unknown): Version[] => {
-    nullIfUnsupported(error);
+    // Whoever can read the merge request can read its versions, so a 403 is a proxy's.
+    if (!failedWith(error, "forbidden")) nullIfUnsupported(error);
     this.#hasVersions = false;
     return [];
   };

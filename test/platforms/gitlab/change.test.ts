@@ -68,6 +68,13 @@ describe("a change on GitLab", () => {
     expect(await afresh().change(revision)).toBeNull();
   });
 
+  it("is known for an earlier revision when a proxy answers 403 for versions", async () => {
+    const { mergeRequest, remote, answer } = open();
+    remote.push({ source: later });
+    answer(/\/versions/, refusal(403));
+    expect((await mergeRequest.change(revision))?.files).toHaveLength(130);
+  });
+
   it.each([[[]], [["versions"]], [["versions", "diffs"]]])(
     "is partial when GitLab dropped files (without %j)",
     async (without) => {
@@ -127,6 +134,16 @@ describe("a GitLab server that lacks something", () => {
     answer(/archive/, refusal(status));
     const snapshot = ({ repository }) => repository.snapshot(head, () => true, 100_000);
     expect(await snapshot(mergeRequest)).toEqual(await snapshot(open().mergeRequest));
+  });
+
+  it("gives the files that a folder's attributes keep out of the archive, along with themselves", async () => {
+    const { repository, head } = repositoryWith({
+      "packages/pay/.gitattributes": "/.git* export-ignore\n/tests export-ignore\n",
+      "packages/pay/src/a.php": "a\n",
+      "packages/pay/tests/a.php": "b\n",
+    });
+    const files = connectGitLab({ repository }).mergeRequest.repository;
+    expect((await files.snapshot(head, (path) => path.endsWith(".php"), 100)).files.size).toBe(2);
   });
 
   it.each([/^x-/, /^(link|x-total)/])("is paged to the end without the headers %s", async (dropped) => {
