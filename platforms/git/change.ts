@@ -24,7 +24,7 @@ export async function readChange(git: Git, repository: LocalRepository, revision
     readRenames(git, revision),
   ]);
   const pairs = pairUp(base, head, renames);
-  const entries = pairs.filter(hasText).flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
+  const entries = pairs.filter(hasText).flatMap(({ before, after }) => [before, after].filter(isFile));
   const contents = (await readContents(git, entries, MAX_READ_BYTES)).files;
   const budget = new DiffBudget();
   const files = pairs.flatMap((pair): FileChange[] => {
@@ -62,7 +62,11 @@ function pairUp(base: Tree, head: Tree, renames: Map<string, string>): FilePair[
 }
 
 function hasText({ before, after }: FilePair): boolean {
-  return !isSubmodule(before) && !isSubmodule(after) && before?.id !== after?.id;
+  return isFile(after ?? before) && before?.id !== after?.id;
+}
+
+function isFile(entry: TreeEntry | undefined): entry is TreeEntry {
+  return entry !== undefined && !isSubmodule(entry);
 }
 
 /** Null when the file on disk is unchanged after all. */
@@ -71,9 +75,9 @@ function compare(pair: FilePair, contents: Map<TreeEntry, FileContent>): FileCha
   const oldPath = before?.path ?? path;
   const kept = oldPath === path ? "modified" : "renamed";
   const file = { path, oldPath, status: before && after ? kept : before ? "deleted" : "added" } as const;
-  if (isSubmodule(before) || isSubmodule(after)) return { ...file, hunks: [], opaque: "submodule" };
+  if (isSubmodule(after ?? before)) return { ...file, hunks: [], opaque: "submodule" };
   if (!hasText(pair)) return { ...file, hunks: [] };
-  const [old, current] = [before ? contents.get(before) : null, after ? contents.get(after) : null];
+  const [old, current] = [isFile(before) ? contents.get(before) : null, after ? contents.get(after) : null];
   if (old === undefined || current === undefined) return { ...file, hunks: [], opaque: "unavailable" };
   const isOnDisk = after?.id === null;
   const body = diffContents(old, isOnDisk ? asCommitted(current, old) : current);

@@ -156,6 +156,15 @@ test("files without text are named for what they are, and CRLF on disk is no cha
   ]);
 });
 
+test("a file that takes a submodule's place is read", async () => {
+  const repo = branched();
+  repo.git("update-index", "--add", "--cacheinfo", `160000,${"1".repeat(40)},lib`);
+  repo.git("commit", "--quiet", "--message", "Add a submodule");
+  write(repo, "lib", "code\n");
+  repo.git("add", "lib");
+  expect(outline(await load(repo.path, { kind: "staged" }))).toEqual(["modified lib code"]);
+});
+
 test("lists a folder and takes a bounded snapshot", async () => {
   const { repository, change } = await load(branched().path, { kind: "scan" });
   const { head } = change.revision;
