@@ -13,7 +13,7 @@ import {
   type Transport,
 } from "../common/transport.ts";
 import { type Credentials, credentialsOf } from "./credentials.ts";
-import { explainFailure, NoSuchRoute, scopeFor } from "./failure.ts";
+import { explainFailure, GATEWAY_FIX, NoSuchRoute } from "./failure.ts";
 import { API_VERSION, DOCUMENTED_ROUTES, PULL_REQUESTS_ROUTE } from "./routes.ts";
 import { connectionSchema, jsonOf, locationsSchema, parseReply } from "./schema.ts";
 import { baseUrlOf, wrongBaseUrl } from "./urls.ts";
@@ -133,6 +133,8 @@ const ANONYMOUS = "aaaaaaaa-aaaa-aaaa-aaaa-aaaaaaaaaaaa";
 /** Reading blobs, liking and setting a status are POSTs that do no harm when repeated. */
 const REPEATABLE_POST = /\/(blobs|likes|statuses)$/i;
 const SIGN_IN = /_signin|login|oauth2|authorize/i;
+/** The API at another address, where a repository may have any name, or Cloudflare Access. */
+const NOT_SIGN_IN = /\/(_apis|cdn-cgi\/access)\//;
 
 /** The HTTP connection to one organization or collection. Every reply but a success becomes a `HostError`. */
 class Connection {
@@ -160,12 +162,9 @@ class Connection {
     const reply = await this.#transport.send({ ...request, repeatable, maxBytes: limitFor(request) });
     if (reply.status === 203) throw this.#unauthorized("203, a sign-in page");
     if (reply.status < 300) return reply;
-    if (reply.status === 401) {
-      // A missing scope is a 401 too. Asking who we are needs no scope, so that tells the two apart.
-      await this.#whoAmI();
-      throw new HostError("forbidden", `The token lacks a scope (401). Give it ${scopeFor(path)}.`);
-    }
-    const error = explainFailure(reply, `${request.method} ${path}`);
+    // A refused token and a missing scope both get a 401. Asking who we are needs no scope, so it throws only for the first.
+    if (reply.status === 401) await this.#whoAmI();
+    const error = explainFailure(reply, `${request.method} ${path}`, this.#credentials.hasScopes);
     // Under a wrong base URL every route is missing, and must not pass for a missing file.
     if (error instanceof NoSuchRoute) await this.self();
     throw error;
@@ -179,7 +178,7 @@ class Connection {
     const url = `${this.baseUrl}/_apis/connectionData`;
     const reply = await this.#transport.send({ method: "GET", url, headers: { accept: "application/json" } });
     if (reply.status === 401) throw this.#unauthorized("401");
-    if (reply.status === 403) throw explainFailure(reply, "GET /_apis/connectionData");
+    if (reply.status === 403) throw explainFailure(reply, "GET /_apis/connectionData", this.#credentials.hasScopes);
     const self = connectionSchema.safeParse(jsonOf(reply.bytes)).data;
     if (reply.status === 203 || self?.id === ANONYMOUS) throw this.#unauthorized(`${reply.status}, not signed in`);
     const isCut = reply.status === 200 && reply.bytes?.[0] === "{".charCodeAt(0) && jsonOf(reply.bytes) === undefined;
@@ -188,19 +187,17 @@ class Connection {
     return self;
   }
 
-  #unauthorized(sign: string): HostError {
-    return new HostError(
-      "unauthorized",
-      `Azure DevOps did not accept the token (${sign}). ${this.#credentials.remedy}`,
-    );
+  #unauthorized(sign: string, otherFix = ""): HostError {
+    const message = `Azure DevOps did not accept the token (${sign}). ${this.#credentials.remedy} ${otherFix}`;
+    return new HostError("unauthorized", message.trimEnd());
   }
 
   #explainRedirect(location: string): HostError {
-    if (SIGN_IN.test(location) && !location.includes("/cdn-cgi/access/"))
-      return this.#unauthorized("a redirect to sign in");
+    if (SIGN_IN.test(location) && !NOT_SIGN_IN.test(location))
+      return this.#unauthorized("a redirect to sign in", GATEWAY_FIX);
     return new HostError(
       "misconfigured",
-      `${this.baseUrl} answered with a redirect, which the token never follows. Set AZURE_DEVOPS_URL to the final address, and AZURE_DEVOPS_HEADERS if a gateway stands in front of it.`,
+      `${this.baseUrl} answered with a redirect to ${location}, which is never followed. Set AZURE_DEVOPS_URL to the organization's or collection's final address. ${GATEWAY_FIX}`,
     );
   }
 }

@@ -17,6 +17,8 @@ export interface Credentials {
   authorization(): Promise<string>;
   /** What to do when the host does not accept them. */
   remedy: string;
+  /** False for a service principal, which only its groups limit. */
+  hasScopes: boolean;
 }
 
 export function hasServicePrincipal(variables: Variables): boolean {
@@ -28,8 +30,10 @@ export function basicAuthorization(user: string, password: string): string {
 }
 
 export function credentialsOf(variables: Variables, network: Network): Credentials {
-  if (hasServicePrincipal(variables)) return servicePrincipal(variables, network);
   const token = variables.AZURE_DEVOPS_TOKEN?.trim();
+  // Microsoft Foundry signs in with the same three variables, so beside a token they are the model's.
+  const isForModel = token && variables.MODEL_PROVIDER?.trim().toLowerCase() === "foundry";
+  if (hasServicePrincipal(variables) && !isForModel) return servicePrincipal(variables, network);
   if (!token) {
     const missing = PRINCIPAL_VARIABLES.filter((name) => !variables[name]?.trim()).join(", ");
     throw new HostError(
@@ -41,12 +45,16 @@ export function credentialsOf(variables: Variables, network: Network): Credentia
     authorization: async () => basicAuthorization("PAT", token),
     remedy:
       "It has expired, was revoked or is for another organization: create a new personal access token and set AZURE_DEVOPS_TOKEN.",
+    hasScopes: true,
   };
 }
 
 function servicePrincipal(variables: Variables, network: Network): Credentials {
   let grant: Promise<string> | undefined;
   let renewAt = 0;
+  const tokenNote = variables.AZURE_DEVOPS_TOKEN?.trim()
+    ? "To use AZURE_DEVOPS_TOKEN instead, remove AZURE_CLIENT_SECRET."
+    : "Azure DevOps Server takes only AZURE_DEVOPS_TOKEN.";
   return {
     authorization() {
       if (grant && Date.now() < renewAt) return grant;
@@ -60,7 +68,8 @@ function servicePrincipal(variables: Variables, network: Network): Credentials {
       });
       return grant;
     },
-    remedy: "Add the service principal AZURE_CLIENT_ID to the organization, with Basic access.",
+    remedy: `Add the service principal AZURE_CLIENT_ID to the organization, with Basic access. ${tokenNote}`,
+    hasScopes: false,
   };
 }
 
@@ -69,7 +78,7 @@ async function signIn(variables: Variables, network: Network): Promise<z.infer<t
   const refusal = (cause: string): HostError =>
     new HostError(
       "unauthorized",
-      `Microsoft Entra gave the service principal no token (${cause}). Check AZURE_TENANT_ID and AZURE_CLIENT_ID, and that AZURE_CLIENT_SECRET has not expired.`,
+      `Microsoft Entra gave the service principal no token (${cause}). Check AZURE_TENANT_ID and AZURE_CLIENT_ID, and that AZURE_CLIENT_SECRET is the secret's value, not its id, and has not expired.`,
     );
   const transport = createTransport({
     label: "Microsoft Entra",

@@ -5,15 +5,7 @@ import { nullOnHostError } from "../common/failure.ts";
 import { type CheckResult, failed, ok, unknown } from "../common/setup.ts";
 import { acceptedSecrets } from "../common/webhook-secret.ts";
 import { Client } from "./client.ts";
-import {
-  EVENTS,
-  findHookScopes,
-  HOOK_PERMISSION,
-  type HookScope,
-  Hooks,
-  type Subscription,
-  userNameFor,
-} from "./hooks.ts";
+import { EVENTS, findHookScopes, type HookScope, Hooks, type Subscription, userNameFor } from "./hooks.ts";
 import { listOf } from "./schema.ts";
 
 const GIT_PERMISSIONS = "2e9eb7ed-3c0a-47d4-87c1-0ffdd275fd87";
@@ -86,7 +78,8 @@ async function checkHooks(
   setup: string,
 ): Promise<Diagnosis[]> {
   if (!subscriptions) {
-    return [{ subject: "Azure DevOps webhooks", ...unknown(`They could not be listed. ${HOOK_PERMISSION}`) }];
+    const detail = "They could not be listed. Run this again with a Project Administrator's token.";
+    return [{ subject: "Azure DevOps webhooks", ...unknown(detail) }];
   }
   const [secret] = acceptedSecrets(variables, "AZURE_DEVOPS_WEBHOOK_SECRET");
   const userName = secret ? await userNameFor(secret) : null;

@@ -9,7 +9,6 @@ import { webLocation } from "./urls.ts";
 import { COMMENTED, CREATED, UPDATED } from "./webhook.ts";
 
 const WEBHOOK_ROUTE = "/webhooks/azure-devops";
-export const HOOK_PERMISSION = "Service hooks are managed by a Project Administrator: use the token of one for this.";
 
 /** A subscription carries one event type. Updates are not filtered, since no one filter covers all that matter. */
 export const EVENTS = [
@@ -116,8 +115,7 @@ export class Hooks {
       return change;
     } catch (error) {
       if (!(error instanceof HostError)) throw error;
-      const detail = error.failure === "forbidden" ? `${HOOK_PERMISSION} ${error.message}` : error.message;
-      return { ...change, action: "failed", detail };
+      return { ...change, action: "failed", detail: error.message };
     }
   }
 

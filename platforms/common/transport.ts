@@ -47,7 +47,8 @@ export interface TransportOptions {
   /** Credentials go to this URL's origin and nowhere else. */
   baseUrl: string;
   headers: () => Record<string, string> | Promise<Record<string, string>>;
-  explainRedirect: (location: string) => HostError;
+  /** `location` comes without its query, which may hold a gateway's secret. */
+  explainRedirect: (location: string, requestUrl: string) => HostError;
   network: HostNetwork;
 }
 
@@ -69,7 +70,7 @@ export function createTransport(options: TransportOptions): Transport {
         return network.fetch(url, { method, headers, body, redirect: "manual", signal, ...(mode && { mode }) });
       });
       const retryAfterMs = retryAfter(response.headers);
-      const failure = failureOf(response, outage, retryAfterMs);
+      const failure = failureOf(request, response, outage, retryAfterMs);
       if (failure) {
         response.body?.cancel().catch(() => undefined);
         throw failure;
@@ -93,6 +94,7 @@ export function createTransport(options: TransportOptions): Transport {
   }
 
   function failureOf(
+    request: HostRequest,
     response: Response,
     outage: "unavailable" | "uncertain",
     retryAfterMs: number | null,
@@ -103,8 +105,8 @@ export function createTransport(options: TransportOptions): Transport {
     // A 501 is a refusal: nothing was saved, and asking again will not help.
     if ((status >= 500 && status !== 501) || status === 408)
       return new HostError(outage, `${label} answered ${status}.`, retryAfterMs);
-    if (status >= 300 && status < 400) return options.explainRedirect(response.headers.get("location") ?? "");
-    return null;
+    if (status < 300 || status >= 400) return null;
+    return options.explainRedirect(response.headers.get("location")?.split(/[?#]/)[0] || "no address", request.url);
   }
 
   async function withRetries<T>(request: HostRequest, read: (response: Response) => Promise<T>): Promise<T> {

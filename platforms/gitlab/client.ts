@@ -14,7 +14,7 @@ import {
   type Transport,
 } from "../common/transport.ts";
 import { accessToken } from "./credentials.ts";
-import { explainFailure, notTheApi } from "./failure.ts";
+import { explainFailure, explainRedirect, notTheApi } from "./failure.ts";
 import { parseReply, userSchema } from "./schema.ts";
 import { baseUrlOf } from "./urls.ts";
 
@@ -45,7 +45,7 @@ export class Client {
       label: "GitLab",
       baseUrl: this.baseUrl,
       headers: () => headers,
-      explainRedirect: () => notTheApi("a redirect, which is never followed"),
+      explainRedirect,
       network,
     });
     const requesterFn = createRequesterFn(

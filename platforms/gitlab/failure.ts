@@ -3,12 +3,22 @@ import { HostError } from "../../src/ports/platform.ts";
 import { truncate } from "../../src/text/strings.ts";
 import { nullIf } from "../common/failure.ts";
 
+const BY_PATH = /\/api\/v4\/projects\/[^/]*%2F/;
+const BY_ID = /\/api\/v4\/projects\/\d+(\/|$)/;
+
 const errorBodySchema = z.object({ message: z.unknown().optional(), error: z.unknown().optional() });
 
 /** Turns a 4xx reply into an error that names the cause and the fix. */
 export function explainFailure(request: string, status: number, text: string): HostError {
   const said = reasonIn(text);
   const seen = `${status} for ${request}${said ? `: ${said}` : ""}`;
+  const isPage = text.trimStart().startsWith("<");
+  if (isPage && (status === 401 || status === 403)) {
+    return new HostError(
+      status === 401 ? "unauthorized" : "forbidden",
+      `A gateway in front of GitLab answered with a web page (${seen}). Put its credentials in GITLAB_HEADERS, or have it let the request through.`,
+    );
+  }
   if (status === 401) {
     return new HostError(
       "unauthorized",
@@ -22,11 +32,18 @@ export function explainFailure(request: string, status: number, text: string): H
     return new HostError("forbidden", `GitLab denied access (${seen}). ${fix}`);
   }
   if (status !== 404) return new HostError("refused", `GitLab refused the request (${seen}).`);
-  if (text.trimStart().startsWith("<")) return notTheApi(`a web page, ${seen}`);
+  if (isPage) return notTheApi(`a web page, ${seen}`);
   return new HostError(
     "not-found",
     `GitLab has no such thing (${seen}). Check the address, GITLAB_URL, and that the token's account is a member.`,
   );
+}
+
+/** GitLab sends a request for a project's former path on to the project's id. */
+export function explainRedirect(location: string, url: string): HostError {
+  const isMoved = BY_PATH.test(url) && BY_ID.test(location);
+  if (isMoved) return new HostError("misconfigured", "The GitLab project was renamed or moved. Use its new path.");
+  return notTheApi(`a redirect to ${location}, which is never followed`);
 }
 
 export function notTheApi(seen: string): HostError {

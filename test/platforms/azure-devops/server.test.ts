@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { PRINCIPAL } from "../../sandbox/azure-devops/sign-in.ts";
 import { repositoryWith } from "../harness.ts";
 import { administration, connectAzure, platform, readAll } from "./harness.ts";
 
@@ -80,6 +81,19 @@ describe("a service principal", () => {
     expect(() => reach(world, { AZURE_TENANT_ID: "" })).toThrow(/AZURE_TENANT_ID/);
     world.fake.token.state = "expired";
     await expect(world.mergeRequest.describe()).rejects.toThrow(/Add the service principal/);
+    await expect(reach(world, { AZURE_DEVOPS_TOKEN: "set" }).describe()).rejects.toThrow(/AZURE_DEVOPS_TOKEN.*remove/);
+  });
+
+  it.each([401, 403])("is not told to add a scope after %i, since it has none", async (missingScopeStatus) => {
+    const { fake, mergeRequest } = open({ entra: true, missingScopeStatus });
+    fake.token.state = "read-only";
+    await expect(mergeRequest.post("Report", { kind: "comment" })).rejects.toThrow(/^(?!.*scope).*Contributors/);
+  });
+
+  it("does not displace the token when it is there for Microsoft Foundry", async () => {
+    const world = open();
+    const mergeRequest = reach(world, { ...PRINCIPAL, MODEL_PROVIDER: "Foundry" });
+    expect((await mergeRequest.conversation()).self).toEqual(world.fake.people.bot);
   });
 });
 
@@ -136,6 +150,31 @@ describe("failures", () => {
     const files = world.mergeRequest.repository;
     const lost = "f".repeat(40);
     await expectAll([files.readFiles(lost, ["app.ts"]), files.listFiles(lost, "")], failure("not-found", /resolved/));
+  });
+
+  it("does not take a missing file for a missing repository, whatever its name", async () => {
+    const paths = ["RepositoryNotFoundException.java", "docs/TF401019.md"];
+    expect((await open().mergeRequest.repository.readFiles(head, paths)).size).toBe(0);
+  });
+
+  it.each([
+    ["https://new.test/acme/_apis/git/repositories/login?key=hush", /https:\/\/new\.test(?!.*hush).*AZURE_DEVOPS_URL/],
+    ["https://gate.test/oauth2/start", /AZURE_DEVOPS_HEADERS/],
+  ])("names the fix for a redirect to %s", async (location, fix) => {
+    const { mergeRequest, network } = open();
+    network.interfere = () => Response.redirect(location, 302);
+    await expect(mergeRequest.describe()).rejects.toThrow(fix);
+  });
+
+  it("names the fix for a gateway's 403, a hidden repository and hidden service hooks", async () => {
+    const world = open();
+    const { fake, network } = world;
+    await expect(reach(world, {}, { repository: "shop/none" }).describe()).rejects.toThrow(/Check the address.*Basic/);
+    network.interfere = ({ url }) => (url.includes("/hooks/") ? Response.json({}, { status: 403 }) : undefined);
+    const [change] = await administration.ensureWebhooks(fake.projectUrl, "", true, fake.variables, network);
+    expect(change.detail).toMatch(/^(?!.*Contributors).*Project Administrators/);
+    network.interfere = () => new Response("<html>", { status: 403 });
+    await expect(world.mergeRequest.describe()).rejects.toThrow(/AZURE_DEVOPS_HEADERS/);
   });
 
   it.each([

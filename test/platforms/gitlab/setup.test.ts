@@ -41,6 +41,17 @@ describe("GitLab's variables", () => {
     await expect(open({ url: "https://gitlab.test/gitlab" }).describeWith(changes)).rejects.toThrow(message);
   });
 
+  it.each([
+    [401, {}, /GITLAB_HEADERS/],
+    [403, {}, /GITLAB_HEADERS/],
+    [301, { location: "https://gitlab.test/api/v4/projects/81/merge_requests/1" }, /renamed or moved.*new path/],
+    [301, { location: "https://new.test/api/v4/user?key=hush" }, /https:\/\/new\.test(?!.*hush).*GITLAB_URL/],
+  ])("name the fix for a web page with %i and %j", async (status, headers, fix) => {
+    const { describeWith, answer } = open();
+    answer(/./, () => new Response("<html>", { status, headers }));
+    await expect(describeWith({})).rejects.toThrow(fix);
+  });
+
   it("add a gateway's headers to every request", async () => {
     const { describeWith, network } = open();
     const seen = new Set();
