@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { type Diagnosis, failedWith, HostError, type Network, type Variables } from "../../src/ports/platform.ts";
+import { type Administration, type Diagnosis, failedWith, type Variables } from "../../src/ports/platform.ts";
 import { truncate } from "../../src/text/strings.ts";
 import { nullOnHostError } from "../common/failure.ts";
-import { type CheckResult, failed, ok, unknown } from "../common/setup.ts";
+import { type CheckResult, failed, ok, runChecks, unknown } from "../common/setup.ts";
 import { acceptedSecrets } from "../common/webhook-secret.ts";
 import { Client } from "./client.ts";
 import { EVENTS, findHookScopes, type HookScope, Hooks, type Subscription, userNameFor } from "./hooks.ts";
@@ -18,39 +18,24 @@ const deliverySchema = z.object({
   details: z.object({ errorMessage: z.string().catch("") }).catch({ errorMessage: "" }),
 });
 
-/** Stops at the first request that fails, as all else would fail for the same reason. */
-export async function diagnose(
-  url: string,
-  workerUrl: string | null,
-  variables: Variables,
-  network: Network,
-): Promise<Diagnosis[]> {
-  const results: Diagnosis[] = [];
-  let subject = "Azure DevOps token";
-  try {
+export const diagnose: Administration["diagnose"] = (url, workerUrl, variables, network) =>
+  runChecks("Azure DevOps token", async (list) => {
     const client = new Client(variables, network);
-    results.push({ subject, ...ok(`It belongs to ${(await client.self()).name}.`) });
-    subject = "Azure DevOps project";
+    list.add(ok(`It belongs to ${(await client.self()).name}.`));
+    list.subject = "Azure DevOps project";
     const scopes = await findHookScopes(client, url, variables);
     const hooks = new Hooks(client, workerUrl);
     const setup = `Run: mergejury setup ${url} --worker ${workerUrl ?? "WORKER_URL"}`;
     for (const scope of scopes) {
       const of = scopes.length > 1 ? ` in ${scope.name}` : "";
-      results.push({ subject: "Azure DevOps project", ...ok(`${scope.name} can be read.`) });
-      subject = `Azure DevOps role${of}`;
-      results.push({ subject, ...(await checkRole(client, scope)) });
-      subject = "Azure DevOps scopes";
-      if (scope === scopes[0]) results.push({ subject, ...(await checkScope(client, scope)) });
-      subject = `Azure DevOps webhooks${of}`;
+      list.add(ok(`${scope.name} can be read.`), "Azure DevOps project");
+      list.add(await checkRole(client, scope), `Azure DevOps role${of}`);
+      list.subject = "Azure DevOps scopes";
+      if (scope === scopes[0]) list.add(await checkScope(client, scope));
       const found = await checkHooks(client, await hooks.list(scope).catch(nullOnHostError), variables, setup);
-      results.push(...found.map((each) => ({ ...each, subject: each.subject + of })));
+      for (const { subject, ...result } of found) list.add(result, subject + of);
     }
-  } catch (error) {
-    if (!(error instanceof HostError)) throw error;
-    results.push({ subject, ...failed(error.message) });
-  }
-  return results;
-}
+  });
 
 async function checkRole(client: Client, { projectId, sampleId }: HookScope): Promise<CheckResult> {
   const path = `permissions/${GIT_PERMISSIONS}/${CONTRIBUTE_TO_PULL_REQUESTS}?tokens=repoV2/${projectId}/${sampleId}`;

@@ -10,6 +10,27 @@ export const ok = (detail: string): CheckResult => ({ state: "ok", detail });
 export const failed = (detail: string): CheckResult => ({ state: "failed", detail });
 export const unknown = (detail: string): CheckResult => ({ state: "unknown", detail });
 
+export interface Checklist {
+  readonly results: Diagnosis[];
+  /** What is being checked. A request that fails is reported under it. */
+  subject: string;
+  add(result: CheckResult, subject?: string): void;
+}
+
+/** Stops at the first request that fails, as the rest would fail for the same reason. */
+export async function runChecks(subject: string, checks: (list: Checklist) => Promise<void>): Promise<Diagnosis[]> {
+  const list: Checklist = {
+    results: [],
+    subject,
+    add: (result, subject = list.subject) => void list.results.push({ subject, ...result }),
+  };
+  await checks(list).catch((error) => {
+    if (!(error instanceof HostError)) throw error;
+    list.add(failed(error.message));
+  });
+  return list.results;
+}
+
 /** Where a host sends its webhooks. `workerUrl` may already end with the route. */
 export function webhookUrl(workerUrl: string, route: string): string {
   const base = workerUrl.trim().replace(/\/+$/, "");

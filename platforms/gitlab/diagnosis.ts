@@ -1,8 +1,8 @@
 import type { Person } from "../../src/domain/finding.ts";
 import { remember } from "../../src/ports/memo.ts";
-import { type Diagnosis, HostError, type Network, type Variables } from "../../src/ports/platform.ts";
+import type { Administration } from "../../src/ports/platform.ts";
 import { nullOnHostError } from "../common/failure.ts";
-import { type CheckResult, callsWorker, failed, ok, unknown, webhookUrl } from "../common/setup.ts";
+import { type CheckResult, callsWorker, failed, ok, runChecks, unknown, webhookUrl } from "../common/setup.ts";
 import { Client } from "./client.ts";
 import {
   findProject,
@@ -23,48 +23,34 @@ import { ownerOf } from "./urls.ts";
 const SECRET = "webhook secret";
 const SET_UP = "Run `mergejury setup URL --worker WORKER_URL`";
 
-/** Stops at a token or a project that cannot be read, as all else would fail for the same reason. */
-export async function diagnose(
-  url: string,
-  workerUrl: string | null,
-  variables: Variables,
-  network: Network,
-): Promise<Diagnosis[]> {
+export const diagnose: Administration["diagnose"] = async (url, workerUrl, variables, network) => {
   const client = new Client(variables, network);
   const path = ownerOf(url, variables);
-  const results: Diagnosis[] = [];
-  let subject = "token";
-  try {
+  return runChecks("token", async (list) => {
     const self = await client.self();
-    results.push(
-      { subject, ...ok(`It belongs to ${self.name}.`) },
-      { subject: "scope", ...(await checkScope(client)) },
-    );
-    subject = "role";
+    list.add(ok(`It belongs to ${self.name}.`));
+    list.add(await checkScope(client), "scope");
+    list.subject = "role";
     const project = await findProject(client, path);
     const projects = project ? [project] : await projectsOf(client, await groupId(client, path));
-    if (projects.length === 0) results.push({ subject, ...unknown(`${path} has no project that the token can see.`) });
+    if (projects.length === 0) list.add(unknown(`${path} has no project that the token can see.`));
     // A group takes several requests for each project, which can reach the rate limit.
     const paced = project ? client : new Client(variables, { ...network, patient: true });
     const tierSends = remember(() => sendsGroupHooks(paced, path));
     for (const each of projects) {
       const of = project ? "" : ` in ${each.path_with_namespace}`;
-      results.push({ subject: `role${of}`, ...(await checkRole(paced, each.id, self)) });
+      list.add(await checkRole(paced, each.id, self), `role${of}`);
       const status = checkStatus(each);
-      if (status) results.push({ subject: `status${of}`, ...status });
+      if (status) list.add(status, `status${of}`);
       const { result, proveSecret } = await checkWebhook(paced, each, workerUrl, tierSends);
-      results.push({ subject: `webhook${of}`, ...result });
+      list.add(result, `webhook${of}`);
       // GitLab allows few test deliveries a minute, so only one of a group's webhooks is tested.
-      if (proveSecret && !results.some(({ subject }) => subject.startsWith(SECRET))) {
-        results.push({ subject: SECRET + of, ...(await proveSecret()) });
+      if (proveSecret && !list.results.some(({ subject }) => subject.startsWith(SECRET))) {
+        list.add(await proveSecret(), SECRET + of);
       }
     }
-    return results;
-  } catch (error) {
-    if (!(error instanceof HostError)) throw error;
-    return [...results, { subject, ...failed(error.message) }];
-  }
-}
+  });
+};
 
 async function checkScope(client: Client): Promise<CheckResult> {
   const token = await describeToken(client);
