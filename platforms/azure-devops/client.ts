@@ -3,7 +3,7 @@ import type * as z from "zod";
 import { MAX_FILE_BYTES } from "../../src/domain/content.ts";
 import type { Person } from "../../src/domain/finding.ts";
 import { extraHeaders } from "../../src/ports/headers.ts";
-import { Memo } from "../../src/ports/memo.ts";
+import { Memo, remember } from "../../src/ports/memo.ts";
 import { failedWith, HostError, type HostFailure, type Network, type Variables } from "../../src/ports/platform.ts";
 import {
   createTransport,
@@ -141,7 +141,7 @@ class Connection {
   readonly baseUrl: string;
   readonly #credentials: Credentials;
   readonly #transport: Transport;
-  readonly #self = new Memo<Person>();
+  readonly self = remember(() => this.#whoAmI());
 
   constructor(variables: Variables, network: Network) {
     this.baseUrl = baseUrlOf(variables);
@@ -168,10 +168,6 @@ class Connection {
     // Under a wrong base URL every route is missing, and must not pass for a missing file.
     if (error instanceof NoSuchRoute) await this.self();
     throw error;
-  }
-
-  self(): Promise<Person> {
-    return this.#self.get("", () => this.#whoAmI());
   }
 
   async #whoAmI(): Promise<Person> {

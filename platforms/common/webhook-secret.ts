@@ -1,6 +1,6 @@
 import { HostError, type Variables } from "../../src/ports/platform.ts";
 
-/** Shorter halves are the words of one passphrase, and each alone would be easy to guess. */
+/** A new and an old secret in one variable. Parts under 16 characters are a passphrase's words, too weak to accept alone. */
 const TWO_SECRETS = /^([^\s,]{16,})[\s,]+([^\s,]{16,})$/;
 
 /** The secrets that a delivery may carry: first the one to give the host, then those that it replaces. */

@@ -25,7 +25,7 @@ export async function readChange(git: Git, repository: LocalRepository, revision
   ]);
   const pairs = pairUp(base, head, renames);
   const entries = pairs.filter(hasText).flatMap(({ before, after }) => [before, after].filter(isFile));
-  const contents = (await readContents(git, entries, MAX_READ_BYTES)).files;
+  const contents = await readContents(git, entries, MAX_READ_BYTES);
   const budget = new DiffBudget();
   const files = pairs.flatMap((pair): FileChange[] => {
     const file = compare(pair, contents);

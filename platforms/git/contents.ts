@@ -7,24 +7,23 @@ import type { TreeEntry } from "./trees.ts";
 
 const OPEN_FILES = 16;
 
-export interface Contents {
-  /** A file that has vanished from the disk is left out. */
-  files: Map<TreeEntry, FileContent>;
-}
-
-/** Reads any number of files with a few git processes. Those past `maxBytes` are `too-large`. */
-export async function readContents(git: Git, entries: TreeEntry[], maxBytes: number): Promise<Contents> {
+/** Reads any number of files with a few git processes. Those past `maxBytes` are `too-large`; vanished ones are left out. */
+export async function readContents(
+  git: Git,
+  entries: TreeEntry[],
+  maxBytes: number,
+): Promise<Map<TreeEntry, FileContent>> {
   const limit = pLimit(OPEN_FILES);
   const [blobSizes, filtered] = await Promise.all([sizesOf(git, entries), filteredOnDisk(git, entries)]);
   const sizes = await limit.map(entries, ({ id, path }) => (id ? blobSizes.get(id) : sizeOnDisk(git.folder, path)));
-  const contents: Contents = { files: new Map() };
+  const contents = new Map<TreeEntry, FileContent>();
   const wanted: TreeEntry[] = [];
   let bytesLeft = maxBytes;
   for (const [index, entry] of entries.entries()) {
     const [size, kind] = [sizes[index], entry.id ? undefined : filtered.get(entry.path)];
     if (typeof size !== "number") continue;
     if (kind || size > Math.min(bytesLeft, MAX_FILE_BYTES)) {
-      contents.files.set(entry, { kind: kind ?? "too-large" });
+      contents.set(entry, { kind: kind ?? "too-large" });
     } else {
       bytesLeft -= size;
       wanted.push(entry);
@@ -33,7 +32,7 @@ export async function readContents(git: Git, entries: TreeEntry[], maxBytes: num
   const blobs = await readBlobs(git, wanted);
   await limit.map(wanted, async (entry) => {
     const blob = entry.id ? blobs.get(entry.id) : undefined;
-    contents.files.set(entry, decodeContent(blob ?? (await readFromDisk(git.folder, entry.path))));
+    contents.set(entry, decodeContent(blob ?? (await readFromDisk(git.folder, entry.path))));
   });
   return contents;
 }

@@ -20,7 +20,7 @@ export interface LocalChange {
   targetBranch: string;
 }
 
-/** A repository on this machine. Nothing in it is ever written. */
+/** A repository on this machine. Nothing in it is written, except the objects that a partial clone must fetch. */
 export interface Checkout {
   /** The top of the working tree, or a bare repository's own folder. */
   root: string;

@@ -1,4 +1,5 @@
 import type { FileContent } from "../../src/domain/content.ts";
+import { Memo } from "../../src/ports/memo.ts";
 import type { Commit, Listing, Repository, Snapshot } from "../../src/ports/repository.ts";
 import { chunks } from "../../src/text/chunks.ts";
 import { collectSnapshot, type StreamedFile } from "../common/snapshot.ts";
@@ -11,22 +12,20 @@ const FILES_AT_ONCE = 500;
 /** Reads commits and pseudo-commits. Only a path that git lists can be read: nothing ignored, nothing outside. */
 export class LocalRepository implements Repository {
   readonly #git: Git;
-  readonly #trees = new Map<string, Promise<Tree>>();
+  readonly #trees = new Memo<Tree>();
 
   constructor(git: Git) {
     this.#git = git;
   }
 
   tree(commit: string): Promise<Tree> {
-    const tree = this.#trees.get(commit) ?? readTree(this.#git, commit);
-    this.#trees.set(commit, tree);
-    return tree;
+    return this.#trees.get(commit, () => readTree(this.#git, commit));
   }
 
   async readFiles(commit: string, paths: readonly string[]): Promise<Map<string, FileContent>> {
     const tree = await this.tree(commit);
     const entries = paths.flatMap((path) => tree.get(path) ?? []).filter((entry) => !isSubmodule(entry));
-    const { files } = await readContents(this.#git, entries, Infinity);
+    const files = await readContents(this.#git, entries, Infinity);
     return new Map([...files].map(([{ path }, content]) => [path, content]));
   }
 

@@ -1,12 +1,13 @@
 import type { FileContent } from "../domain/content.ts";
+import { Memo } from "./memo.ts";
 import type { Listing, Repository } from "./repository.ts";
 
 /** A repository at one commit. Everyone who reads through it shares each request. */
 export class CommitView {
   readonly commit: string;
   readonly #repository: Repository;
-  readonly #contents = new Map<string, Promise<FileContent | undefined>>();
-  readonly #listings = new Map<string, Promise<Listing>>();
+  readonly #contents = new Memo<FileContent | undefined>();
+  readonly #listings = new Memo<Listing>();
   #batch: { paths: string[]; result: Promise<Map<string, FileContent>> } | null = null;
 
   constructor(repository: Repository, commit: string) {
@@ -16,13 +17,7 @@ export class CommitView {
 
   /** Undefined when there is no such file. Reads begun before the next timer tick travel in one request. */
   content(path: string): Promise<FileContent | undefined> {
-    let content = this.#contents.get(path);
-    if (!content) {
-      content = this.#join(path).then((files) => files.get(path));
-      this.#contents.set(path, content);
-      content.catch(() => this.#contents.delete(path));
-    }
-    return content;
+    return this.#contents.get(path, () => this.#join(path).then((files) => files.get(path)));
   }
 
   /** The text of those paths that are text files. */
@@ -52,9 +47,7 @@ export class CommitView {
   }
 
   #listing(folder: string): Promise<Listing> {
-    const listing = this.#listings.get(folder) ?? this.#repository.listFiles(this.commit, folder);
-    this.#listings.set(folder, listing);
-    return listing;
+    return this.#listings.get(folder, () => this.#repository.listFiles(this.commit, folder));
   }
 
   #join(path: string): Promise<Map<string, FileContent>> {
