@@ -38,6 +38,9 @@ const CI_NAME =
   /(\.gitlab-ci|^\.travis|^\.drone|^\.woodpecker|^\.?appveyor|^bitbucket-pipelines|^cloudbuild|^\.?azure-pipelines?[\w.-]*)\.ya?ml$|^jenkinsfile/;
 const RULE_FILE =
   /(^|\/)(claude\.md|agents\.md|\.mergejury\.ya?ml|\.ocr\/[^/]+\.json)$|^(review\.md|context\/conventions\.md)$|^\.mergejury\//i;
+/** Not in `RULE_FILE`, because these are no longer a critical path once `rule_files` leaves them out. */
+const OTHER_TOOLS_RULE_FILE =
+  /(^|\/)(gemini\.md$|\.cursor\/bugbot\.md$|\.(claude|cursor)\/rules\/)|^\.github\/(copilot-|instructions\/.*\.)instructions\.md$/i;
 const SECRET_WORD = /(^|[._-])(secrets?|credentials?)([._-]|$)/;
 /** Where tools keep what a login gives them, besides the files that are named for credentials. */
 const CREDENTIAL_FILE =
@@ -75,7 +78,8 @@ export function isTest(path: string): boolean {
 
 /** Prose for people. OpenSpec files and rule files are excluded, because they affect the review. */
 export function isDocumentation(path: string): boolean {
-  if (isOpenSpec(path) || isRuleOrSettingsFile(path) || isManifest(path)) return false;
+  if (isOpenSpec(path) || isRuleOrSettingsFile(path) || OTHER_TOOLS_RULE_FILE.test(path) || isManifest(path))
+    return false;
   const extension = extensionOf(path);
   if (PROSE_EXTENSIONS.has(extension) || DOCUMENT_NAME.test(lowerName(path))) return true;
   return /(^|\/)(docs?|documentation)\//i.test(path) && (extension === "txt" || PICTURE_EXTENSIONS.has(extension));

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import * as kinds from "../../src/domain/paths.ts";
+import { FORMATS } from "../../src/rules/formats/index.ts";
 
 describe.each([
   [
@@ -51,4 +52,12 @@ describe.each([
   const isKind = { ...kinds }[name];
   it("accepts its kind", () => expect(accepted.split(" ").filter((path) => !isKind(path))).toEqual([]));
   it("refuses look-alikes", () => expect(refused.split(" ").filter((path) => isKind(path))).toEqual([]));
+});
+
+it("knows the rule files of every format, so that none counts as documentation", () => {
+  const paths = FORMATS.flatMap(({ names, nestedNames = [] }) => [
+    ...names,
+    ...nestedNames.flatMap((name) => [name, `web/${name}`]),
+  ]).map((name) => name.replace("*", "a/b"));
+  expect(paths.filter(kinds.isDocumentation)).toEqual([]);
 });
