@@ -54,13 +54,19 @@ function walkthroughOf(overviews: Reply[], plan: Plan, { subject, earlier }: Rev
     const own = found.filter((path) => unplaced.delete(path));
     return own.length > 0 ? [{ title: cleanText(title, 100), text: cleanText(text, MAX_NOTE), paths: own, skim }] : [];
   };
-  const groups = [...overviews.flatMap((reply) => reply.walkthrough), ...(earlier?.overview?.walkthrough ?? [])]
+  const groups = overviews
+    .flatMap((reply) => reply.walkthrough)
     .slice(0, 2 * MAX_GROUPS)
-    .flatMap(place)
-    .slice(0, MAX_GROUPS);
-  const added = overviews.length > 0 ? [] : plan.focus.map(({ path }) => path).filter((path) => unplaced.has(path));
-  if (groups.length === 0 || added.length === 0) return groups;
-  return [...groups, { title: "Added in a later push", text: "", paths: added, skim: false }];
+    .flatMap(place);
+  const kept = earlier?.overview?.walkthrough ?? [];
+  const pushed = plan.delta?.files ?? (overviews.length > 0 ? [] : plan.focus);
+  const later = { title: "Added in a later push", text: "", paths: pushed.map(({ path }) => path), skim: false };
+  for (const group of kept.length > 0 ? [...kept, later].flatMap(place) : []) {
+    const namesake = groups.find(({ title }) => title === group.title);
+    if (namesake) namesake.paths.push(...group.paths);
+    else groups.push(group);
+  }
+  return groups.slice(0, MAX_GROUPS);
 }
 
 function attentionOf(overviews: Reply[], plan: Plan, { subject, earlier }: ReviewRequest): Overview["attention"] {

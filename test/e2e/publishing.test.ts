@@ -226,6 +226,8 @@ describe.each(HOSTS)("$name", (host) => {
     await on.push({ "src/one.js": "export const one = 1;\n" });
     expectWalkthrough();
     expect(on.report()).toMatch(/Added in a later push.*src\/one\.js/);
+    await on.push({ "src/more.js": "export const more = 1;\n" });
+    expect(on.report().match(/Added in a later push.*/g)).toEqual([expect.stringMatching(/one\.js.*more\.js/)]);
 
     on.worker.interfere = refuseDiffs;
     await on.push({ "src/two.js": "export const two = 2;\n" });
