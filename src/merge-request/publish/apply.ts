@@ -52,6 +52,7 @@ async function applyWrite(context: MergeRequestContext, write: Write): Promise<W
 /** Writes the report, then the two copies of its state that outlive it if it is deleted. */
 async function writeReport(context: MergeRequestContext, draft: Required<Draft>, state: ReportState): Promise<void> {
   const { services, view, mergeRequest } = context;
+  await forgetUndoneDismissals(context, state);
   await ensureText(context, draft);
   view.record.state = state;
   const isProgress = state.gist === "";
@@ -63,6 +64,19 @@ async function writeReport(context: MergeRequestContext, draft: Required<Draft>,
   const comment = view.record.comments.get(nameOf(marker));
   const body = bodyOf(context, { marker, firstLine: renamedMarker(draft.firstLine, marker), text: note.text });
   if (comment?.editable) await unlessRefused(context, "state not copied", () => mergeRequest.edit(comment, body));
+}
+
+/** Reopening a thread takes its dismissal back, so later verifiers must not be shown it. */
+async function forgetUndoneDismissals(
+  { services, view, isDryRun }: MergeRequestContext,
+  { voided }: ReportState,
+): Promise<void> {
+  const { updates, state } = view.record;
+  for (const [id, { key, decision }] of updates) {
+    const isNewlyUndone = voided.includes(key) && !state.voided.includes(key);
+    if (isNewlyUndone && decision?.kind === "dismissed" && !isDryRun)
+      await services.history(view.description.project).forget(id);
+  }
 }
 
 /** It is posted without the state, which would fill the top of the mail. */
