@@ -107,8 +107,9 @@ export function awaitsVerifier(finding: Finding): boolean {
   return isOpen(finding) && !isClosedByPerson(finding) && finding.verification.outcome === "unverified";
 }
 
-/** Whether a repeat could change the known finding: it brings back a fixed or refuted one, or is more severe. */
+/** Whether a repeat could change the known finding: it brings back a closed one, or is more severe. */
 export function mustVerifyRepeat(known: Finding, report: Finding): boolean {
+  if (addsBlockingRule(known, report)) return true;
   if (isClosedByPerson(known)) return false;
   const status = statusOf(known);
   // What refuted it, such as a guard elsewhere, may have been removed since.
@@ -125,6 +126,11 @@ export function contestOf(finding: Finding): { by: Person | null; reason: string
     by: decision.by,
     reason: decision.reason || contested?.reason || `It was ${decision.kind} without a reason.`,
   };
+}
+
+/** Whether a review closed it, as opposed to a person. */
+export function isClosedByReview(finding: Finding): boolean {
+  return ["fixed", "refuted"].includes(statusOf(finding));
 }
 
 export function breachesBlockingRule({ rule, verification }: Finding): boolean {
@@ -153,11 +159,17 @@ function isClosedByPerson({ decision }: Finding): boolean {
   return decision !== null && decision.kind !== "accepted";
 }
 
+/** The author's word may have been enough to close it without the rule, and is not with it. */
+function addsBlockingRule(known: Finding, report: Finding): boolean {
+  return !isOpen(known) && !known.rule?.blocking && report.rule?.blocking === true;
+}
+
 /** The known finding keeps its id, thread and decision. */
 function afterRepeat(known: Finding, report: Finding): Finding {
   const { id, thread, decision } = known;
   const isBack = statusOf(known) === "fixed" && isOpen(report) && report.severity !== "MINOR";
-  const replacesKnown = !isClosedByPerson(known) && (isBack || report.verification.outcome === "confirmed");
+  const mayReplace = !isClosedByPerson(known) || addsBlockingRule(known, report);
+  const replacesKnown = mayReplace && (isBack || report.verification.outcome === "confirmed");
   // A reviewer that does not know the blocking rule must not lift the block.
   const rule = breachesBlockingRule(known) ? known.rule : report.rule;
   if (replacesKnown) return { ...report, id, thread, decision, rule };

@@ -183,11 +183,26 @@ describe.each(HOSTS)("$name", (host) => {
     expect(await told("third")).toEqual([]);
   });
 
+  test("an author's dismissal does not cover a blocking rule that a later review cites", async () => {
+    const base = { ".mergejury/rules/money.md": "---\nblocking: true\n---\n- PAY-1: Percentages are fractions.\n" };
+    const on = await openedShop(host, [discount], { base });
+    await decide(on, "author", "dismiss It is fine", discount);
+    on.script.findings = [{ ...discount, rule_id: "PAY-1" }];
+    await on.say("member", "/review");
+    expect([on.gate(), on.fixList()]).toMatchObject(["BLOCK", [{ contested: "It is fine" }]]);
+    await decide(on, "member", "dismiss", discount);
+    expect([on.fixList(), on.threads().length]).toEqual([[], 1]);
+  });
+
   test("a dismissal that is taken back is forgotten", async () => {
     const on = await openedShop(host, [discount]);
     await decide(on, "member", "dismiss Callers pass a fraction.", discount);
     await decide(on, "member", "accept", discount);
     await on.say("member", "/review dismissals");
     expect(on.notes()).toEqual([said("is remembered"), said("accepted"), said("No dismissal")]);
+    await decide(on, "member", "dismiss They do after all.", discount);
+    await on.resolve("member", discount.title, false);
+    await on.say("member", "/review dismissals");
+    expect(on.notes().at(-1)).toContain("No dismissal");
   });
 });

@@ -1,8 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { settingsSchema } from "../../src/config/settings.ts";
 import { decide } from "../../src/domain/verdict.ts";
 import { planReport } from "../../src/merge-request/publish/plan/report.ts";
 import { findingsToPublish } from "../../src/merge-request/publish/plan/review.ts";
+import { planThreads } from "../../src/merge-request/publish/plan/threads.ts";
 import { MAX_STATE_LENGTH, stateMarker } from "../../src/merge-request/state/compact.ts";
 import { knownFindings } from "../../src/merge-request/state/findings.ts";
 import { currentResult } from "../../src/merge-request/state/last-review.ts";
@@ -149,6 +151,23 @@ test("a finding that came back blocks, though only the reply that called it fixe
   const update = { finding: finding.id, serial: 1, fixed: { head: BASE }, closed: true };
   const record = recordOf([[report], [writeMarker({ kind: "note", key: "fixed" }, update)]]);
   expect(currentResult({ record, description: {} as Description, traits: samplePage().traits }).gate).toBe("BLOCK");
+});
+
+test.each([
+  ["fixed", { fixed: { head: BASE, reason: "Gone" } }],
+  ["withdrawn", { verification: { outcome: "refuted" as const, reason: "Guarded" } }],
+])("a finding that comes back reopens its thread, though the reply that called it %s was deleted", (_, closed) => {
+  const finding = sampleFinding();
+  const last = { review: sampleResult({ findings: [{ ...finding, ...closed }] }) };
+  const thread = writeMarker({ kind: "finding", key: finding.id }, { finding });
+  const record = recordOf([[writeMarker(REPORT, { last })], [thread]]);
+  const view = { record, description: { author: { id: "11" } } as Description, traits: samplePage().traits };
+  expect(knownFindings(view)).toMatchObject([{ decision: null }]);
+  const review = sampleResult({ findings: findingsToPublish(view, sampleResult({ findings: [finding] })) });
+  const input = { review, onNewLines: [], change: null, settings: settingsSchema.parse({}), secrets: [] };
+  expect(planThreads(view, input)).toMatchObject([
+    { text: expect.stringContaining("is back"), threadState: { resolve: false } },
+  ]);
 });
 
 describe("a state that is too large for its marker", () => {

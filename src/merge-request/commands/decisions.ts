@@ -1,5 +1,5 @@
 import { type Decision, type Finding, isSamePerson } from "../../domain/finding.ts";
-import { closesFinding, decisionBy, isOpen, statusOf } from "../../domain/lifecycle.ts";
+import { closesFinding, decisionBy, isClosedByReview, isOpen } from "../../domain/lifecycle.ts";
 import { cleanText } from "../../domain/redact.ts";
 import type { CommentEvent } from "../../ports/platform.ts";
 import { step } from "../../ports/store.ts";
@@ -44,8 +44,7 @@ export async function decideFinding(
   // Eight hex digits that name no finding, such as a commit, are part of the reason.
   const reason = cleanText(named ? command.text : [command.id, command.text].filter(Boolean).join(" "), MAX_REASON);
   const decision = decisionBy(kind, comment.author, reason, finding, context.view.description.author);
-  const isSettled = ["fixed", "refuted"].includes(statusOf(finding));
-  if (isSettled || (decision.awaitsMember && !isOpen(finding)))
+  if (isClosedByReview(finding) || (decision.awaitsMember && !isOpen(finding)))
     await reply(context, comment, "That finding is already closed.");
   else {
     const isRemembered = await updateHistory(context, finding, decision);

@@ -1,5 +1,5 @@
 import { type Decision, type Finding, mostSeriousFirst } from "../../domain/finding.ts";
-import { closesFinding, decisionBy, type FindingEvent, transition } from "../../domain/lifecycle.ts";
+import { closesFinding, decisionBy, type FindingEvent, isClosedByReview, transition } from "../../domain/lifecycle.ts";
 import type { MergeRequestRecord, MergeRequestView } from "./record.ts";
 import type { FindingUpdate } from "./schemas.ts";
 
@@ -22,14 +22,11 @@ export function knownFindings(view: MergeRequestView): Finding[] {
 export function applyDecisions(finding: Finding, view: MergeRequestView): Finding {
   const { record, description, traits } = view;
   const posted = record.findingThreads.get(finding.id);
-  const events: FindingEvent[] = [
-    ...reopenings(finding, record),
-    { kind: "decided", decision: decisionOn(finding, view) },
-  ];
+  const current = reopenings(finding, record).reduce(transition, finding);
   const thread = posted ? traits.commentUrl(description.url, posted.ref) : null;
   const objection = record.objections.get(finding.id);
   const contested = objection && { by: objection.by, reason: objection.reason };
-  return events.reduce<Finding>(transition, { ...finding, thread, contested });
+  return transition({ ...current, thread, contested }, { kind: "decided", decision: decisionOn(current, view) });
 }
 
 /** The bot's latest update on a finding, unless a person undid it by reopening the thread. */
@@ -76,9 +73,13 @@ function decisionOn(finding: Finding, { record, description }: MergeRequestView)
   const posted = record.findingThreads.get(finding.id);
   const update = activeUpdate(finding.id, record);
   // Deleting a thread decides nothing, so the stored decision is kept.
-  const decision = posted || record.updates.has(finding.id) ? (update?.decision ?? null) : finding.decision;
-  const isResolvedByPerson =
-    posted?.thread.resolved && !posted.thread.resolvedByPush && !posted.quiet && !update?.closed;
+  const given = posted || record.updates.has(finding.id) ? (update?.decision ?? null) : finding.decision;
+  // The finding may have become the breach of a blocking rule since its author closed it.
+  const decision =
+    given && closesFinding(given) ? decisionBy(given.kind, given.by, given.reason, finding, description.author) : given;
+  // The reply that says that the bot resolved the thread may have been deleted.
+  const isResolvedByBot = posted?.quiet || update?.closed || isClosedByReview(finding);
+  const isResolvedByPerson = posted?.thread.resolved && !posted.thread.resolvedByPush && !isResolvedByBot;
   if (!isResolvedByPerson || (decision && closesFinding(decision))) return decision;
   return decisionBy("resolved", posted.thread.resolvedBy, decision?.reason ?? "", finding, description.author);
 }

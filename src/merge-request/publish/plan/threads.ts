@@ -1,7 +1,7 @@
 import type { Settings } from "../../../config/settings.ts";
 import { type Anchor, anchorAt, type Change, changedLines, isOnSide, lineNumber } from "../../../domain/change.ts";
 import { type Finding, mostSeriousFirst } from "../../../domain/finding.ts";
-import { isOpen, needsFix, needsMemberToClose, statusOf } from "../../../domain/lifecycle.ts";
+import { isClosedByReview, isOpen, needsFix, needsMemberToClose, statusOf } from "../../../domain/lifecycle.ts";
 import type { Place } from "../../../ports/platform.ts";
 import { shortCommit } from "../../../report/markdown/links.ts";
 import { renderThread } from "../../../report/markdown/thread.ts";
@@ -73,10 +73,15 @@ export function planFindingUpdate(
 /** Says in a finding's thread that a review found it fixed, wrong or back, and resolves or reopens the thread. */
 function planStatusChange(record: MergeRequestRecord, finding: Finding, head: string): UpdateWrite[] {
   const { id, fixed, verification } = finding;
-  if (!record.findingThreads.has(id)) return [];
+  const posted = record.findingThreads.get(id);
+  if (!posted) return [];
   const refuted = statusOf(finding) === "refuted" ? { reason: verification.reason } : null;
   const earlier = activeUpdate(id, record);
-  if (Boolean(fixed) === Boolean(earlier?.fixed) && Boolean(refuted) === Boolean(earlier?.refuted)) return [];
+  const isSaid = Boolean(fixed) === Boolean(earlier?.fixed) && Boolean(refuted) === Boolean(earlier?.refuted);
+  // If the reply that closed it was deleted, only the report knows that no person resolved the thread.
+  const wasClosed = record.state.last?.review.findings.some((one) => one.id === id && isClosedByReview(one));
+  const isBack = wasClosed && !isClosedByReview(finding) && posted.thread.resolved && !posted.quiet;
+  if (isSaid && !isBack) return [];
   const closing =
     (fixed && `✅ Fixed in ${shortCommit(fixed.head)}.\n\n${prose(fixed.reason, 2000)}`) ??
     (refuted && `Withdrawn: a verifier found it wrong.\n\n${prose(refuted.reason, 2000)}`);
