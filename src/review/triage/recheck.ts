@@ -46,8 +46,9 @@ export async function recheckEarlier(
         const isBack = answer.ok ? answer.reply.verdict !== "FIXED" : earlier.lines === null;
         return [isBack ? cameBack : finding];
       }
-      if (!isOpen(finding) || finding.seenAt === head || !mayClose) return [finding];
       const stillPresent = transition(finding, { kind: "still-present", head });
+      if (staysWithdrawn(relocated, plan, request)) return [stillPresent];
+      if (!isOpen(finding) || finding.seenAt === head || !mayClose) return [finding];
       if (finding.severity === "MINOR") return trace === "gone" ? [] : [stillPresent];
       if (isCodeGone(relocated, plan, request)) return [transition(finding, { kind: "code-gone", head })];
       if (!mayBeFixed(relocated, plan, request)) return [stillPresent];
@@ -68,8 +69,6 @@ function mayBeBack(relocated: Relocated, plan: Plan, request: ReviewRequest): bo
   const { head } = request.subject.change.revision;
   if (!finding.fixed || finding.fixed.head === head || finding.severity === "MINOR" || trace !== "found") return false;
   // The fix may have been in any file, and a push that takes lines back can remove it there.
-  const removesLines = ({ hunks }: FileChange): boolean =>
-    hunks.some(({ lines }) => lines.some(({ kind }) => kind === "removed"));
   const isCritical = needsMemberToClose(finding);
   return (
     !plan.delta ||
@@ -77,6 +76,13 @@ function mayBeBack(relocated: Relocated, plan: Plan, request: ReviewRequest): bo
     isEditedNear(relocated, plan.delta) ||
     (isCritical && plan.delta.files.some(removesLines))
   );
+}
+
+/** The bot withdrew it in its thread, and this push cannot have removed the disproof. A repeat is then not verified again. */
+function staysWithdrawn(relocated: Relocated, plan: Plan, request: ReviewRequest): boolean {
+  const { finding } = relocated;
+  if (statusOf(finding) !== "refuted" || !finding.thread) return false;
+  return !mayBeFixed(relocated, plan, request) && !plan.delta?.files.some(removesLines);
 }
 
 /** Its code is gone and nothing was written in its place, so there is nothing for a verifier to judge. */
@@ -90,6 +96,10 @@ function isCodeGone({ finding, trace }: Relocated, plan: Plan, request: ReviewRe
   const own = plan.files.find(({ file }) => isAboutFile(file));
   const isSameBaseline = finding.seenAt === request.earlier?.reviewed?.revision.head;
   return own !== undefined && isSameBaseline && !pushed.some(addsLines) && !holdsAnyOf(own.file, finding.code);
+}
+
+function removesLines({ hunks }: FileChange): boolean {
+  return hunks.some(({ lines }) => lines.some(({ kind }) => kind === "removed"));
 }
 
 function addsLines({ hunks }: FileChange): boolean {
