@@ -7,6 +7,8 @@ import { SliceEnded } from "./slice.ts";
 
 export const MAX_CRASHES = RETRY.jobAfterCrash.waitsMs.length + 1;
 const LONGEST_WAIT_MS = 3_600_000;
+/** A service that has just come back often fails once more. */
+const RETRIES_AFTER_OUTAGE = 2;
 const CRASHED =
   "The process stopped again and again at the same point, for lack of memory, time or requests. Split the change, or review some of its paths.";
 
@@ -33,9 +35,9 @@ export function afterError(given: Job, error: unknown, checkpoints: number, now:
     const reportErrors = job.reportErrors + 1;
     const waitMs = isTransient(error) ? retryDelay(RETRY.failureReport, reportErrors, retryAfterMs) : null;
     // The host that was down for the job is down for its failure notice too. When it is back, the job may succeed.
-    const failedInOutage = job.errors > RETRY.jobAfterHostError.waitsMs.length;
-    const failure = failedInOutage ? null : job.failure;
-    return waitMs === null ? null : { ...job, reportErrors, failure, dueAt: dueAfter(waitMs) };
+    const retries = RETRY.jobAfterHostError.waitsMs.length;
+    const resumed = job.errors > retries && { failure: null, errors: retries - RETRIES_AFTER_OUTAGE };
+    return waitMs === null ? null : { ...job, reportErrors, ...resumed, dueAt: dueAfter(waitMs) };
   }
 
   const errors = checkpoints > (given.runningFrom ?? 0) ? 1 : job.errors + 1;

@@ -65,6 +65,18 @@ describe.each(HOSTS)("$name", (host) => {
     expect(on.shown()).toMatchObject(published);
   });
 
+  test("one more fault after the host's outage does not end the job", async () => {
+    const on = openShop(host);
+    on.worker.interfere = () =>
+      on.clock.now < START + 11 * MINUTE ? new Response("Down", { status: 503 }) : undefined;
+    let faults = 0;
+    on.worker.interfereWithObjects = (method) =>
+      method === "recall" && faults++ === 0 ? Promise.reject(new Error("Durable Object reset.")) : undefined;
+    await on.play(on.mergeRequest.opened);
+    expect(on.closingLines()).toMatchObject([{ outcome: "done", gaps: [] }]);
+    expect(on.shown()).toMatchObject(published);
+  });
+
   test("a refused diff is tried once on the fallback model, and the report says so", async () => {
     const on = openShop(host);
     on.model.respond = () => ({ text: "", stopReason: "refusal" });
