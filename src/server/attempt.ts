@@ -12,7 +12,7 @@ import { nextPostponement, RETRY } from "../ports/retry.ts";
 import { freshStart, type Job, labelsOf, type Queue } from "./queue.ts";
 import type { Recorder } from "./recorder.ts";
 import { JobResources } from "./resources.ts";
-import { afterCrash, afterError, reasonOf } from "./retry.ts";
+import { afterCrash, afterError, afterNoAnswer, reasonOf } from "./retry.ts";
 import type { Runtime } from "./runtime.ts";
 import { Waiting } from "./waiting.ts";
 
@@ -44,15 +44,19 @@ export class Attempt {
     this.#save({ startedAt: this.#job.startedAt ?? now(), runningFrom: checkpoints.size, isWaiting: false });
     this.#recorder.progress(this.#job, checkpoints, "running");
     let result: Result | null;
+    let isRead = false;
     try {
       const services = resources.services(() => this.#save({ isReview: this.#job.isReview || !!resources.reviewing }));
       services.onScanning = () => this.#save({ isScan: true });
-      result = await withContext(services, this.#job.address, (context) => this.#handleAndRecord(context));
+      result = await withContext(services, this.#job.address, (context) => {
+        isRead = true;
+        return this.#handleAndRecord(context);
+      });
     } catch (error) {
       if (error instanceof Superseded) return this.#finish("superseded", {});
       if (this.#job.failure === null) this.#job.hostFailure = error instanceof HostError ? error.failure : undefined;
       return this.#retryLater(
-        afterError(this.#job, error, checkpoints.size, now()),
+        (isRead ? afterError : afterNoAnswer)(this.#job, error, checkpoints.size, now()),
         reasonOf(error),
         error instanceof Waiting ? error : null,
       );

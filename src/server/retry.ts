@@ -51,6 +51,13 @@ export function afterError(given: Job, error: unknown, checkpoints: number, now:
   return markFailed({ ...job, errors, dueAt: dueAfter(retryAfterMs ?? 0) }, reasonOf(error));
 }
 
+/** After an attempt that could not read the merge request. A failure notice needs the same read, so none is tried. */
+export function afterNoAnswer(given: Job, error: unknown, checkpoints: number, now: number): Job | null {
+  const job = afterError(given, error, checkpoints, now);
+  const isUsedUp = job && job.failure !== null && given.failure === null && isTransient(error);
+  return isUsedUp ? afterError(job, error, checkpoints, now) : job;
+}
+
 export function reasonOf(error: unknown): string {
   const message = truncate(error instanceof Error ? error.message : String(error), 1000);
   return error instanceof HostError || error instanceof Postponed

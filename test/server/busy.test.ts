@@ -65,15 +65,21 @@ describe.each(HOSTS)("$name", (host) => {
     expect(on.shown()).toMatchObject(published);
   });
 
-  test("one more fault after the host's outage does not end the job", async () => {
+  test.each([
+    ["ends just as the job's retries do", 8, 0],
+    ["is followed by a fault of the ledger", 12, 1],
+  ])("an outage of the host that %s costs no review", async (_, attempts, ledgerFaults) => {
     const on = openShop(host);
-    on.worker.interfere = () =>
-      on.clock.now < START + 11 * MINUTE ? new Response("Down", { status: 503 }) : undefined;
-    let faults = 0;
+    const failed = () => on.worker.logs.filter(({ message }) => message === "attempt ended early").length;
+    const isDown = () => on.model.requests.length > 0 && failed() < attempts;
+    on.worker.interfere = (request) =>
+      !on.isForModel(request) && isDown() ? new Response("Down", { status: 503 }) : undefined;
     on.worker.interfereWithObjects = (method) =>
-      method === "recall" && faults++ === 0 ? Promise.reject(new Error("Durable Object reset.")) : undefined;
+      method === "lease" && failed() >= attempts && failed() < attempts + ledgerFaults
+        ? Promise.reject(new Error("Durable Object reset."))
+        : undefined;
     await on.play(on.mergeRequest.opened);
-    expect(on.closingLines()).toMatchObject([{ outcome: "done", gaps: [] }]);
+    expect([failed(), on.closingLines()]).toMatchObject([attempts + ledgerFaults, [{ outcome: "done", gaps: [] }]]);
     expect(on.shown()).toMatchObject(published);
   });
 
