@@ -31,6 +31,8 @@ export const RETRY = {
   /** A webhook named a head that the host's API does not show yet. It may be an old webhook, so the wait is short. */
   headNotVisible: { waitsMs: [1000, 3000] },
   jobAfterHostError: { waitsMs: growing(1000, 2, 7) },
+  /** The merge request cannot be read at all: over two hours, ten minutes apart at most. */
+  jobWithoutHost: { waitsMs: growing(1000, 2, 21).map((waitMs) => Math.min(waitMs, 600_000)) },
   /** After `modelOutage`, on a server. Any finished model call starts the count again. */
   jobAfterModelOutage: { waitsMs: growing(15_000, 2, 7), longestMs: 3_600_000, jitter: 0.25 },
   /** Without a server, only a `Retry-After` that is too long for `modelOutage` postpones a review. */

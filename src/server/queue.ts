@@ -33,6 +33,8 @@ export interface Job {
   isWaiting?: boolean;
   crashes: number;
   errors: number;
+  /** Attempts in a row that could not read the merge request. */
+  unanswered?: number;
   /** Failed attempts to report its failure. */
   reportErrors: number;
   /** Those of its earlier attempts. */
@@ -123,7 +125,7 @@ export class Queue {
 }
 
 export function freshStart(): Omit<Job, "key" | "id" | "platform" | "address" | "task" | "dueAt" | "startedAt"> {
-  const counts = { crashes: 0, errors: 0, reportErrors: 0, hostCalls: 0 };
+  const counts = { crashes: 0, errors: 0, unanswered: 0, reportErrors: 0, hostCalls: 0 };
   return { ...counts, logId: crypto.randomUUID(), runningFrom: null, isReview: false, failure: null };
 }
 

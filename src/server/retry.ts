@@ -7,8 +7,6 @@ import { SliceEnded } from "./slice.ts";
 
 export const MAX_CRASHES = RETRY.jobAfterCrash.waitsMs.length + 1;
 const LONGEST_WAIT_MS = 3_600_000;
-/** A service that has just come back often fails once more. */
-const RETRIES_AFTER_OUTAGE = 2;
 const CRASHED =
   "The process stopped again and again at the same point, for lack of memory, time or requests. Split the change, or review some of its paths.";
 
@@ -26,18 +24,18 @@ export function afterCrash(given: Job, checkpoints: number, now: number): Job | 
 /** After an attempt that threw. */
 export function afterError(given: Job, error: unknown, checkpoints: number, now: number): Job | null {
   if (error instanceof SliceEnded) return afterCrash(given, checkpoints, now);
-  const job = { ...given, runningFrom: null };
+  const job = { ...given, runningFrom: null, unanswered: 0 };
   if (error instanceof Postponed) return { ...job, dueAt: now + error.waitMs };
-  const retryAfterMs = (error instanceof HostError && error.retryAfterMs) || null;
+  const retryAfterMs = retryAfterOf(error);
   const dueAfter = (waitMs: number): number => now + Math.min(waitMs, LONGEST_WAIT_MS);
 
   if (job.failure !== null) {
     const reportErrors = job.reportErrors + 1;
     const waitMs = isTransient(error) ? retryDelay(RETRY.failureReport, reportErrors, retryAfterMs) : null;
     // The host that was down for the job is down for its failure notice too. When it is back, the job may succeed.
-    const retries = RETRY.jobAfterHostError.waitsMs.length;
-    const resumed = job.errors > retries && { failure: null, errors: retries - RETRIES_AFTER_OUTAGE };
-    return waitMs === null ? null : { ...job, reportErrors, ...resumed, dueAt: dueAfter(waitMs) };
+    const failedInOutage = job.errors > RETRY.jobAfterHostError.waitsMs.length;
+    const failure = failedInOutage ? null : job.failure;
+    return waitMs === null ? null : { ...job, reportErrors, failure, dueAt: dueAfter(waitMs) };
   }
 
   const errors = checkpoints > (given.runningFrom ?? 0) ? 1 : job.errors + 1;
@@ -51,11 +49,16 @@ export function afterError(given: Job, error: unknown, checkpoints: number, now:
   return markFailed({ ...job, errors, dueAt: dueAfter(retryAfterMs ?? 0) }, reasonOf(error));
 }
 
-/** After an attempt that could not read the merge request. A failure notice needs the same read, so none is tried. */
+/**
+ * After an attempt that could not read the merge request. A failure notice needs the same read, so an outage leads to
+ * none, and leaves the job's other retries for when the host is back.
+ */
 export function afterNoAnswer(given: Job, error: unknown, checkpoints: number, now: number): Job | null {
-  const job = afterError(given, error, checkpoints, now);
-  const isUsedUp = job && job.failure !== null && given.failure === null && isTransient(error);
-  return isUsedUp ? afterError(job, error, checkpoints, now) : job;
+  if (given.failure !== null || !isTransient(error)) return afterError(given, error, checkpoints, now);
+  const unanswered = (given.unanswered ?? 0) + 1;
+  const waitMs = retryDelay(RETRY.jobWithoutHost, unanswered, retryAfterOf(error));
+  if (waitMs === null) return null;
+  return { ...given, runningFrom: null, unanswered, dueAt: now + Math.min(waitMs, LONGEST_WAIT_MS) };
 }
 
 export function reasonOf(error: unknown): string {
@@ -63,6 +66,10 @@ export function reasonOf(error: unknown): string {
   return error instanceof HostError || error instanceof Postponed
     ? message
     : `mergejury met an error of its own: ${message.replace(/\.$/, "")}.`;
+}
+
+function retryAfterOf(error: unknown): number | null {
+  return (error instanceof HostError && error.retryAfterMs) || null;
 }
 
 function markFailed(job: Job, failure: string): Job | null {

@@ -66,7 +66,7 @@ describe.each(HOSTS)("$name", (host) => {
   });
 
   test.each([
-    ["ends just as the job's retries do", 8, 0],
+    ["lasts as long as the retries of one fault", 8, 0],
     ["is followed by a fault of the ledger", 12, 1],
   ])("an outage of the host that %s costs no review", async (_, attempts, ledgerFaults) => {
     const on = openShop(host);
