@@ -10,7 +10,7 @@ import { normalizedName } from "./spelling.ts";
 
 const SETTINGS_FILES = [".mergejury.yml", ".mergejury.yaml"] as const;
 const MAX_NESTED_WARNINGS = 5;
-/** A broken file without one of these loses only preferences, and the defaults stand in for those. */
+/** A settings file that cannot be parsed makes the review incomplete only if it has one of these words. */
 const ENFORCING_WORD = /locked|blocking|central/i;
 const DEPLOYMENT = "REVIEW_CONFIG";
 

@@ -110,6 +110,8 @@ export function awaitsVerifier(finding: Finding): boolean {
 /** Whether a repeat could change the known finding: it brings back a closed one, or is more severe. */
 export function mustVerifyRepeat(known: Finding, report: Finding): boolean {
   if (addsBlockingRule(known, report)) return true;
+  // A verifier may not lower the breach of a blocking rule, so a lowered finding is judged anew.
+  if (report.rule?.blocking && isOpen(known) && known.verification.outcome === "mitigated") return true;
   if (isClosedByPerson(known)) return false;
   const status = statusOf(known);
   // What refuted it, such as a guard elsewhere, may have been removed since.

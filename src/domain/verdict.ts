@@ -1,6 +1,6 @@
 import { count } from "../text/strings.ts";
 import { BLOCKING_CATEGORIES, type Finding } from "./finding.ts";
-import { breachesBlockingRule, isDisputed, isOpen, statusOf } from "./lifecycle.ts";
+import { breachesBlockingRule, isClosedByReview, isDisputed, isOpen } from "./lifecycle.ts";
 import type { CheckHit, Gate, Override, Result, Review, RuleOutcome, RuleResult, Verdict } from "./result.ts";
 
 const BLOCKING_CONFIDENCE = 90;
@@ -50,7 +50,7 @@ export function decide(review: Review, given: Override | null = null): Result {
 function ruleOutcome({ id, answer }: RuleResult, findings: Finding[]): RuleOutcome {
   const citing = findings.filter(({ rule }) => rule?.id === id);
   if (citing.some((finding) => isOpen(finding) && !isDisputed(finding))) return "failed";
-  const isInDoubt = citing.some((finding) => !["fixed", "refuted"].includes(statusOf(finding)));
+  const isInDoubt = citing.some((finding) => !isClosedByReview(finding));
   return answer !== "not-checked" && (answer === "failed" || isInDoubt) ? "unclear" : answer;
 }
 

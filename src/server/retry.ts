@@ -50,8 +50,8 @@ export function afterError(given: Job, error: unknown, checkpoints: number, now:
 }
 
 /**
- * After an attempt that could not read the merge request. A failure notice needs the same read, so an outage leads to
- * none, and leaves the job's other retries for when the host is back.
+ * After an attempt that could not read the merge request. No failure notice is tried, because it needs the same read.
+ * These attempts have their own count, so the job still has its other retries when the host is back.
  */
 export function afterNoAnswer(given: Job, error: unknown, checkpoints: number, now: number): Job | null {
   if (given.failure !== null || !isTransient(error)) return afterError(given, error, checkpoints, now);

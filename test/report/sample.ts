@@ -2,6 +2,7 @@ import type { Finding } from "../../src/domain/finding.ts";
 import type { Result } from "../../src/domain/result.ts";
 import type { HostTraits } from "../../src/ports/platform.ts";
 import type { Page } from "../../src/report/markdown/links.ts";
+import { newFinding } from "../../src/review/triage/ground.ts";
 
 export const HEAD = "9f2c41d7be0a53c86e14f7a09b3d25c8e6710f4a";
 export const BASE = "41b7e09c2d6f83a5170ce94b6d28f3a70c5e19db";
@@ -24,7 +25,7 @@ export function samplePage(overrides: Partial<HostTraits> = {}): NonNullable<Pag
 
 /** An open, verified CRITICAL with no thread yet. */
 export function sampleFinding(overrides: Partial<Finding> = {}): Finding {
-  return {
+  return newFinding({
     id: "7c1e90ab",
     severity: "CRITICAL",
     categories: ["correctness"],
@@ -37,19 +38,9 @@ export function sampleFinding(overrides: Partial<Finding> = {}): Finding {
     problem: "`Refund` is called before the order is locked, so two requests can both pass the status check.",
     impact: "A client that retries after a timeout gets its money back twice.",
     suggestion: "Lock the order first, and pass its id as the idempotency key.",
-    replacement: null,
-    rule: null,
-    alsoAt: [],
-    question: null,
-    taskIds: [],
-    taskHint: null,
-    criticalPath: false,
     verification: { outcome: "confirmed", reason: "No caller holds the lock." },
-    decision: null,
-    fixed: null,
-    thread: null,
     ...overrides,
-  };
+  });
 }
 
 /** A complete, clean review. The verdict and gate are not worked out from the overrides. */

@@ -30,9 +30,7 @@ export async function applyRepeat(
   report: Finding,
   verify: (finding: Finding) => Promise<Finding>,
 ): Promise<Finding> {
-  // A verifier's lowering does not hold for the breach of a blocking rule, so that is judged anew.
-  const wasLowered = report.rule?.blocking && isOpen(known) && known.verification.outcome === "mitigated";
-  const judged = wasLowered || mustVerifyRepeat(known, report) ? await verify(report) : report;
+  const judged = mustVerifyRepeat(known, report) ? await verify(report) : report;
   const next = transition(known, { kind: "reported-again", report: judged });
   // The known claim is verified, not the repeat: a weaker claim on the same lines could be refuted while this one holds.
   return awaitsVerifier(known) && awaitsVerifier(next) ? verify(next) : next;

@@ -78,7 +78,10 @@ function mayBeBack(relocated: Relocated, plan: Plan, request: ReviewRequest): bo
   );
 }
 
-/** The bot withdrew it in its thread, and this push cannot have removed the disproof. A repeat is then not verified again. */
+/**
+ * The bot withdrew it in its thread, and this push cannot have removed the code that disproved it. It is then marked as
+ * seen at this head, so that `mustVerifyRepeat` sends no repeat of the same severity to a verifier.
+ */
 function staysWithdrawn(relocated: Relocated, plan: Plan, request: ReviewRequest): boolean {
   const { finding } = relocated;
   if (statusOf(finding) !== "refuted" || !finding.thread) return false;

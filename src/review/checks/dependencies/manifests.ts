@@ -135,13 +135,8 @@ export function dependencySpot(file: FileChange, name: string, index: number): S
     parsers.pythonName(text).includes(wanted),
   );
   // `react` is also part of `@types/react` and `react-dom`.
-  const line =
-    lines.find(({ text }) =>
-      parsers
-        .pythonName(text)
-        .split(/[^\w@/-]+/)
-        .includes(wanted),
-    ) ?? lines[0];
+  const wordsIn = (text: string): string[] => parsers.pythonName(text).split(/[^\w@/-]+/);
+  const line = lines.find(({ text }) => wordsIn(text).includes(wanted)) ?? lines[0];
   return { path: file.path, line: line?.newLine ?? null };
 }
 
